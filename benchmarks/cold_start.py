@@ -19,8 +19,8 @@ ROUNDS = 21
 OURS = """
 import app
 from io import BytesIO
-from cisift.analysis import analyze
-from cisift.archive import Source
+from cisift.find.archive import analyze
+from cisift.read.archive import Source
 from cisift.model.config import Config
 logs = {"build.log": b"error: one", "service.log": b'{"level": "error", "msg": "two"}'}
 analyze([Source.from_stream(name, BytesIO(line)) for name, line in logs.items()], Config())

@@ -18,10 +18,10 @@ from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 
-from cisift import chat
 from cisift.adapters.stack import LOCAL_IDENTITY
 from cisift.local import EmbeddedStack
 from cisift.local.server import LocalServer
+from cisift.present import chat
 from scripts.build_output import BUILD, FUNCTIONS, LAMBDA_PYTHON, LAYER, ROOT
 from scripts.invocation import EVENTS, failure, prepare
 

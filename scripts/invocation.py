@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote_plus, urlencode
 
-from cisift.errors import UsageError
 from cisift.local.server import PREPARE_PATH
+from cisift.model.errors import UsageError
 from scripts.build_output import FUNCTIONS, ROOT
 
 SAMPLE = ROOT / "samples" / "shop-e2e"

@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from cisift.adapters.stack import LOCAL_IDENTITY
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from scripts.build_output import BUILD, FUNCTIONS, ROOT
 from scripts.invocation import failure, prepare
 from scripts.relay import relay

@@ -7,15 +7,16 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from cisift.builds import BuildScanner, choose_causes, keep_best
-from cisift.builds.blocks import blocks_of
-from cisift.builds.ranker import Weights
-from cisift.builds.survey import Survey
+from cisift.find.builds import BuildScanner, keep_best
+from cisift.find.builds.blocks import blocks_of
+from cisift.find.builds.ranker import Weights
+from cisift.find.builds.survey import Survey
+from cisift.find.tests import TestCollector
+from cisift.judge.builds.causes import choose_causes
+from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
 from cisift.model.result import Candidate
-from cisift.rules import RuleSet
-from cisift.testcases import TestCollector
-from cisift.text import read_blocks
+from cisift.read.text import read_blocks
 
 
 class Scores(NamedTuple):

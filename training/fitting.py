@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cisift.builds.features import contenders
+from cisift.find.builds.features import contenders
 from training.corpus import Case, Scores
 
 PRIORS: dict[str, float] = tomllib.loads(Path(__file__).with_name("priors.toml").read_text())

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
-from cisift.builds import catalog
-from cisift.builds.ranker import WEIGHTS_FILE
+from cisift.find.builds import catalog
+from cisift.find.builds.ranker import WEIGHTS_FILE
 from training.corpus import Case, Scores, average, load
 from training.fitting import cross_validate, examples, fit, held_out_weights
 

@@ -6,11 +6,11 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from cisift.masks import FINGERPRINT_VERSION
+from cisift.judge.report import lane
+from cisift.match.masks import FINGERPRINT_VERSION
 from cisift.model.config import Config
 from cisift.model.history import RunSummary
 from cisift.model.run import Run
-from cisift.report import lane
 from tests.pipeline.world import START, World, hook, junit
 
 

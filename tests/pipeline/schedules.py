@@ -14,9 +14,9 @@ from contextlib import redirect_stdout
 from functools import cache
 
 from cisift.adapters.objects import S3Objects
-from cisift.chat import Refused, RetryLater
+from cisift.judge.report import lane
 from cisift.model.config import Config
-from cisift.report import lane
+from cisift.present.chat import Refused, RetryLater
 from tests.pipeline import scenarios
 from tests.pipeline.fake_aws import Message, aws_error
 from tests.pipeline.world import AGGREGATE, PARSE, POST, World, secret_for

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from cisift.model.history import Mute
-from tests.analysis.logs import zap
+from tests.find.logs import zap
 from tests.pipeline.world import World, junit
 
 FOLDER = Path(__file__).with_name("released")

@@ -3,8 +3,8 @@ import json
 import pytest
 
 from cisift.adapters.table import DynamoTable
-from cisift.errors import UsageError
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.model.history import Mute
 from cisift.pipeline import aggregate, layout, ledger
 from cisift.pipeline.ports import Item, Key, NotYet

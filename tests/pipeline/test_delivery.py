@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from cisift.chat import Refused, RetryLater
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from cisift.pipeline.destinations import Destination, parse_secret
 from cisift.pipeline.outbox import LEASE_SECONDS
+from cisift.present.chat import Refused, RetryLater
 from tests.pipeline.schedules import Died
 from tests.pipeline.world import AGGREGATE, PARSE, POST, World, hook, junit, secret_for
 

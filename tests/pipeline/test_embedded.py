@@ -7,7 +7,6 @@ from unittest.mock import patch
 
 import pytest
 
-from cisift import chat
 from cisift.adapters import webhook
 from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
@@ -15,6 +14,7 @@ from cisift.local import EmbeddedStack
 from cisift.local.template import default_path
 from cisift.pipeline.events import backfill_event
 from cisift.pipeline.history import HistoryStore
+from cisift.present import chat
 from tests.pipeline import scenarios, schedules
 from tests.pipeline.world import junit
 

@@ -11,8 +11,8 @@ from botocore.exceptions import ReadTimeoutError
 
 from cisift.adapters.clients import client
 from cisift.adapters.telemetry import StepFailed
-from cisift.errors import UsageError
 from cisift.local.notifications import eventbridge_event
+from cisift.model.errors import UsageError
 from cisift.pipeline import parse
 from cisift.pipeline.events import backfill_event
 from cisift.pipeline.ports import NotYet
@@ -232,5 +232,10 @@ def test_parse_archive_imports_only_what_it_needs(world, monkeypatch):
     folder = Path(world.template.folder, "functions/parse_archive")
     script = "import app, json, sys; print(json.dumps(list(sys.modules)))"
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-B", "-c", script], cwd=folder)))
-    assert "cisift.analysis" in loaded
-    assert not loaded & {"pydantic", "cisift.report", "cisift.chat", "cisift.render", "cisift.summary", "moto"}
+    assert "cisift.find.archive" in loaded
+    assert not loaded & {
+        "pydantic",
+        "cisift.judge",
+        "cisift.present",
+        "moto",
+    }

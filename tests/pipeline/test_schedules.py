@@ -7,7 +7,7 @@ import pytest
 
 from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
-from cisift.chat import RetryLater
+from cisift.judge.report import lane
 from cisift.pipeline.aggregate import Aggregator
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.ledger import Ledger
@@ -15,7 +15,7 @@ from cisift.pipeline.outbox import Outbox
 from cisift.pipeline.parse import Parser
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.ports import Key, NotYet
-from cisift.report import lane
+from cisift.present.chat import RetryLater
 from tests.pipeline import schedules
 
 # A run is announced twice in the first, gains a cause behind an aborted run in the second, is refused after a post

@@ -4,12 +4,12 @@ import tomllib
 
 import pytest
 
-from cisift.chat import KINDS
-from cisift.errors import UsageError
 from cisift.local.function import Function
 from cisift.local.template import FUNCTION, Template
+from cisift.model.errors import UsageError
 from cisift.pipeline import layout
 from cisift.pipeline.outbox import LEASE_SECONDS
+from cisift.present.chat import KINDS
 
 EVERYTHING_ON = {
     "ExistingBucket": "ci-logs",

@@ -12,12 +12,12 @@ from hypothesis import strategies as st
 from jsonschema import Draft6Validator, ValidationError
 from slack_sdk.models.blocks import Block
 
-from cisift import chat
-from cisift.errors import UsageError
 from cisift.model.codec import from_json, to_json
+from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.model.result import MemberCoverage
-from cisift.summary import notice, summarize_report
+from cisift.present import chat
+from cisift.present.summary import notice, summarize_report
 from tests.present.markup_checks import ADDRESS, CONTROL, MENTION, markdown_structure, running_text, walk
 from tests.present.reports import ACTIVE, filled_with, hostile_text, long_text, report, typical
 

@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from cisift.model.result import MemberCoverage, Period
-from cisift.render.html import render
+from cisift.present.render.html import render
 from tests.present.markup_checks import CONTROL
 from tests.present.reports import ACTIVE, START, evidence, filled_with, finding, report, typical
 

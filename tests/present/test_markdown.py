@@ -5,7 +5,7 @@ import re
 import pytest
 from hypothesis import given, settings
 
-from cisift.render.markdown import render
+from cisift.present.render.markdown import render
 from tests.present.markup_checks import ADDRESS, CONTROL, MENTION, markdown_structure, markdown_tokens, running_text
 from tests.present.reports import ACTIVE, evidence, filled_with, finding, hostile_text, report, typical
 

@@ -4,11 +4,11 @@ import pytest
 
 from cisift.model.report import Elsewhere, Fixed, Flakiness, Seen, Tie
 from cisift.model.result import MemberCoverage, TestCounts
-from cisift.summary import Link, summarize_report
-from cisift.summary.links import safe_url
-from cisift.summary.plain import duration, inert
-from cisift.summary.quote import quote
-from cisift.summary.stitch import stitched
+from cisift.present.summary import Link, summarize_report
+from cisift.present.summary.links import safe_url
+from cisift.present.summary.plain import duration, inert
+from cisift.present.summary.quote import quote
+from cisift.present.summary.stitch import stitched
 from tests.present.reports import evidence, finding, report, typical
 
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from cisift.render.columns import columns, wrap
-from cisift.render.terminal import render
+from cisift.present.render.columns import columns, wrap
+from cisift.present.render.terminal import render
 from tests.present.markup_checks import CONTROL
 from tests.present.reports import evidence, filled_with, finding, long_text, report, typical
 

@@ -13,8 +13,8 @@ import pytest
 from standardwebhooks import Webhook, WebhookVerificationError
 
 from cisift.adapters import webhook
-from cisift.chat import Refused, RetryLater
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
+from cisift.present.chat import Refused, RetryLater
 
 TOKEN = "not" + "ForLogs7"
 SECRET = "whsec_" + base64.b64encode(bytes(range(32))).decode()

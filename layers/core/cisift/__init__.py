@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from os import PathLike, fspath
 from typing import Any, Literal
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 __all__ = ["UsageError", "__version__", "analyze_paths"]
 __version__ = "0.1.0"
@@ -26,7 +26,7 @@ def analyze_paths(
 
     from cisift.config import load_config
     from cisift.files import read_baselines, read_run
-    from cisift.report import build_report
+    from cisift.judge.report import build_report
 
     settings = load_config(None if config is None else fspath(config))
     history = read_baselines([fspath(path) for path in baselines], settings)

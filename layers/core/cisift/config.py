@@ -7,10 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cisift.errors import UsageError
+from cisift.match.rules import RuleSet, failed_examples
 from cisift.model.config import Config, Rule
-from cisift.rules import RuleSet, failed_examples
-from cisift.text import decode_document
+from cisift.model.errors import UsageError
+from cisift.read.text import decode_document
 
 MAX_CONFIG_BYTES = 1 << 20
 _SMALLEST_RECORD_LIMIT = 1024
@@ -89,7 +89,7 @@ def _check(config: Config) -> None:
     if config.report_base_url and not _LINK.match(config.report_base_url):
         raise UsageError("report_base_url must be an http or https URL")
     if config.key_pattern is not None:
-        from cisift.facts import check_key_pattern
+        from cisift.read.facts import check_key_pattern
 
         check_key_pattern(config.key_pattern)
     for route in config.routes:

@@ -4,13 +4,13 @@ import os
 import sys
 from collections.abc import Sequence
 
-from cisift.analysis import analyze
-from cisift.archive import Source
-from cisift.errors import UsageError
+from cisift.find.archive import analyze
+from cisift.judge.report import baseline_history
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.model.history import History
 from cisift.model.result import Result
-from cisift.report import baseline_history
+from cisift.read.archive import Source
 
 
 def check_paths(paths: Sequence[str]) -> None:

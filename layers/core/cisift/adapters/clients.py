@@ -7,7 +7,7 @@ import boto3
 from botocore.config import Config
 from botocore.exceptions import ClientError
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 # A call that hangs must fail while the function still has time to try it again.
 _CONFIG = Config(connect_timeout=5, read_timeout=15, retries={"mode": "standard", "total_max_attempts": 3})

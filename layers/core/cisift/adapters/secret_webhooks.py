@@ -9,7 +9,7 @@ from aws_lambda_powertools.utilities.parameters.exceptions import GetParameterEr
 from cisift.adapters import webhook
 from cisift.pipeline.destinations import parse_secret
 from cisift.pipeline.ports import Destination, NotYet
-from cisift.text import decode_document
+from cisift.read.text import decode_document
 
 if TYPE_CHECKING:
     from mypy_boto3_secretsmanager import SecretsManagerClient

@@ -14,7 +14,7 @@ from botocore.config import Config
 from botocore.session import Session
 
 from cisift.adapters.clients import code_of
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 _LOCAL_REGION = "us-east-1"
 _LOCAL_KEY = "local"

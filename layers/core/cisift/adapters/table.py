@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from botocore.exceptions import ClientError
 
 from cisift.adapters.clients import code_of
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from cisift.pipeline.layout import FORMAT
 from cisift.pipeline.ports import Conflict, Item, Key, NotYet
 

@@ -10,7 +10,7 @@ from aws_lambda_powertools import Logger
 from aws_lambda_powertools.metrics import MetricUnit, single_metric
 from botocore.exceptions import BotoCoreError, ClientError
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from cisift.pipeline.ports import NotYet
 
 NAMESPACE = "cisift"

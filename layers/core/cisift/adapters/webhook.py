@@ -23,8 +23,8 @@ from urllib3.exceptions import HTTPError, NameResolutionError, NewConnectionErro
 from urllib3.exceptions import TimeoutError as TimedOut
 
 from cisift import __version__
-from cisift.chat import Refused, RetryLater
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
+from cisift.present.chat import Refused, RetryLater
 
 CONNECT_SECONDS = 5.0
 READ_SECONDS = 15.0

@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from cisift import __version__
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 # Each has a module of its name here, with `add_arguments(parser)` and `run(arguments) -> exit code`.
 COMMANDS = {

@@ -6,11 +6,11 @@ import sys
 from collections.abc import Iterator
 
 from cisift.config import load_config
-from cisift.errors import UsageError
 from cisift.files import check_paths, is_readable, read_baselines, read_run
+from cisift.judge.report import build_report
 from cisift.model.codec import report_in_pieces
+from cisift.model.errors import UsageError
 from cisift.model.report import Report
-from cisift.report import build_report
 
 _NEWS = ("new", "surge", "regressed")
 
@@ -65,16 +65,16 @@ def _check(arguments: argparse.Namespace) -> None:
 
 def _render(report: Report, arguments: argparse.Namespace) -> str:
     if arguments.format == "html":
-        from cisift.render import html
+        from cisift.present.render import html
 
         return html.render(report)
     if arguments.format == "markdown":
-        from cisift.render import markdown
+        from cisift.present.render import markdown
 
         return markdown.render(report)
     from shutil import get_terminal_size
 
-    from cisift.render import terminal
+    from cisift.present.render import terminal
 
     color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
     width = get_terminal_size((100, 40)).columns

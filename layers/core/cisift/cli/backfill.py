@@ -7,10 +7,10 @@ from collections import Counter
 from tqdm import tqdm
 
 from cisift.adapters.stack import Stack
+from cisift.cli.operating.backfill import backfill, list_uploads
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.errors import UsageError
-from cisift.operations.backfill import backfill, list_uploads
-from cisift.render.terminal import inert
+from cisift.model.errors import UsageError
+from cisift.present.render.terminal import inert
 
 _MOST_DAYS = 3650
 

@@ -3,11 +3,11 @@
 import argparse
 import sys
 
+from cisift.cli.operating import stored_config
 from cisift.cli.stack_options import add_stack_options, connect
 from cisift.config import parse_config, read_config_file
-from cisift.operations import stored_config
-from cisift.render.terminal import inert
-from cisift.text import decode_document
+from cisift.present.render.terminal import inert
+from cisift.read.text import decode_document
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

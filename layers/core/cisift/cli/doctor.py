@@ -2,9 +2,9 @@
 
 import argparse
 
+from cisift.cli.operating.doctor import examine
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.operations.doctor import examine
-from cisift.render.terminal import inert
+from cisift.present.render.terminal import inert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ import base64
 import os
 from importlib.util import find_spec
 
-from cisift import chat
 from cisift.adapters.webhook import check_url, signing_key
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
+from cisift.present import chat
 
 
 def add_embedded_options(parser: argparse.ArgumentParser) -> None:

@@ -8,17 +8,24 @@ from dataclasses import replace
 from cisift.adapters.stack import Stack
 from cisift.cli import history_tables
 from cisift.cli.job_history import check_job, open_history
+from cisift.cli.operating import stored_config
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.errors import UsageError
+from cisift.judge.report import WINDOW_RUNS, lane
+from cisift.judge.report.past import default_lane
+from cisift.judge.trends import (
+    HISTORY_SCHEMA,
+    FindingHistory,
+    JobHistory,
+    finding_history,
+    job_history,
+    resolve_fingerprint,
+)
 from cisift.model.codec import to_json
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.model.run import Run
-from cisift.operations import stored_config
 from cisift.pipeline.history import HistoryStore
-from cisift.render.terminal import inert
-from cisift.report import WINDOW_RUNS, lane
-from cisift.report.past import default_lane
-from cisift.trends import HISTORY_SCHEMA, FindingHistory, JobHistory, finding_history, job_history, resolve_fingerprint
+from cisift.present.render.terminal import inert
 
 _MOST_RUNS = 1000
 _RUNS_ON_A_SCREEN = 15

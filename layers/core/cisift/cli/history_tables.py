@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from cisift.masks import short_fingerprint
-from cisift.render.columns import columns, cut
-from cisift.summary.plain import count, duration, inert
-from cisift.trends import FindingHistory, JobHistory
-from cisift.trends.tables import RunRow, Sighting
+from cisift.judge.trends import FindingHistory, JobHistory
+from cisift.judge.trends.tables import RunRow, Sighting
+from cisift.match.masks import short_fingerprint
+from cisift.present.render.columns import columns, cut
+from cisift.present.summary.plain import count, duration, inert
 
 _WIDEST_CELL = 28
 _NARROWEST_LAST_CELL = 30

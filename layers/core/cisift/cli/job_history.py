@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from cisift.adapters.stack import Stack
 from cisift.adapters.table import DynamoTable
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from cisift.pipeline.history import HistoryStore
 
 

@@ -5,12 +5,12 @@ from datetime import UTC, date, datetime, time, timedelta
 
 from cisift.cli.job_history import check_job, open_history
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.errors import UsageError
-from cisift.masks import short_fingerprint
+from cisift.judge.trends import resolve_fingerprint
+from cisift.match.masks import short_fingerprint
+from cisift.match.redaction import redact
+from cisift.model.errors import UsageError
 from cisift.model.history import Mute
-from cisift.redaction import redact
-from cisift.render.terminal import inert
-from cisift.trends import resolve_fingerprint
+from cisift.present.render.terminal import inert
 
 _DEFAULT_DAYS = 30
 _MOST_DAYS = 366

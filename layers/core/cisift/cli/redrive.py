@@ -2,8 +2,8 @@
 
 import argparse
 
+from cisift.cli.operating.redrive import Redriven, redrive
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.operations.redrive import Redriven, redrive
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

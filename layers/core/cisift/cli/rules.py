@@ -3,11 +3,11 @@
 import argparse
 from collections.abc import Sequence
 
-from cisift.builds import built_in_rules
 from cisift.config import load_config
-from cisift.render.terminal import inert
-from cisift.rules import failed_examples, service_rules
-from cisift.rules.ruleset import Exemplified
+from cisift.find.builds import built_in_rules
+from cisift.match.rules import failed_examples, service_rules
+from cisift.match.rules.ruleset import Exemplified
+from cisift.present.render.terminal import inert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

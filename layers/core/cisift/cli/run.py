@@ -6,13 +6,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from cisift import chat
 from cisift.cli.embedded_options import add_embedded_options, check_embedded_arguments, signing_secret
 from cisift.config import load_config
 from cisift.model.codec import to_json
 from cisift.model.config import Config
 from cisift.model.report import Report
-from cisift.render.terminal import inert
+from cisift.present import chat
+from cisift.present.render.terminal import inert
 
 if TYPE_CHECKING:
     from cisift.local import EmbeddedStack

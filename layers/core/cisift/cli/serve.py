@@ -8,11 +8,11 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from cisift import chat
 from cisift.adapters.stack import LOCAL_IDENTITY
 from cisift.cli.embedded_options import add_embedded_options, check_embedded_arguments, signing_secret
 from cisift.config import load_config
-from cisift.render.terminal import inert
+from cisift.present import chat
+from cisift.present.render.terminal import inert
 
 if TYPE_CHECKING:
     from cisift.local import EmbeddedStack

@@ -4,9 +4,9 @@ import argparse
 
 from cisift.cli.job_history import check_job, open_history
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.masks import short_fingerprint
-from cisift.render.terminal import inert
-from cisift.trends import resolve_fingerprint
+from cisift.judge.trends import resolve_fingerprint
+from cisift.match.masks import short_fingerprint
+from cisift.present.render.terminal import inert
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -10,12 +10,12 @@ from typing import IO, Never
 from tqdm import tqdm
 
 from cisift.cli.stack_options import add_stack_options, connect
-from cisift.errors import UsageError
-from cisift.facts import read_fields, read_manifest
+from cisift.cli.uploading import Packing, facts_from_environment, gather, manifest_of, pack, upload_key
+from cisift.model.errors import UsageError
 from cisift.model.run import RunFacts, first_known
 from cisift.pipeline.layout import UPLOAD_PREFIX
-from cisift.render.terminal import inert
-from cisift.upload import Packing, facts_from_environment, gather, manifest_of, pack, upload_key
+from cisift.present.render.terminal import inert
+from cisift.read.facts import read_fields, read_manifest
 
 _CHUNK_BYTES = 1 << 20
 _FACT_FLAGS = {

@@ -15,9 +15,9 @@ from unittest.mock import patch
 
 import orjson
 
-from cisift.errors import UsageError
 from cisift.local.permissions import Role
 from cisift.local.template import FUNCTION, REGION, Template
+from cisift.model.errors import UsageError
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from cisift.announce import DEFAULT_ROUTE
-from cisift.errors import UsageError
+from cisift.judge.announce import DEFAULT_ROUTE
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 
 
 def read_archive(path: Path, limit: int) -> tuple[str, bytes]:

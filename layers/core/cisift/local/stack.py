@@ -13,7 +13,6 @@ from botocore.config import Config
 
 from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
-from cisift.errors import UsageError
 from cisift.local.function import Function
 from cisift.local.notifications import Notifications
 from cisift.local.permissions import Role
@@ -22,6 +21,7 @@ from cisift.local.posts import Post, receiver, watching_posts
 from cisift.local.resources import create_resources
 from cisift.local.sandbox import sandbox
 from cisift.local.template import FUNCTION, Template, queue_url
+from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.pipeline import layout
 from cisift.pipeline.documents import Documents

@@ -8,7 +8,7 @@ from uuid import UUID
 
 import yaml
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 STACK_NAME = "cisift"
 ACCOUNT = "123456789012"

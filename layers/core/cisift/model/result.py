@@ -109,7 +109,7 @@ class BuildLine:
     number: int
     offset: int
     text: str
-    kind: str = "plain"  # one of cisift.builds.kinds.KINDS
+    kind: str = "plain"  # one of cisift.find.builds.kinds.KINDS
     rule: str | None = None  # the built-in rule that gave it this kind
     infrastructure: bool = False
     heading: bool = False  # it only announces the message below it
@@ -126,7 +126,7 @@ class BuildBlock:
     key_line: int
     score: float
     step: int = 0  # which step of the member it is in
-    step_state: str = "presumed"  # a cisift.builds.step.State, or of a failed step "survived" or "aftermath"
+    step_state: str = "presumed"  # a cisift.find.builds.step.State, or of a failed step "survived" or "aftermath"
     step_first_line: int = 0
     exit_code: int | None = None  # of its step
     conclusive: bool = False  # enough to report even if nothing says that the run failed

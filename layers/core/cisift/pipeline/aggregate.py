@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from cisift.judge.report import build_report, identify, lane, summarize
 from cisift.model.codec import from_json, to_json
 from cisift.model.history import RunSummary
 from cisift.model.result import MemberCoverage, Result
@@ -13,8 +14,7 @@ from cisift.pipeline.ports import Objects, Queue, Telemetry
 from cisift.pipeline.settings import AggregateSettings
 from cisift.pipeline.stored_config import StoredConfig, read_config
 from cisift.pipeline.stored_reports import publish_report
-from cisift.render import html
-from cisift.report import build_report, identify, lane, summarize
+from cisift.present.render import html
 
 
 @dataclass(frozen=True)

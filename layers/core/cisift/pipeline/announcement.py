@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 
-from cisift import chat
-from cisift.announce import Announced, decide, is_overtaken, routes_for
+from cisift.judge.announce import Announced, decide, is_overtaken, routes_for
+from cisift.judge.report import lane
 from cisift.model.config import Config, Route
 from cisift.model.report import Report
 from cisift.pipeline import clock, hourly_cap, layout
@@ -15,8 +15,8 @@ from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.outbox import Draft, Outbox, Told
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.ports import Destination, Key, NotYet, Objects, Telemetry, Webhooks
-from cisift.report import lane
-from cisift.summary import Summary, notice, summarize_report
+from cisift.present import chat
+from cisift.present.summary import Summary, notice, summarize_report
 
 _REMEMBERED_FAILURES = 2000  # bounds the item; a run with more failed tests than this is always news
 

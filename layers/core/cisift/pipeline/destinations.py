@@ -4,10 +4,10 @@ from typing import Any
 
 import orjson
 
-from cisift.announce import DEFAULT_ROUTE
-from cisift.chat import KINDS
-from cisift.errors import UsageError
+from cisift.judge.announce import DEFAULT_ROUTE
+from cisift.model.errors import UsageError
 from cisift.pipeline.ports import Destination
+from cisift.present.chat import KINDS
 
 __all__ = ["Destination", "check_kind", "parse_secret"]
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote_plus
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 from cisift.pipeline import clock
 
 _BACKFILL_SOURCE = "cisift.backfill"

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice, takewhile
 
+from cisift.judge.report import BASELINE_RUNS, WINDOW_RUNS, run_order
+from cisift.judge.report import lane as lane_of
+from cisift.judge.report.past import default_lane as default_lane_of
 from cisift.model.codec import from_json
 from cisift.model.config import Config
 from cisift.model.history import History, Mute, RunSummary
@@ -12,9 +15,6 @@ from cisift.pipeline import clock, layout
 from cisift.pipeline.documents import DEFAULT_RETENTION_DAYS, SWAP_ATTEMPTS, Document, Documents
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.ports import Conflict, Item, Key, Table
-from cisift.report import BASELINE_RUNS, WINDOW_RUNS, run_order
-from cisift.report import lane as lane_of
-from cisift.report.past import default_lane as default_lane_of
 
 _VERDICTS = ("passed", "failed")
 _BRANCHES, _PULL_REQUESTS = "branch#", "pr#"

@@ -7,12 +7,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from cisift.announce import Announced
-from cisift.chat import Refused, RetryLater
-from cisift.errors import UsageError
+from cisift.judge.announce import Announced
+from cisift.model.errors import UsageError
 from cisift.pipeline import clock, layout
 from cisift.pipeline.documents import SWAP_ATTEMPTS, Document, Documents
 from cisift.pipeline.ports import Conflict, Destination, Key, NotYet, Objects, Telemetry, Webhooks
+from cisift.present.chat import Refused, RetryLater
 
 LEASE_SECONDS = 75  # longer than the function can run
 

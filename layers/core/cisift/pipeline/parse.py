@@ -5,12 +5,10 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
-from cisift.analysis import ANALYZER_VERSION, analyze
-from cisift.archive import Source
-from cisift.errors import UsageError
-from cisift.facts import check_key_pattern, from_key, from_metadata
+from cisift.find.archive import ANALYZER_VERSION, analyze
 from cisift.model.codec import from_json, to_json
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.model.history import identify
 from cisift.model.result import MemberCoverage, Result
 from cisift.model.run import first_known
@@ -20,6 +18,8 @@ from cisift.pipeline.pointers import ResultPointer
 from cisift.pipeline.ports import Objects, OpenUpload, Queue, Telemetry
 from cisift.pipeline.settings import ParseSettings
 from cisift.pipeline.stored_config import read_config
+from cisift.read.archive import Source
+from cisift.read.facts import check_key_pattern, from_key, from_metadata
 
 RESERVE_SECONDS = 30  # before the function's deadline, for finishing the analysis and storing it
 

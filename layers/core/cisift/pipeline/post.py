@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from cisift.announce import routes_for
-from cisift.chat import Refused
-from cisift.errors import UsageError
+from cisift.judge.announce import routes_for
 from cisift.model.codec import from_json, to_json
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.pipeline.announcement import Announcement
 from cisift.pipeline.destinations import check_kind
@@ -18,6 +17,7 @@ from cisift.pipeline.ports import Destination, Objects, Queue, Telemetry, Webhoo
 from cisift.pipeline.settings import PostSettings
 from cisift.pipeline.stored_config import read_config
 from cisift.pipeline.stored_reports import read_report, report_url
+from cisift.present.chat import Refused
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import os
 from dataclasses import MISSING, dataclass, fields
 from typing import Any, Self
 
-from cisift.errors import UsageError
+from cisift.model.errors import UsageError
 
 
 @dataclass(frozen=True, kw_only=True)

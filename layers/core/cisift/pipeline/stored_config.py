@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from cisift.config import MAX_CONFIG_BYTES, parse_config
-from cisift.errors import UsageError
+from cisift.match.redaction import redact
 from cisift.model.config import Config
+from cisift.model.errors import UsageError
 from cisift.pipeline.layout import CONFIG_KEY
 from cisift.pipeline.ports import Objects, Telemetry
-from cisift.redaction import redact
 
 _LONGEST_PROBLEM = 300
 

@@ -1,0 +1,111 @@
+"""Walks an archive's members and gathers what they hold into one result."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from cisift.find.ci import RunReader
+from cisift.find.gate import without_secrets
+from cisift.find.gathering import Gathering
+from cisift.find.member import read_log
+from cisift.find.overflow import cap_candidates
+from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
+from cisift.find.tests import TestCollector, is_junit
+from cisift.match.rules import RuleSet, apply_rule
+from cisift.model.config import Config
+from cisift.model.result import Candidate, Coverage, MemberCoverage, Result, TestCounts
+from cisift.model.run import RunFacts, first_known
+from cisift.read.archive import Source, Walk
+
+# Part of a stored result's key. Raise it whenever the same archive would give another result.
+ANALYZER_VERSION = "1"
+
+_NO_FACTS = RunFacts()
+
+
+def analyze(
+    sources: Sequence[Source],
+    config: Config,
+    *,
+    uploaded: RunFacts = _NO_FACTS,
+    out_of_time: Callable[[], bool] | None = None,
+) -> Result:
+    """Bad content is noted in the result's coverage. Only a fault of a source's own stream is raised.
+
+    `uploaded` is what the upload's metadata and key say of the run.
+    """
+    limits, user_rules = config.limits, RuleSet(config.rules)
+    walk, run, tests = Walk(sources, limits, out_of_time), RunReader(), TestCollector(limits)
+    gathering = Gathering(limits.findings)
+    for member in walk:
+        ci_reader = run.open(member)
+        if ci_reader.skip:
+            member.coverage.note = member.coverage.note or ci_reader.skip
+            member.coverage.read = False
+        elif is_junit(member.head):
+            tests.read_junit(member.name, member.chunks(), member.coverage)
+        else:
+            gathering.add(member.name, read_log(member, ci_reader, tests, user_rules, limits, gathering.add_candidates))
+
+    repeats = {name: note for name, note in run.superseded().items() if gathering.retract(name)}
+    for name in repeats:
+        tests.forget(name)
+    counts, tests_source, test_candidates = tests.finish()
+    _apply_rules(test_candidates, user_rules)
+    found = gathering.finish()
+    facts = first_known(run.manifest, uploaded, run.ci_facts, _facts_of_tests(counts, test_candidates))
+    candidates = cap_candidates([*test_candidates, *found.candidates], limits.findings)
+    _fill_in_years(candidates, facts)
+    coverage = _coverage(walk.coverage, repeats)
+    return without_secrets(
+        Result(
+            digest=walk.digest,
+            facts=facts,
+            coverage=coverage,
+            tests=counts,
+            tests_source=tests_source,
+            candidates=candidates,
+            build_blocks=found.build_blocks,
+            line_hashes=found.line_hashes,
+        )
+    )
+
+
+def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:
+    for test in tests if user_rules.rules else ():
+        text = "\n".join([test.title, *(evidence.text for evidence in test.evidence)]).encode("utf-8", "replace")
+        for _, rule in user_rules.matching_lines(text):
+            name = test.subjects[0] if test.subjects else None
+            apply_rule(test, replace(rule, title=f"{name}: {rule.title}") if name else rule)
+            break
+
+
+def _facts_of_tests(counts: TestCounts | None, tests: list[Candidate]) -> RunFacts:
+    # A test that failed in a console counts too, though the JUnit files that give the totals may lack it.
+    if (counts and counts.failed) or any(not test.flaky and not test.overflow for test in tests):
+        return RunFacts(outcome="failed", outcome_source="tests")
+    if counts and (counts.passed or counts.flaky):
+        return RunFacts(outcome="passed", outcome_source="tests")
+    return _NO_FACTS
+
+
+def _fill_in_years(candidates: list[Candidate], facts: RunFacts) -> None:
+    """klog writes no year, so it takes that of the rest of the run."""
+    periods = [period for candidate in candidates for period in candidate.periods]
+    finished = parse_time(facts.finished_at)
+    reference = next((p.start for p in periods if p.start >= UNKNOWN_YEAR_ENDS), finished[0] if finished else None)
+    if reference is not None:
+        for period in periods:
+            period.start, period.end = with_year_of(period.start, reference), with_year_of(period.end, reference)
+
+
+def _coverage(members: list[MemberCoverage], repeats: dict[str, str]) -> Coverage:
+    members = [
+        MemberCoverage(member.name, note=repeats[member.name], read=False) if member.name in repeats else member
+        for member in members
+    ]
+    return Coverage(
+        complete=all(member.complete for member in members),
+        records=sum(member.records for member in members),
+        errors=sum(member.errors for member in members),
+        members=members,
+    )

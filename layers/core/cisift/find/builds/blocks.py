@@ -1,0 +1,193 @@
+"""Turns the best contenders of a member into blocks that can be stored."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from cisift.find.builds.catalog import shape_of
+from cisift.find.builds.features import Contender, contenders, is_record
+from cisift.find.builds.growth import grow
+from cisift.find.builds.kinds import CAUSES, CONCLUSIVE, STRONG
+from cisift.find.builds.ranker import Weights, pooled, score
+from cisift.find.builds.step import Step
+from cisift.find.builds.survey import ABOVE, SCRIPT_LINES, RuleMatch, Survey
+from cisift.match.redaction import redact
+from cisift.model.result import BuildBlock, BuildLine
+
+_MAX_BLOCKS = 8
+_HOPELESS = 10.0  # this far below the best, a block cannot win even if the baseline has all the others
+_CONTEXT = 5
+_ENDING_LINES = 25
+_BARE_ENDING_LINES = 10
+_NEAR_THE_END = 3
+_LAST_GASP = 10  # lines
+_SILENT_FAILURE = -0.5  # a step that fails without a word is still likelier than an error in one that passed
+_UNRANKED = -30.0
+_IN_SERVICE_LOG = -4.0
+
+_REASONS = {
+    "step:failed": "it is in the step that failed",
+    "step:presumed": "it is in the last step of the log",
+    "step:passed": "its step passed, which speaks against it",
+    "step:retried": "its step was tried again, which speaks against it",
+    "step_survived": "the job went on after its step, which speaks against it",
+    "step_aftermath": "its step only tidies up or reports, which speaks against it",
+    "annotated": "the CI system marked it as an error",
+    "first_of_kind": "it is the first of its kind in the step",
+    "before_first_echo": "the first sign of failure follows it closely",
+}
+
+
+def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
+    if _is_featureless(survey):
+        return [] if survey.service_log else _bare_ending(survey)
+    field = [contender for contender in contenders(survey) if _may_be_cause(survey, contender)]
+    bias = _IN_SERVICE_LOG if survey.service_log else 0.0
+    scores = {contender.cue.index: score(contender.features, weights) + bias for contender in field}
+    field.sort(key=lambda contender: -scores[contender.cue.index])
+    by_index = {contender.cue.index: contender for contender in field}
+
+    blocks: list[BuildBlock] = []
+    taken: set[int] = set()
+    for contender in field:
+        key = contender.cue.index
+        if len(blocks) == _MAX_BLOCKS or scores[key] < scores[field[0].cue.index] - _HOPELESS:
+            break
+        if key not in taken:
+            span = grow(survey, contender.step, key, taken)
+            taken.update(span)
+            block = _block(survey, contender.step, span, key)
+            _add_scores(block, span, scores)
+            block.conclusive = any(_is_conclusive(survey, by_index[index]) for index in span if index in by_index)
+            block.why = [f"it is {CAUSES[contender.cue.kind][0]}"]
+            block.why += [reason for name, reason in _REASONS.items() if name in contender.features]
+            blocks.append(block)
+    if not survey.service_log:
+        blocks += [ending for step in survey.steps if step.has_failed and (ending := _ending(survey, step))]
+    return blocks + [_user_block(survey, match) for match in survey.matches if _may_match(survey, match)]
+
+
+def _is_featureless(survey: Survey) -> bool:
+    """True of most members of a large archive, which must therefore cost little."""
+    return not survey.matches and not any(step.series or step.echoes or step.state == "failed" for step in survey.steps)
+
+
+def _bare_ending(survey: Survey) -> list[BuildBlock]:
+    last = max((step.end for step in survey.steps), default=-1)
+    stored = [survey.lines[index] for index in range(last - _BARE_ENDING_LINES + 1, last + 1) if index in survey.lines]
+    texts = redact(b"\n".join(line.text for line in stored).decode("utf-8", "replace")).split("\n")
+    lines = [
+        BuildLine(line.number, line.offset, text, "plain" if text.strip() else "blank")
+        for line, text in zip(stored, texts, strict=False)
+    ]
+    spoken = [line.number for line in lines if line.kind != "blank"]
+    return [BuildBlock(survey.member, lines, spoken[-1], _UNRANKED, ending=True)] if spoken else []
+
+
+def _may_be_cause(survey: Survey, contender: Contender) -> bool:
+    cue = contender.cue
+    return not survey.service_log or (cue.kind in CONCLUSIVE and not _is_in_record(survey, cue.index))
+
+
+def _may_match(survey: Survey, match: RuleMatch) -> bool:
+    return not (survey.service_log and is_record(survey.lines[match.index].text))
+
+
+def _is_in_record(survey: Survey, index: int) -> bool:
+    """A logged exception follows its record directly; a crash can come at any point."""
+    if is_record(survey.lines[index].text):
+        return True
+    if survey.kind(index) != "exception":
+        return False
+    above = index - 1
+    while survey.indent(above) or survey.kind(above) == "exception":
+        above -= 1
+    text = survey.lines[above].text if above in survey.lines else b""
+    return is_record(text) and survey.kind(above) != "plain" and not text.startswith(b"{")
+
+
+def _is_conclusive(survey: Survey, contender: Contender) -> bool:
+    step, cue, features = contender.step, contender.cue, contender.features
+    if survey.passed_job or not step.has_failed or features.keys() & {"success_follows", "retry_below", "record"}:
+        return False
+    if step.cancelled:
+        return cue.kind in ("test", "limit")
+    if cue.kind in CONCLUSIVE and cue.kind != "exception" and cue.kind != "tool":
+        return True
+    # Passing tests provoke and print the others, so those count only if the output stops or a wrapper agrees.
+    stops = step.state == "failed" or any(echo > cue.index for echo in step.echoes)
+    if cue.kind in CONCLUSIVE:
+        return stops or (not features.keys() & {"passing_below", "progress_below"} and _is_last(survey, contender))
+    return cue.kind in STRONG and (stops or (cue.kind != "error" and step.end - cue.index < _NEAR_THE_END))
+
+
+def _is_last(survey: Survey, contender: Contender) -> bool:
+    """Whether little is printed after the line and its trace."""
+    span = grow(survey, contender.step, contender.cue.index, set())
+    report = [index for index in span if survey.indent(index) or survey.kind(index) != "plain"]
+    return survey.service_log or contender.step.end - report[-1] <= _LAST_GASP or survey.kind(span[-1]) == "frame"
+
+
+def _add_scores(block: BuildBlock, span: range, scores: Mapping[int, float]) -> None:
+    for index, line in zip(span, block.lines, strict=True):
+        if index in scores:
+            line.score = round(scores[index], 3)
+    block.score = round(pooled(line.score for line in block.lines if line.score is not None), 3)
+
+
+def _ending(survey: Survey, step: Step) -> BuildBlock | None:
+    """How a failed step ended: the totals and the exit code, or all there is to show if it gave no sign."""
+    indexes = range(step.end, max(step.start, step.end - ABOVE) - 1, -1)
+    shown = [index for index in indexes if survey.kind(index) not in ("blank", "absent", "structure")][:_ENDING_LINES]
+    if not shown:
+        return None
+    span = range(shown[-1], shown[0] + 1)
+    block = _block(survey, step, span, shown[0])
+    if len(shown) == 1 and step.script is not None:
+        block.lines[:0] = _script(survey, step, step.script)
+    block.ending = True
+    block.score = _SILENT_FAILURE if block.step_state == "failed" else _UNRANKED
+    return block
+
+
+def _script(survey: Survey, step: Step, start: int) -> list[BuildLine]:
+    """What a step ran, for want of anything that it printed."""
+    indexes = range(start, min(start + SCRIPT_LINES, step.start))
+    end = next((index for index in indexes if survey.text(index).startswith((b"shell: ", b"with:", b"env:"))), None)
+    lines = _block(survey, step, range(start, end or indexes.stop), start).lines
+    return [replace(line, kind="script") if line.kind != "blank" else line for line in lines]
+
+
+def _user_block(survey: Survey, match: RuleMatch) -> BuildBlock:
+    step = next((step for step in survey.steps if step.number == match.step), Step(match.step, 0, state="ended"))
+    block = _block(survey, step, range(match.index, match.index + 1), match.index)
+    block.user_rule, block.matches = match.rule, match.count
+    return block
+
+
+def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
+    above = [index for index in range(span.start - _CONTEXT, span.start) if index in survey.lines]
+    below = [index for index in range(span.stop, span.stop + _CONTEXT) if index in survey.lines]
+    logged = b"\n".join(survey.lines[index].text for index in (*above, *span, *below))
+    texts = redact(logged.decode("utf-8", "replace")).split("\n")
+    lines = [_line(survey, index, text) for index, text in zip(span, texts[len(above) :], strict=False)]
+    return BuildBlock(
+        survey.member,
+        lines,
+        key_line=survey.lines[key].number,
+        score=_UNRANKED,
+        step=step.number,
+        step_state="survived" if step.survived else "aftermath" if step.is_aftermath else step.state,
+        step_first_line=survey.lines[step.start].number if step.start in survey.lines else 0,
+        exit_code=step.exit_code,
+        before="\n".join(texts[: len(above)]) or None,
+        after="\n".join(texts[len(above) + len(span) :]) or None,
+    )
+
+
+def _line(survey: Survey, index: int, text: str) -> BuildLine:
+    stored, rule = survey.lines[index], survey.rule(index)
+    line = BuildLine(stored.number, stored.offset, text, survey.kind(index), rule.id or None)
+    line.infrastructure, line.heading, line.shape = rule.infrastructure, rule.heading, shape_of(stored.text)
+    if line.kind in STRONG and survey.kind(index + 1) == "retry":
+        line.kind = "retry"
+    return line

@@ -1,0 +1,228 @@
+"""The built-in rules for console output, and the RE2 matchers that are compiled from them on first use."""
+
+import re
+import tomllib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from pathlib import Path
+from typing import Any, NamedTuple
+from zlib import crc32
+
+from cisift.find.builds.kinds import KINDS, SOUGHT
+
+_FOLDER = Path(__file__).with_name("rules")
+_LONGEST_CACHED_LINE = 300
+_SHAPE_BYTES = 250
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
+_HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
+
+# What a runner, BuildKit, Compose, Turborepo, pnpm, torchrun or Ant puts before the line of the tool that it runs.
+_WRAPPER = (
+    r"(?:##\[error\]|::error(?: [^:]*)?::"
+    r"|#\d+ (?:\d+\.\d+ )?|\d+\.\d{2,3} "
+    r"|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z "
+    r"|[a-z][\w.-]*[-_]\d+ +\| |[@a-z][\w@/.-]*[: ](?:build|test|lint|typecheck|check)(?::\w+)?: "
+    r"|\[rank\d+\]: ?| +\[(?:exec|javac|java|junit)\] )"
+)
+# What Travis's macOS terminals leave at the start of a line.
+_STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"
+
+
+@dataclass(frozen=True, slots=True)
+class BuildRule:
+    id: str
+    kind: str
+    patterns: Sequence[str]
+    examples: Sequence[str]
+    counterexamples: Sequence[str]
+    infrastructure: bool = False
+    heading: bool = False
+
+    @property
+    def match(self) -> str:
+        return _any_of(self.patterns)
+
+
+class Reading(NamedTuple):
+    rule: BuildRule
+    marker: str | None  # what the line says about steps: the kind of a rule in steps.toml
+    shape: int  # only of a sought kind
+
+
+_Finder = Callable[[bytes, int, int], list[tuple[int, int]]]
+
+PLAIN = BuildRule("", "plain", (), (), ())
+_ANNOTATED = BuildRule("annotation", "error", (), (), ())
+
+
+def built_in_rules() -> tuple[BuildRule, ...]:
+    return step_rules() + line_rules()
+
+
+@cache
+def step_rules() -> tuple[BuildRule, ...]:
+    return tuple(_load(_FOLDER / "steps.toml"))
+
+
+@cache
+def line_rules() -> tuple[BuildRule, ...]:
+    rules = [rule for path in sorted(_FOLDER.glob("*.toml")) if path.stem != "steps" for rule in _load(path)]
+    return tuple(sorted(rules, key=lambda rule: KINDS.index(rule.kind)))
+
+
+def notable_lines(text: bytes) -> list[int]:
+    """Where each line starts that a step rule or a rule of a sought kind may match."""
+    starts = set()
+    size = len(text)
+    for finder in _finders():
+        position = 0
+        while position < size and (end := finder(text, position, size)[0][1]) > 0:
+            starts.add(text.rfind(b"\n", 0, end) + 1)
+            position = text.find(b"\n", end) + 1 or size
+    return sorted(starts)
+
+
+def classify(line: bytes) -> BuildRule:
+    return examine(line).rule
+
+
+def examine(line: bytes) -> Reading:
+    return _examine_short(line) if len(line) <= _LONGEST_CACHED_LINE else _examine(line)
+
+
+def unwrap(line: bytes) -> bytes:
+    """The line as the tool printed it."""
+    wrapper = _wrappers().match(line)
+    return line[wrapper.end() :] if wrapper else line
+
+
+def shape_of(line: bytes) -> int:
+    """A hash that stays the same when numbers, hex ids and spacing change."""
+    return crc32(_HEX_ID.sub(b"", unwrap(line)[:_SHAPE_BYTES].translate(_DIGITS_AS_ZERO)).translate(None, b"0 \t"))
+
+
+def find(pattern: str, line: bytes) -> int:
+    """Where a rule's pattern starts to match in valid UTF-8, or 0."""
+    found = _compile(pattern, as_text=True).search(line)
+    return int(found.start()) if found else 0
+
+
+def _examine(line: bytes) -> Reading:
+    rule = _line_matcher().first(unwrap(line)) or PLAIN
+    if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
+        rule = _ANNOTATED
+    marker = _step_matcher().first(line)
+    return Reading(rule, marker.kind if marker else None, shape_of(line) if rule.kind in SOUGHT else 0)
+
+
+_examine_short = lru_cache(maxsize=1 << 13)(_examine)
+
+
+class _Matcher:
+    """Finds the first of some rules that matches a line.
+
+    One automaton for all patterns would need a state for each combination of partial matches, and take four
+    times as long to build. Anchored patterns, those with a gap, and the rest therefore get one each.
+    """
+
+    def __init__(self, rules: Sequence[BuildRule]) -> None:
+        import re2
+
+        self._rules = rules
+        groups: dict[str, tuple[Any, list[int]]] = {}
+        for rank, rule in enumerate(rules):
+            for pattern in rule.patterns:
+                group = "anchored" if _is_anchored(pattern) else "gap" if ".*" in pattern else "other"
+                if group not in groups:
+                    make = re2.Set.MatchSet if group == "anchored" else re2.Set.SearchSet
+                    groups[group] = make(_options()), []
+                groups[group][0].Add(pattern.encode())
+                groups[group][1].append(rank)
+        for patterns, _ in groups.values():
+            patterns.Compile()
+        # The extension's own method: its Python wrapper adds a third to each call.
+        self._groups = [(patterns._set.Match, ranks) for patterns, ranks in groups.values()]
+
+    def first(self, line: bytes) -> BuildRule | None:
+        best = None
+        for match, ranks in self._groups:
+            if found := match(line):
+                rank = ranks[min(found)]
+                best = rank if best is None or rank < best else best
+        return None if best is None else self._rules[best]
+
+
+@cache
+def _line_matcher() -> _Matcher:
+    return _Matcher(line_rules())
+
+
+@cache
+def _step_matcher() -> _Matcher:
+    return _Matcher(step_rules())
+
+
+@cache
+def _finders() -> tuple[_Finder, ...]:
+    sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
+    markers = [pattern for rule in step_rules() for pattern in rule.patterns]
+    starts = [pattern.replace("^", "", 1) for pattern in sought + markers if _is_anchored(pattern)]
+    anywhere = [_without_gap(pattern) for pattern in sought + markers if not _is_anchored(pattern)]
+    return _finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|{_any_of(starts)})"), _finder(_any_of(anywhere))
+
+
+def _finder(pattern: str) -> _Finder:
+    """A function from (text, position, limit) to the span that ends with the next match.
+
+    Anchoring a lazy skip spares RE2 the backward search for where the match begins. The call goes to the
+    extension itself, since its Python wrapper costs as much for each match as the search does.
+    """
+    import re2
+
+    return partial(_compile(rf"(?m)\C*?(?:{pattern})")._regexp.Match, re2._Anchor.ANCHOR_START)
+
+
+@cache
+def _wrappers() -> re.Pattern[bytes]:
+    return re.compile(f"(?:{_STRAY_NEWLINE}|{_WRAPPER}){{1,2}}".encode())
+
+
+@cache
+def _compile(pattern: str, as_text: bool = False) -> Any:
+    import re2
+
+    return re2.compile(pattern.encode(), None if as_text else _options())
+
+
+def _options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1  # bytes, so that stray ones cannot stop a match
+    options.never_capture = True
+    options.never_nl = True
+    options.max_mem = 32 << 20
+    return options
+
+
+def _without_gap(pattern: str) -> str:
+    """The longer side of "a.*b". An automaton that remembers every gap it has entered outgrows its memory."""
+    flags = "(?i)" if pattern.startswith("(?i)") else ""
+    before, gap, after = pattern.removeprefix(flags).partition(".*")
+    if not gap or before.count("(") != before.count(")"):
+        return pattern
+    return flags + max(before, after, key=len)
+
+
+def _is_anchored(pattern: str) -> bool:
+    return pattern.removeprefix("(?i)").startswith("^")
+
+
+def _any_of(patterns: Iterable[str]) -> str:
+    """Sorted, because RE2 merges the common start of neighbours only."""
+    return "|".join(f"(?:{pattern})" for pattern in sorted(patterns))
+
+
+def _load(path: Path) -> Iterator[BuildRule]:
+    return (BuildRule(**entry) for entry in tomllib.loads(path.read_text(encoding="utf-8"))["rules"])

@@ -1,0 +1,186 @@
+"""Lists the lines that contend to be the cause, and describes each to the ranker."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from math import log1p
+
+from cisift.find.builds.catalog import shape_of
+from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
+from cisift.find.builds.step import Cue, Step
+from cisift.find.builds.survey import ABOVE, BELOW, Survey
+
+_LAST_WORDS = 6
+_NEARBY = 4
+_MANY = 8
+_SOON = 15  # lines
+_SAME_BREATH = 3  # lines; an echo this close above a line is part of the same report
+_METER = 3  # lines of one shape that make a progress meter
+_FAR = 5000  # lines; further than this is no worse
+
+_PROVOKED = frozenset({"exception", "shell", "network", "error", "diagnostic", "resource", "crash", "tool"})
+
+_RECORD = re.compile(
+    rb"""\W{0,2}(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d|[IWEF]\d{4} \d\d:|"\w+":|time=|level=)"""
+)
+_FATAL_WARNINGS = re.compile(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
+_WARNING_LEVEL = re.compile(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |^\s*[Ww]arning: ")
+_WORD = re.compile(rb"[A-Za-z]{2}")
+
+
+@dataclass(slots=True)
+class Contender:
+    cue: Cue
+    step: Step
+    features: dict[str, float]
+
+
+def contenders(survey: Survey) -> list[Contender]:
+    found = []
+    for step in survey.steps:
+        cues = {cue.index: cue for cue in step.cues()}
+        at_end = last_words(survey, step, step.end) if step.has_failed and not survey.service_log else []
+        at_echo = last_words(survey, step, step.echoes[0]) if at_end and step.echoes else []
+        for index in (*at_end, *at_echo):
+            if index not in cues and not step.excuses(index, survey.kind(index)):
+                cues[index] = _late_cue(survey, step, index)
+        for index, cue in sorted(cues.items()):
+            features = {f"kind:{cue.kind}": 1.0} | _of_step(survey, step, cue) | _of_line(survey, cue)
+            for name, words in (("last_words", at_end), ("before_first_echo", at_echo)):
+                if index in words:
+                    features[name] = 1 / (1 + words.index(index) / 2)
+            found.append(Contender(cue, step, {name: float(value) for name, value in features.items() if value}))
+    return found
+
+
+def _late_cue(survey: Survey, step: Step, index: int) -> Cue:
+    """A line that contends only because of where it stands."""
+    cue = Cue(index, survey.kind(index), shape_of(survey.lines[index].text), strong_before=step.strong)
+    if series := step.series.get(cue.kind):
+        cue.burst, cue.ordinal = series.latest[-1].burst, series.latest[-1].ordinal + 1
+    return cue
+
+
+def last_words(survey: Survey, step: Step, end: int) -> list[int]:
+    """The lines up to `end` that say something of their own, last first."""
+    indexes = range(end, max(step.start, end - ABOVE) - 1, -1)
+    spoken = [index for index in indexes if survey.kind(index) in CAUSES and _WORD.search(survey.text(index))]
+    shapes = {index: shape_of(survey.lines[index].text) for index in spoken if survey.kind(index) == "plain"}
+    counts = Counter(shapes.values())
+    return [index for index in spoken if index not in shapes or counts[shapes[index]] < _METER][:_LAST_WORDS]
+
+
+def is_record(line: bytes) -> bool:
+    """Whether a logger wrote the line, rather than a tool."""
+    return bool(_RECORD.match(line))
+
+
+def _of_step(survey: Survey, step: Step, cue: Cue) -> dict[str, float]:
+    features: dict[str, float] = {
+        f"step:{step.state}": 1,
+        "step_survived": step.survived,
+        "step_dwarfed": step.dwarfed,
+        "step_aftermath": step.is_aftermath or step.cleanup,
+        "step_after_failure": step.failures_before > 0 and not step.command.startswith(b"##[group]"),
+        "repeats": log1p(cue.repeats - 1),
+        "first_of_kind": cue.ordinal == 0 and cue.kind in STRONG,
+        "earlier_of_kind": log1p(min(cue.ordinal, 20)),
+        "success_follows": step.last_success > cue.index,
+        "recovered": step.recovered_from(cue),
+    }
+    if not step.has_failed:
+        ends = [later.end for later in survey.steps if later.has_failed and later.end > cue.index]
+        distance = log1p(min([_FAR, *(end - cue.index for end in ends)]))
+        return features | {"distance_to_end": distance, "distance_to_echo": distance}
+    has_tests = "test" in step.series or "verdict" in step.series
+    series = step.series.get(cue.kind)
+    distance = log1p(min(step.end - cue.index, _FAR))
+    position = bisect_left(step.echoes, cue.index)
+    next_echo = step.echoes[position] if position < len(step.echoes) else step.end
+    return features | {
+        "distance_to_end": distance,
+        "distance_of_test": distance * (cue.kind in NAMING_TESTS or cue.kind in ("diagnostic", "crash")),
+        "distance_to_echo": log1p(min(next_echo - cue.index, _FAR)),
+        "success_before_any_echo": cue.kind not in ABOUT_TESTS and cue.index < step.last_success < next_echo,
+        "echoes_before": position > 0 and cue.index - step.echoes[0] > _SAME_BREATH,
+        "fatal_warning": cue.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, cue),
+        "strong_after": log1p(min(step.strong - cue.strong_before, 50)),
+        "many_of_kind": log1p(min(series.count, 50)) if series else 0,
+        "later_bursts": log1p(min(series.latest[-1].burst - cue.burst, 20)) if series else 0,
+        "weak_among_strong": cue.kind not in STRONG and step.strong > 0,
+        "beside_failed_tests": has_tests and cue.kind not in ABOUT_TESTS | NAMING_TESTS,
+    }
+
+
+def _of_line(survey: Survey, cue: Cue) -> dict[str, float]:
+    index = cue.index
+    logged = survey.lines[index].text
+    below = list(_kinds(survey, range(index + 1, index + 12)))
+    above = list(_kinds(survey, range(index - 1, index - 12, -1)))
+    return {
+        "record": is_record(logged),
+        "under_record": index - 1 in survey.lines
+        and is_record(survey.lines[index - 1].text)
+        and cue.kind == "exception",
+        "annotated": logged.startswith(b"##[error]"),
+        "full_disk": survey.rule(index).id == "disk-full",  # nothing survives it, and no test provokes it
+        "long": len(logged) > 300,
+        "indented": survey.indent(index) > 0,
+        "details_below": survey.indent(index + 1) > survey.indent(index),
+        "bare_header": cue.kind == "test" and not _has_report(survey, index, below),
+        "frames_below": "frame" in below,
+        "strong_below": any(kind in STRONG for kind in below),
+        "strong_above": any(kind in STRONG for kind in above),
+        "test_above": "test" in above,
+        "summary_nearby": "summary" in above or "summary" in below,
+        "passing_below": cue.kind not in NAMING_TESTS and ("passed" in below or "success" in below),
+        "outlived": cue.kind in STRONG - ABOUT_TESTS and _goes_on(survey, index, "passed"),
+        "work_resumed": cue.kind in IMMEDIATE and _goes_on(survey, index, "progress"),
+        "success_soon": cue.kind in _PROVOKED and _goes_on_to_succeed(survey, index),
+        "only_a_warning": cue.kind in STRONG and cue.kind != "lint" and bool(_WARNING_LEVEL.search(logged[:120])),
+        "progress_below": "progress" in below,
+        "warning_nearby": not {"warning", "notice"}.isdisjoint(above + below),
+        "announces_an_echo": survey.rule(index).heading and _announced(survey, index) == "echo",
+        "retry_below": "retry" in below,
+    }
+
+
+def _warnings_are_fatal(survey: Survey, step: Step, cue: Cue) -> bool:
+    closing = (later.index for kind in ("summary", "tool") if kind in step.series for later in step.series[kind].latest)
+    return any(index > cue.index and _FATAL_WARNINGS.search(survey.text(index)) for index in closing)
+
+
+def _goes_on(survey: Survey, index: int, routine: str) -> bool:
+    """Whether many lines of a routine kind follow, before anything says that the step is failing."""
+    count = 0
+    for below in range(index + 1, index + BELOW):
+        kind = survey.kind(below)
+        count += kind == routine
+        if kind in ("echo", "summary", "test", "verdict", "absent") or count == _MANY:
+            break
+    return count == _MANY
+
+
+def _goes_on_to_succeed(survey: Survey, index: int) -> bool:
+    """Whether a suite reports success just below, as it does when one of its tests provokes an error."""
+    kinds = (survey.kind(below) for below in range(index + 1, index + _SOON))
+    return next((kind for kind in kinds if kind in ("success", "summary", "script")), None) == "success"
+
+
+def _has_report(survey: Survey, header: int, below: list[str]) -> bool:
+    """Some runners print a failed test's header once as it happens, and again above the reason."""
+    details = (STRONG | {"frame", "located"}) - {"test", "verdict"}
+    return survey.lines[header].text.endswith(b":") or not details.isdisjoint(below) or survey.text(header)[:1] in b"_-"
+
+
+def _announced(survey: Survey, heading: int) -> str:
+    """The kind of the message under a heading, past any traceback."""
+    lines = range(heading + 1, heading + BELOW)
+    return next((survey.kind(index) for index in lines if survey.indent(index) <= survey.indent(heading)), "absent")
+
+
+def _kinds(survey: Survey, indexes: range) -> Iterator[str]:
+    return islice((kind for index in indexes if (kind := survey.kind(index)) != "blank"), _NEARBY)

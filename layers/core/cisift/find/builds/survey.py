@@ -1,0 +1,64 @@
+"""What one pass has kept of a member."""
+
+from dataclasses import dataclass, field
+
+from cisift.find.builds.catalog import BuildRule, classify, unwrap
+from cisift.find.builds.step import Step
+from cisift.find.builds.store import StoredLine
+from cisift.match.rules import RuleSet
+from cisift.model.config import Rule
+
+# Lines kept around each line of interest.
+ABOVE = 50
+BELOW = 45
+SCRIPT_LINES = 8  # of an echoed script
+
+_FOLDED = BuildRule("", "script", (), (), ())  # like an echoed script: no cause, but no end to a block
+
+
+@dataclass(slots=True)
+class RuleMatch:
+    """The lines that one of the user's rules matched. The first in the last step that has any stands for them."""
+
+    rule: Rule
+    index: int = -1
+    step: int = -1
+    count: int = 0
+
+    def add(self, index: int, step: int) -> None:
+        self.count += 1
+        if step != self.step:
+            self.index, self.step = index, step
+
+
+@dataclass(slots=True)
+class Survey:
+    member: str
+    steps: list[Step]
+    lines: dict[int, StoredLine]
+    matches: list[RuleMatch]
+    user_rules: RuleSet
+    service_log: bool = False
+    passed_job: bool = False
+    _rules: dict[int, BuildRule] = field(default_factory=dict)
+
+    def rule(self, index: int) -> BuildRule:
+        if index not in self._rules:
+            text = self.lines[index].text
+            own = self.user_rules.first_match(text.decode("utf-8", "replace")) if self.matches else None
+            self._rules[index] = _FOLDED if own and own.fold else classify(text)
+        return self._rules[index]
+
+    def kind(self, index: int) -> str:
+        """The line's kind, "blank", or "absent" if it was not kept."""
+        if index not in self.lines:
+            return "absent"
+        return self.rule(index).kind if self.text(index) else "blank"
+
+    def text(self, index: int) -> bytes:
+        line = self.lines.get(index)
+        return unwrap(line.text).rstrip() if line else b""
+
+    def indent(self, index: int) -> int:
+        text = self.text(index).expandtabs(4)
+        return len(text) - len(text.lstrip())

@@ -1,0 +1,53 @@
+"""Tekton and Konflux. The facts of a run are on its PipelineRun; a log has at most `tkn`'s own complaint."""
+
+import re
+from typing import Any
+
+from cisift.find.ci.console import Console, Ending, Identity, Tail, last_line
+from cisift.find.ci.documents import dig
+from cisift.read.archive import Member
+
+_FAILED = rb"(?:Error: |failed to get logs for task \S+ : )?(?:container step-|task )\S+ has failed\b"
+_AS_CODE = "pipelinesascode.tekton.dev/"
+
+
+class TektonConsole(Console):
+    name = "tekton"
+    closings = (b"container step-",)
+
+    @staticmethod
+    def opens(head: bytes, framing: frozenset[str]) -> bool:
+        return "tekton" in framing
+
+    def ending(self, tail: Tail) -> Ending:
+        return Ending("failed" if re.match(_FAILED, last_line(tail, (b"Tasks Completed: ",))) else None)
+
+
+def is_pipeline_run(member: Member) -> bool:
+    """`kubectl get pipelinerun -o json`, near the top. Those deep in a cluster's dump belong to other runs."""
+    return (
+        len(member.path) <= 2
+        and member.path[-1].lower().endswith(".json")
+        and re.match(rb'\W{0,20}apiVersion": ?"tekton\.dev/\w+",\s*"kind": ?"PipelineRun"', member.head) is not None
+    )
+
+
+def pipeline_run_identity(run: Any) -> Identity:
+    condition = dig(run, "status", "conditions", 0)
+    outcome = {"True": "passed", "False": "failed"}.get(str(dig(condition, "status")))
+    if outcome == "failed" and re.search("Cancelled|Stopped", str(dig(condition, "reason"))):
+        outcome = "aborted"
+
+    def tag(name: str) -> object:
+        return dig(run, "metadata", "annotations", name) or dig(run, "metadata", "labels", name)
+
+    return {
+        "job": tag(_AS_CODE + "original-prname") or dig(run, "spec", "pipelineRef", "name"),
+        "run_id": dig(run, "metadata", "name"),
+        "outcome": outcome,
+        "commit": tag(_AS_CODE + "sha"),
+        "branch": tag(_AS_CODE + "source-branch") or tag(_AS_CODE + "branch"),
+        "pull_request": tag(_AS_CODE + "pull-request"),
+        "url": tag(_AS_CODE + "log-url"),
+        "finished_at": dig(run, "status", "completionTime"),
+    }

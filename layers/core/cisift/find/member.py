@@ -1,0 +1,90 @@
+"""Reads one text member once, with every scanner looking on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from cisift.find.ci import MemberReader
+from cisift.find.services import RestartScanner, ServiceScanner
+from cisift.find.tests import TestCollector
+from cisift.match.rules import RuleSet
+from cisift.model.config import Limits
+from cisift.model.result import BuildBlock, Candidate, MemberCoverage
+from cisift.read.archive import Member
+from cisift.read.archive.member import add_note
+from cisift.read.text import read_blocks
+
+if TYPE_CHECKING:
+    from cisift.find.builds import BuildScanner
+
+
+@dataclass(slots=True)
+class MemberFindings:
+    candidates: list[Candidate]
+    build_blocks: list[BuildBlock]
+    line_hashes: list[int]
+
+
+def read_log(
+    member: Member,
+    ci_reader: MemberReader,
+    tests: TestCollector,
+    user_rules: RuleSet,
+    limits: Limits,
+    squeezed_out: Callable[[list[Candidate]], None],
+) -> MemberFindings:
+    services = ServiceScanner(member.name, user_rules, limits.findings)
+    restarts = RestartScanner(member.name)
+    builds = None
+    console = tests.console(member.name)
+    records = services.reader
+    cut_lines = 0
+    for block in read_blocks(member.chunks(), record_bytes=limits.record_bytes):
+        cut_lines += block.cut_lines
+        plain_before = records.plain_lines
+        records.feed(block)
+        ci_reader.feed(block)
+        # Nothing but log entries: no tool has printed anything here.
+        has_output = records.plain_lines > plain_before or not records.entries
+        restarts.feed(block, has_output)
+        if has_output:
+            builds = builds or _build_scanner(member.name, user_rules)
+            builds.feed(block)
+            console.feed(block)
+        squeezed_out(services.errors.dropped)
+        services.errors.dropped.clear()
+
+    candidates = services.finish()
+    squeezed_out(services.errors.dropped)
+    console.close()
+    ci_reader.close()
+    member.coverage.records = records.entries + records.plain_lines
+    member.coverage.errors = records.errors
+    if cut_lines:
+        _note_cut_lines(member.coverage, cut_lines, limits.record_bytes)
+
+    is_service_log = records.is_service_log and ci_reader.system is None
+    blocks, hashes = builds.finish(service_log=is_service_log) if builds else ([], [])
+    for candidate in candidates:
+        candidate.in_console = not is_service_log
+    if is_service_log:
+        blocks = [block for block in blocks if not _is_part_of_a_record(block, candidates)]
+    if ci_reader.system is None:
+        candidates += restarts.finish()
+        blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
+    return MemberFindings(candidates, blocks, list(hashes))
+
+
+def _build_scanner(member: str, user_rules: RuleSet) -> "BuildScanner":
+    from cisift.find.builds import BuildScanner  # a service's log alone does not need it
+
+    return BuildScanner(member, user_rules)
+
+
+def _is_part_of_a_record(block: BuildBlock, candidates: list[Candidate]) -> bool:
+    return any(e.first_line <= block.key_line <= e.last_line for candidate in candidates for e in candidate.evidence)
+
+
+def _note_cut_lines(coverage: MemberCoverage, count: int, limit: int) -> None:
+    records = "1 record was" if count == 1 else f"{count:,} records were"
+    add_note(coverage, f"{records} longer than the limit of {limit:,} bytes, and read only that far")

@@ -1,0 +1,53 @@
+"""Stack traces of Go, Python, Java and Node: which lines continue a record, and which open a crash."""
+
+import re
+
+from cisift.find.records.record import Level, Record
+
+_HEAD_LINES = 150
+_TAIL_LINES = 50
+_LINE_BYTES = 4096
+
+_EXCEPTION = rb"(?:[\w$]++\.)*+[\w$]*(?:Error|Exception|Throwable|Failure|Exit|Interrupt)(?: \[\w++\])?(?::|$)"
+CRASH_OPENING = (
+    rb"panic: |fatal error: |Exception in thread \"|Traceback \(most recent call last\):"
+    rb"|thread '[^'\n]{1,200}'"
+    rb"(?: \(\d+\))? panicked at|FATAL ERROR: |Unhandled exception\. "
+    rb"|(?:Uncaught )?[A-Z]?[A-Za-z]{0,40}Error(?: \[\w+\])?: "
+)
+_CRASH = re.compile(CRASH_OPENING)
+_ALWAYS_A_CRASH = (b"panic: ", b"fatal error: ", b"Exception in thread", b"thread '", b"FATAL ERROR: ", b"Unhandled ")
+_CONTINUES = re.compile(
+    rb"[ \t]|[}\])>][,;]?$|Traceback \(most|Caused by: |During handling of |The above exception |goroutine \d"
+    rb"|created by |\[signal |runtime stack:|panic\(|stack backtrace:|Node\.js v\d"
+    rb"|(?:[\w.~%@-]++/)++[\w%-]++\.\S++(?: [^()]*+\))?$|[a-z]\w*+\.(?:\(\*?\w|\w++(?:\.\w++)*+(?:\(.*\))?$)|"
+    + _EXCEPTION
+)
+
+
+def crash_record(line: bytes, after: Record | None) -> Record | None:
+    """The record that `line` opens, if it is a runtime's report of a crash and not the trace of the entry before."""
+    if not _CRASH.match(line):
+        return None
+    explains_entry = after is not None and after.level >= Level.WARNING
+    if explains_entry and not line.startswith(_ALWAYS_A_CRASH):
+        return None
+    return Record(Level.FATAL, line.decode("utf-8", "replace"), line, crash=True)
+
+
+def continues(record: Record | None, line: bytes) -> bool:
+    """Whether a line that is no entry belongs to the entry before. That is None if nobody kept it."""
+    if _CONTINUES.match(line[:_LINE_BYTES].rstrip()):
+        return True
+    if record is None:
+        return False
+    if not record.trace:
+        return record.crash and record.text.startswith(b"thread '")  # Rust gives the message on the next line
+    # Python names the exception, which can be called anything, on the first line that is not indented.
+    return record.trace[-1].startswith(b" ") and any(frame.startswith(b'  File "') for frame in record.trace[-5:])
+
+
+def extend(record: Record, line: bytes) -> None:
+    record.trace.append(line[:_LINE_BYTES].rpartition(b" ")[0] if len(line) > _LINE_BYTES else line)
+    if len(record.trace) > _HEAD_LINES + _TAIL_LINES:
+        del record.trace[_HEAD_LINES]

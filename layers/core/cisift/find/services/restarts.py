@@ -1,0 +1,90 @@
+"""Containers that were killed or restarted, as pod listings, descriptions, events and file names show it."""
+
+import re
+
+from cisift.find.services.errors import MAX_SUBJECTS
+from cisift.match.masks import fingerprint, mask
+from cisift.match.redaction import redact
+from cisift.model.result import Candidate, Evidence
+from cisift.read.text import Block
+
+_OOM, _LOOP, _RESTART = "was killed for lack of memory (OOMKilled)", "keeps crashing (CrashLoopBackOff)", "restarted"
+_MAX_FINDINGS = 20
+_MAX_STATE_LINES = 10_000
+_LINE_LENGTH = 400
+_LAST_LINES = 5
+
+_PREVIOUS_LOG = re.compile(
+    r"(?:^|/)pods/([^/]+)/.*/previous(?:\.insecure)?\.log$|([^/]+?)(?:\.[^/.]+)?[._-]previous\.log$"
+)
+_GATES = (b"OOMKilled", b"CrashLoopBackOff", b"Back-off restarting", b"RESTARTS")
+_NAME = rb"[a-z0-9][a-z0-9.-]{0,252}"
+_STATE = re.compile(
+    rb"^(?:Name: ++(?P<described>%s)$|  name: (?P<manifest>%s)$" % (_NAME, _NAME)
+    + rb"|(?:%s ++)?(?P<listed>%s) ++\d++/\d++ ++\S++ ++(?P<restarts>\d++)\b.*" % (_NAME, _NAME)
+    + rb"|.*?(?:OOMKilled(?!\W{1,4}false)|CrashLoopBackOff|Back-off restarting failed container).*)",
+    re.MULTILINE,
+)
+_POD_IN_LINE = re.compile(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_NAME, _NAME, _NAME))
+
+
+class RestartScanner:
+    def __init__(self, member: str) -> None:
+        self._member = member
+        self._previous = _PREVIOUS_LOG.search(member.lower()) if "previous" in member.lower() else None
+        self._last_block: Block | None = None
+        self._pod = b""
+        self._in_state_dump = False
+        self._found: dict[str, Candidate] = {}
+        self.state_lines: set[int] = set()  # of a listing or a description, which need no second finding as output
+
+    def feed(self, block: Block, has_plain_lines: bool) -> None:
+        if self._previous and block.text.strip():
+            self._last_block = block
+        self._in_state_dump = has_plain_lines and (self._in_state_dump or any(gate in block.text for gate in _GATES))
+        if self._in_state_dump:
+            self._read_states(block)
+
+    def finish(self) -> list[Candidate]:
+        if self._previous and self._last_block:
+            lines = self._last_block.text.rstrip().split(b"\n")
+            first = max(0, len(lines) - _LAST_LINES)
+            self._note(_RESTART, self._previous[1] or self._previous[2], self._last_block, first, lines[first:])
+        return list(self._found.values())
+
+    def _read_states(self, block: Block) -> None:
+        index = counted = 0
+        for state in _STATE.finditer(block.text):
+            if name := state["described"] or state["manifest"]:
+                self._pod = name
+                continue
+            line = state[0]
+            what = _OOM if b"OOMKilled" in line else _LOOP if b"Back" in line else _RESTART
+            if what is _RESTART and state["restarts"] == b"0":
+                continue
+            index += block.text.count(b"\n", counted, state.start())
+            counted = state.start()
+            named = _POD_IN_LINE.search(line[:_LINE_LENGTH])
+            pod = state["listed"] or (named and (named[1] or named[2])) or self._pod
+            if (state["listed"] or self._pod) and len(self.state_lines) < _MAX_STATE_LINES:
+                self.state_lines.add(block.locate(index)[0])
+            self._note(what, pod.decode(), block, index, [line])
+
+    def _note(self, what: str, pod: str, block: Block, index: int, lines: list[bytes]) -> None:
+        # Restarts without a stated reason are common, so they share one finding.
+        is_named = pod and what is not _RESTART and len(self._found) < _MAX_FINDINGS
+        title = f"A container of {mask(pod)} {what}" if is_named else f"A container {what}"
+        key = fingerprint("error", title)
+        candidate = self._found.setdefault(key, Candidate(key, "error", title, incidents=0, crash=True))
+        if candidate.incidents and (not pod or pod in candidate.subjects):
+            return
+        candidate.incidents += 1
+        if pod and len(candidate.subjects) < MAX_SUBJECTS:
+            candidate.subjects.append(pod)
+            candidate.subject_count += 1
+        if len(candidate.evidence) < 3:
+            shown = redact(b"\n".join(lines).decode("utf-8", "replace")).split("\n")
+            line, offset = block.locate(index)
+            last_line = block.locate(index + len(lines) - 1)[0]
+            text = "\n".join(each[:_LINE_LENGTH] for each in shown)
+            candidate.evidence.append(Evidence(self._member, line, last_line, offset, text))

@@ -1,0 +1,201 @@
+"""Finds waits that repeat without progress, and splits them into episodes."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from cisift.find.records import Record
+from cisift.find.records.times import parse_time
+from cisift.find.services.errors import MAX_SUBJECTS
+from cisift.find.services.evidence import evidence_of
+from cisift.find.services.names import mask_names
+from cisift.find.services.subjects import named_in, subject_of
+from cisift.match.masks import fingerprint
+from cisift.match.redaction import redact
+from cisift.match.rules import RuleSet, apply_rule
+from cisift.model.result import Candidate, Period
+
+SHORTEST_STALL = 60.0
+_FEWEST_REPEATS = 4
+_LONGEST_SILENCE = 65.0  # a longer one ends the episode, unless the repeats were already backing off
+_BACKOFF_FACTOR = 2.5
+_SILENCE_BETWEEN_POLLS = 30.0
+_MISSED_POLLS = 10
+_LONGEST_BACKOFF = 330.0
+_MAX_OPEN = 512
+_MAX_STALLS = 100
+_MAX_PERIODS = 64
+_READ_LENGTH = 300
+_TITLE_LENGTH = 160
+_RECENT = 16
+
+_COUNTER = re.compile(
+    r"(?i)\b(?:attempts?|retry|retries|try|tries|iteration|poll|check|elapsed|waited|after|in)"
+    r"\W{1,3}[\d.]+(?:(?:/| of )\d+)?"
+    r"|[\d.]+ ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|attempts|retries|times)\b"
+)
+_NUMBER = re.compile(r"(?<![\w.:-])\d{1,15}(?![\w.:-]\w|[a-zA-Z])")
+_PROGRESS_FIELD = re.compile(
+    r"(?i)ready|replica|generation|remaining|desired|current|observed|expected|count|total|done|progress|pending|avail"
+    r"|percent|pct|processed|migrated|copied|complete|left|offset|^(?:pods|nodes|items|rows|bytes|lag)$"
+)
+_NOT_PROGRESS_FIELD = re.compile(r"(?i)retry|attempt|time|second")
+_KEPT_COUNT = re.compile(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status
+_SUCCEEDED = re.compile(r"(?i)\breconcil\w+ (?:was )?succe|successfully reconciled")  # not just one step of it
+_STEM = re.compile(r"[a-z]{4,5}")
+_FILLER = frozenset(
+    {"wait", "waiti", "await", "still", "until", "will", "retry", "name", "with", "ready", "avail", "beco"}
+)
+
+
+class _Wait(NamedTuple):
+    title: str
+    named: str | None  # the object that the message says is waited for
+    first_name: str | None
+    numbers: tuple[int, ...]
+    stems: frozenset[str]
+
+
+@dataclass(slots=True)
+class _Episode:
+    wait: _Wait
+    subject: str | None
+    first: Record
+    last: Record
+    start: float
+    end: float
+    zoned: bool
+    numbers: tuple[int, ...]
+    repeats: int = 1
+    pause: float = 0.0
+
+    def has_lapsed(self, now: float) -> bool:
+        allowed = min(max(_LONGEST_SILENCE, self.pause * _BACKOFF_FACTOR), _LONGEST_BACKOFF)
+        if self.subject is None and self.pause:  # once quick polls have stopped, the next may be for something else
+            allowed = min(allowed, max(_SILENCE_BETWEEN_POLLS, self.pause * _MISSED_POLLS))
+        return not -_LONGEST_SILENCE <= now - self.end <= allowed
+
+
+def _start_of(message: str) -> str:
+    if len(message) <= _READ_LENGTH:
+        return message
+    start = message[:_READ_LENGTH].rpartition(" ")[0]  # half a secret would not be recognised
+    open_list = start.rfind(" [")
+    return start[: open_list + 2] if open_list > start.rfind("]") else start
+
+
+@lru_cache(maxsize=2048)
+def _read_wait(message: str) -> _Wait:
+    message = redact(message).partition("\n")[0]
+    title = _KEPT_COUNT.sub("<n>", mask_names(message))
+    if len(title) > _TITLE_LENGTH:
+        title = title[:_TITLE_LENGTH].rpartition(" ")[0] + "…"
+    numbers = tuple(map(int, _NUMBER.findall(_COUNTER.sub("", message.partition("[")[0] or message))))
+    named = named_in(message)
+    return _Wait(title, str(named) if named else None, _unmasked(message, title), numbers, _stems(title))
+
+
+def _stems(text: str) -> frozenset[str]:
+    return frozenset(found[0] for word in text.lower().split() if (found := _STEM.match(word))) - _FILLER
+
+
+@lru_cache(maxsize=256)
+def _progress_keys(keys: tuple[str, ...]) -> list[str]:
+    return [key for key in keys if _PROGRESS_FIELD.search(key) and not _NOT_PROGRESS_FIELD.search(key)]
+
+
+def _has_progressed(before: tuple[int, ...], now: tuple[int, ...]) -> bool:
+    """Any change is progress, except that the highest number alone rises: that is the goal moving away."""
+    if before == now or len(before) != len(now) or len(now) == 1:
+        return before != now
+    changed = [(old, new) for old, new in zip(before, now, strict=True) if old != new]
+    return len(changed) == len(now) or any(new < old or old < max(before) for old, new in changed)
+
+
+class Stalls:
+    def __init__(self, member: str, user_rules: RuleSet) -> None:
+        self._member = member
+        self._user_rules = user_rules
+        self._open: dict[tuple[str, str | None], _Episode] = {}  # the most recently repeated last
+        self._found: dict[str, Candidate] = {}
+
+    @property
+    def is_waiting(self) -> bool:
+        return bool(self._open)
+
+    def waiting(self, record: Record) -> None:
+        time = parse_time(record.time)
+        if time is None:
+            return
+        now, zoned = time
+        wait = _read_wait(_start_of(record.message))
+        subject = wait.named or (str(owner) if (owner := subject_of(record)) else wait.first_name)
+        fields = record.fields
+        numbers = wait.numbers
+        if keys := _progress_keys(tuple(fields)):
+            values = (str(fields[key]) for key in keys)
+            numbers += tuple(int(value) for value in values if value.isdecimal() and len(value) < 16)
+        episode = self._open.pop((wait.title, subject), None)
+        if episode and not episode.has_lapsed(now) and not _has_progressed(episode.numbers, numbers):
+            episode.pause = now - episode.end if now - episode.end >= 1 else episode.pause
+            episode.end, episode.last, episode.numbers = max(now, episode.end), record, numbers
+            episode.repeats += 1
+        else:
+            if episode:
+                self._close(episode)
+            episode = _Episode(wait, subject, record, record, now, now, zoned, numbers)
+        self._open[wait.title, subject] = episode
+        oldest = next(iter(self._open))
+        if len(self._open) > _MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
+            self._close(self._open.pop(oldest))
+
+    def succeeded(self, record: Record) -> None:
+        """End the waits that this record answers, so that many short ones do not add up to a long one."""
+        stems, owner = _stems(record.message[:_READ_LENGTH]), subject_of(record)
+        all_went_well = owner is not None and _SUCCEEDED.search(record.message, 0, _READ_LENGTH) is not None
+        for key, _ in list(zip(reversed(self._open), range(_RECENT), strict=False)):
+            episode = self._open[key]
+            names_it = episode.subject and episode.subject in record.message
+            same_owner = episode.subject == (str(owner) if owner else None)
+            if names_it or (same_owner and (all_went_well or stems & episode.wait.stems)):
+                self._close(self._open.pop(key))
+
+    def finish(self) -> list[Candidate]:
+        for episode in self._open.values():
+            self._close(episode)
+        for candidate in self._found.values():
+            candidate.periods.sort(key=lambda period: period.start)
+        return list(self._found.values())
+
+    def _close(self, episode: _Episode) -> None:
+        seconds = episode.end - episode.start
+        if seconds < SHORTEST_STALL or episode.repeats < _FEWEST_REPEATS:
+            return
+        rule = self._user_rules.first_match(episode.first.message)
+        key = fingerprint("stall", "rule", rule.id) if rule else fingerprint("stall", episode.wait.title)
+        if key not in self._found and len(self._found) >= _MAX_STALLS:
+            shortest = min(self._found.values(), key=lambda found: found.seconds or 0)
+            if seconds <= (shortest.seconds or 0):
+                return
+            del self._found[shortest.fingerprint]
+        candidate = self._found.setdefault(key, Candidate(key, "stall", episode.wait.title, incidents=0, seconds=0))
+        if rule:
+            apply_rule(candidate, rule)
+        candidate.incidents += 1
+        if int(seconds) > (candidate.seconds or 0):
+            candidate.seconds = int(seconds)
+            candidate.evidence = [evidence_of(record, self._member) for record in (episode.first, episode.last)]
+        if len(candidate.periods) < _MAX_PERIODS:
+            candidate.periods.append(Period(episode.start, episode.end, episode.subject, episode.zoned))
+        if episode.subject and episode.subject not in candidate.subjects and len(candidate.subjects) < MAX_SUBJECTS:
+            candidate.subjects.append(episode.subject)
+            candidate.subject_count += 1
+
+
+def _unmasked(message: str, title: str) -> str | None:
+    """The first name that masking took out of the message: waits for different things are different waits."""
+    for word, masked in zip(message.split(), title.split(), strict=False):
+        if "<name>" in masked:
+            return word.strip("\"'`()[]{},.;:")
+    return None

@@ -1,0 +1,105 @@
+"""Which object a record is about, and which piece of work it belongs to."""
+
+import re
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from cisift.find.records import Record
+from cisift.find.records.json_format import decode
+
+_INCIDENT_KEYS = (
+    *("reconcileID", "reconcile_id", "reconcileId", "loopID", "request_id", "requestID", "requestId", "req_id"),
+    *("reqId", "trace_id", "traceID", "traceId", "TraceId", "trace.id", "correlation_id", "correlationId"),
+    *("x-request-id", "x_request_id", "request-id", "RequestId", "request.id", "http.request.id", "trace-id"),
+)
+_NAME_KEYS = (("Request.Name", "Request.Namespace"), ("requestName", "requestNamespace"), ("name", "namespace"))
+_REFERENCE_KEYS = ("object", "request", "resource", "pod", "key", "name", "namespacedName", "NamespacedName")
+# Fields that are called after the kind of object that they name, as Kubernetes' logging conventions have it.
+_KIND_KEYS = frozenset(
+    {"object", "resource", "pod", "deployment", "statefulset", "statefulSet", "daemonset", "daemonSet", "replicaSet"}
+    | {"pvc", "PVC", "volume", "certificate", "ingress", "gateway", "configmap", "configMap", "machine"}
+)
+_BARE_NAME = re.compile(r"[a-z][a-z0-9.-]{0,252}")
+_REFERENCE = re.compile(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
+# "ns/name" in prose, where a hyphen, a digit or the verb before it tells it from "read/write".
+_NAMED_IN_TEXT = re.compile(
+    r"(?:(?:sync|reconcil)(?:ed|ing) ['\"]?|(?<![\w./:@-])(?=[a-z/]{0,80}[\d-]))"
+    r"([a-z][a-z0-9-]{1,62})/([a-z][a-z0-9-]{0,200})(?![\w/-]|\.\w)"
+)
+_NAME_BYTES = 253
+_NO_KEY = "-"
+
+
+class Subject(NamedTuple):
+    namespace: str
+    name: str
+    keys: tuple[str, str] | None = None  # the fields for the name and the namespace, unless it was named in prose
+
+    def spelled(self) -> tuple[str, str]:
+        """What those two fields hold in records about it."""
+        return (str(self), "") if self.keys and self.keys[1] == _NO_KEY else (self.name, self.namespace)
+
+    def __str__(self) -> str:
+        return f"{self.namespace}/{self.name}" if self.namespace else self.name
+
+
+def incident_of(record: Record) -> str | None:
+    fields = record.fields
+    for key in _INCIDENT_KEYS:
+        if key in fields and isinstance(value := fields[key], str | int) and str(value).strip("0"):
+            return str(value)[:128]
+    trace = fields.get("trace")  # ECS
+    return str(trace["id"])[:128] if isinstance(trace, dict) and trace.get("id") else None
+
+
+def subject_of(record: Record) -> Subject | None:
+    fields = record.fields
+    if isinstance(kind := fields.get("controllerKind"), str) and (subject := _reconciled(record, kind)):
+        return subject
+    for name_key, namespace_key in _NAME_KEYS:
+        name, namespace = fields.get(name_key), fields.get(namespace_key)
+        # Without a namespace or a controller beside it, `name` is the logger's.
+        if isinstance(name, str) and name and (isinstance(namespace, str) or "controller" in fields):
+            return Subject(str(namespace or "")[:_NAME_BYTES], name[:_NAME_BYTES], (name_key, namespace_key))
+    for key in _REFERENCE_KEYS:
+        if isinstance(value := fields.get(key), str) and (reference := _REFERENCE.fullmatch(value)):
+            return Subject(reference[1], reference[2], (key, _NO_KEY))
+    return _in_a_field_of_its_own(fields)
+
+
+def _in_a_field_of_its_own(fields: dict[str, Any]) -> Subject | None:
+    """These get no `keys`: a logger may add its own pod to every record, and then every record would be followed."""
+    for key, value in fields.items():
+        if isinstance(value, dict):
+            if value.keys() == {"name", "namespace"}:
+                return Subject(str(value["namespace"])[:_NAME_BYTES], str(value["name"])[:_NAME_BYTES])
+        elif key in _KIND_KEYS and isinstance(value, str):
+            if reference := _REFERENCE.fullmatch(value):
+                return Subject(reference[1], reference[2])
+            if _BARE_NAME.fullmatch(value) and not (key in ("object", "resource") and value.isalpha()):
+                return Subject(str(fields.get("namespace") or "")[:_NAME_BYTES], value)
+    return None
+
+
+def named_in(text: str) -> Subject | None:
+    """The first "namespace/name" that a message spells out."""
+    found = _NAMED_IN_TEXT.search(text, 0, 1000) if "/" in text else None
+    return Subject(found[1], found[2]) if found else None
+
+
+def _reconciled(record: Record, kind: str) -> Subject | None:
+    # Keys repeat, and a decoder keeps the last. The reconciled object is the first.
+    text, marker = record.text, b'"%s":' % kind.encode()
+    start = text.find(marker) + len(marker)
+    if start >= len(marker) and (subject := _from_json(text[start : text.find(b"}", start, start + 600) + 1])):
+        return subject
+    reference = record.fields.get(kind)
+    parts = _REFERENCE.fullmatch(reference) if isinstance(reference, str) else None
+    return Subject(parts[1], parts[2], _NAME_KEYS[-1]) if parts else None
+
+
+@lru_cache(maxsize=1024)
+def _from_json(text: bytes) -> Subject | None:
+    reference = decode(text) or {}
+    name = reference.get("name")
+    return Subject(str(reference.get("namespace") or ""), name, _NAME_KEYS[-1]) if isinstance(name, str) else None

@@ -1,0 +1,109 @@
+"""Turns the output of one failed test into a statement of the cause and the lines that show it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+from cisift.find.tests.causes import Cause, find_cause, is_frame
+from cisift.find.tests.excerpt import Line
+from cisift.find.tests.mentions import find_mentions
+from cisift.match.redaction import redact
+from cisift.model.result import Evidence
+
+_LEADING_LINES = 9  # a reader takes in about ten lines, and the next failure deserves one
+_NEAR = 5  # a cause this close to the test's heading is shown together with it
+_ALL_LINES = 30
+_GIST_LINES = 3
+_SHOWN_CHARS = 400
+_VALUES = ("Expected", "Received", "left:", "right:", "got:", "want:", "but:")
+_SHORT_FRAME = re.compile(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
+_LOCATION = re.compile(r"\.(?:py|go|rs|java|kt|scala|groovy|rb|cs|php|[cm]?[jt]sx?)(?::|\", line )\d+")
+_LIBRARY = re.compile(
+    r"node_modules|site-packages|\bat (?:org\.(?:junit|hamcrest|assertj|opentest4j|testng)|junit|java|jdk|sun)\."
+    r"|\b(?:testing|runtime)/\w+\.go|/rustc/"
+)
+
+
+@dataclass(slots=True)
+class Diagnosis:
+    statement: str
+    evidence: list[Evidence]
+    mentions: list[str]
+
+
+def diagnose(
+    member: str, lines: Sequence[Line], *, heading: int = 0, output: Sequence[Line] = (), message: str = ""
+) -> Diagnosis:
+    """`heading` counts the first `lines` that only name the test; `message` is the reporter's own summary."""
+    lines = _redacted(lines)
+    texts = [line.text for line in lines]
+    cause = find_cause(texts[heading:]) or Cause(-heading, "", recognized=False)
+    key, statement = heading + cause.line, cause.statement
+    if message and not cause.recognized and (stated := find_cause(redact(message).split("\n"))):
+        statement = stated.statement
+    evidence = [span for chosen in _choose(texts, key) for span in spans(member, [lines[at] for at in chosen])]
+    evidence.sort(key=lambda span: not span.first_line <= lines[key].number <= span.last_line)
+    if evidence:
+        evidence[0].gist = _gist(texts, key, heading)
+    printed = [line.text for line in _redacted(output)]
+    told = (text for text in (statement, *texts[key:], *texts[heading:key], *printed) if not is_frame(text))
+    return Diagnosis(statement, evidence, find_mentions(told))
+
+
+def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:
+    """One piece of evidence for each run of consecutive lines, without the blank ones at its ends."""
+    runs: list[list[Line]] = []
+    for line in lines:
+        if runs and 0 <= line.number - runs[-1][-1].number <= 1:
+            runs[-1].append(line)
+        elif line.text.strip():
+            runs.append([line])
+    for run in runs:
+        while not run[-1].text.strip():
+            run.pop()
+        text = "\n".join(map(_cut, redact("\n".join(line.text for line in run)).split("\n")))
+        yield Evidence(member, run[0].number, run[-1].number, run[0].offset, text)
+
+
+def _redacted(lines: Sequence[Line]) -> list[Line]:
+    """All at once, since a private key is only recognized whole."""
+    texts = redact("\n".join(line.text for line in lines)).split("\n")
+    return [Line(line.number, line.offset, text) for line, text in zip(lines, texts, strict=False)]
+
+
+def _choose(texts: list[str], key: int) -> list[list[int]]:
+    """The lines around the cause, then as many of the others as a reader will take."""
+    filled = [index for index, text in enumerate(texts) if text.strip()]
+    if key not in filled:
+        return [list(range(len(texts)))[:_LEADING_LINES]]
+    at = filled.index(key)
+    start = 0 if at <= _NEAR else at - 2
+    end = min(start + _LEADING_LINES, len(filled))
+    room = _ALL_LINES - (end - start)
+    below = filled[end : end + room - min(start, room // 2)]
+    above = filled[: min(start, room - len(below))]
+    return [list(range(part[0], part[-1] + 1)) for part in (filled[start:end], above, below) if part]
+
+
+def _gist(texts: list[str], key: int, heading: int) -> str:
+    """The cause with the values that it compared, then the failing statement and its place while there is room."""
+    below = [at for at in range(key + 1, min(key + 6, len(texts))) if texts[at].strip()]
+    message = list(takewhile(lambda at: not is_frame(texts[at]), below))
+    if texts[key].endswith((":", "Expected")):  # it only introduces the message
+        chosen = {key, *message}
+    else:
+        chosen = {key, *[at for at in message if texts[at].lstrip().startswith(_VALUES)][:2]}
+    marked = [at for at, text in enumerate(texts) if text.lstrip().startswith("> ")]
+    if not marked and key - 2 >= heading and _SHORT_FRAME.match(texts[key - 2]):
+        marked = [key - 1]
+    order = [key, *range(key - 1, max(heading, key - 2) - 1, -1), *range(key + 1, len(texts))]
+    places = [at for at in order if _LOCATION.search(texts[at]) and not _LIBRARY.search(texts[at])]
+    for at in (*sorted(marked, key=lambda at: abs(at - key))[:1], *(places or message)[:1]):
+        if len(chosen) < _GIST_LINES:
+            chosen.add(at)
+    return "\n".join(_cut(texts[at].strip()) for at in sorted(chosen))
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _SHOWN_CHARS else text[: _SHOWN_CHARS - 1] + "…"

@@ -1,0 +1,60 @@
+"""What makes a test the same test, in a JUnit file, in a console and in the next run."""
+
+import re
+from dataclasses import dataclass
+
+from cisift.match.masks import fingerprint
+from cisift.match.redaction import redact
+
+# Narrower than the masks for messages: `test_pages[1]` and `test_pages[2]` are different tests.
+_GENERATED = re.compile(
+    r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|(?<=\bat )0x[0-9a-fA-F]{6,}|0xc0[0-9a-f]{8}"
+    r"|(?<=\w@)[0-9a-f]{6,8}\b|(?<=/tmp/)[^\s\])'\"]+|(?:(?<=localhost:)|(?<=127\.0\.0\.1:))\d{5}\b"
+)
+_GINKGO_NODE = re.compile(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup \(\w+\))\]")
+_INCIDENTAL = re.compile(r" [›>](?= )|\(\)$| \(line \d+\)")
+_NAME_CHARS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class TestName:
+    __test__ = False
+
+    scope: str  # the class, module, package or file, with dots between its parts; may be empty
+    name: str  # as shown to the reader
+
+    @classmethod
+    def of(cls, scope: str, name: str) -> "TestName":
+        name = " ".join(_GINKGO_NODE.sub("", _GENERATED.sub("<id>", redact(name)[:_NAME_CHARS])).split())
+        return cls(re.sub(r"[/\\:]+", ".", redact(scope)[:_NAME_CHARS]).strip("."), name)
+
+    @property
+    def path(self) -> str:
+        """Scope and name as one, without the punctuation on which reporters differ."""
+        name = _INCIDENTAL.sub("", self.name).replace("::", ".")
+        return f"{self.scope}.{name}" if self.scope else name
+
+    @property
+    def label(self) -> str:
+        """A method such as `saved` means little without its class."""
+        owner = self.scope.rpartition(".")[2]
+        is_method = owner[:1].isupper() and owner.isidentifier() and not self.name.startswith("test_")
+        return f"{owner}.{self.name.removesuffix('()')}" if is_method and owner not in self.name else self.name
+
+    @property
+    def leaf(self) -> str:
+        return self.path.rpartition(".")[2]
+
+    @property
+    def parent(self) -> "TestName":
+        """A Go test fails along with its subtest, usually with nothing to say for itself."""
+        return TestName(self.scope, self.name.rpartition("/")[0])
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint("test", self.path)
+
+    def resembles(self, other: "TestName") -> bool:
+        """True if they differ only in how much of the scope their reporters give."""
+        mine, theirs = "." + self.path, "." + other.path
+        return mine.endswith(theirs) or theirs.endswith(mine)

@@ -1,0 +1,108 @@
+"""Makes a file's bytes acceptable to an XML parser, whatever the encoding and whatever the tests printed."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from cisift.read.text import sniff_encoding
+
+# XML forbids most control characters. DEL stands in for them, so that nothing moves, and `visible` drops it.
+# A carriage return becomes a space because the parser would count it as a line's end.
+_STAND_IN = b"\x7f"
+_CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
+_CLEAN = bytes.maketrans(_CONTROLS + b"\r", _STAND_IN * len(_CONTROLS) + b" ")
+_FORBIDDEN_REFERENCE = re.compile(
+    rb"(?i)&#(?:0{0,6}(?:[0-8]|1[124-9]|2\d|3[01]|5[56]\d{3}|57[0-3]\d\d|6553[45])"
+    rb"|x0{0,6}(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef]));"
+)
+_INVISIBLE = re.compile(r"(?:\x7f++|#x1B|\ufffd)\[[0-9;]*+[A-Za-z]|\x7f++")  # pytest and Jest respell ESC
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding\s*=\s*["']([\w.-]{1,40})""")
+_PIECE_BYTES = 1 << 17
+_LONGEST_TOKEN = 16  # of those that must not be split between pieces: a reference, or the start of a tag
+
+
+def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
+
+
+codecs.register_error("cisift-cp1252", _as_windows_text)
+
+
+@dataclass(slots=True)
+class Piece:
+    data: bytes  # valid UTF-8
+    first_line: int
+    offset: int  # in the member
+    encoding: str
+    _measured: tuple[int, int] = (0, 0)
+
+    def offset_of(self, position: int) -> int:
+        """The offset in the member of a position in `data`. It is negative for a tag begun in the last piece."""
+        if self.encoding == "utf-8":
+            return self.offset + position
+        if position < 0:
+            return self.offset + position * len(" ".encode(self.encoding))
+        start, size = self._measured if self._measured[0] <= position else (0, 0)
+        size += len(self.data[start:position].decode("utf-8", "ignore").encode(self.encoding, "replace"))
+        self._measured = position, size
+        return self.offset + size
+
+
+def visible(text: str) -> str:
+    return _INVISIBLE.sub("", text).rstrip()
+
+
+def clean_pieces(chunks: Iterable[bytes]) -> Iterator[Piece]:
+    slices = _even_slices(chunks)
+    head = next(slices)
+    encoding = _encoding_of(head)
+    decoder = codecs.getincrementaldecoder(encoding)("cisift-cp1252" if encoding == "utf-8" else "replace")
+    line_end = "\r" if b"\r" in head and b"\n" not in head else "\n"
+    line, offset, consumed, held = 1, 0, 0, ""
+    for stored in chain([head], slices):
+        last = len(stored) < _PIECE_BYTES
+        text = held + decoder.decode(stored, last).replace(line_end, "\n")
+        edge = max(0, len(text) - _LONGEST_TOKEN)
+        cut = -1 if last else max(text.rfind("<", edge), text.rfind("&", edge))
+        text, held = (text, "") if cut < 0 else (text[:cut], text[cut:])
+        data = text.replace("\ufffe", "\ufffd").replace("\uffff", "\ufffd").encode("utf-8", "replace").translate(_CLEAN)
+        yield Piece(_FORBIDDEN_REFERENCE.sub(lambda found: _STAND_IN * len(found[0]), data), line, offset, encoding)
+        line += data.count(b"\n")
+        consumed += len(stored)
+        offset = consumed - len(decoder.getstate()[0]) - len(held.encode(encoding, "replace"))
+
+
+def _even_slices(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Slices of one size, so that the result cannot depend on how the stream arrives. The last is shorter."""
+    waiting = bytearray()
+    for chunk in chunks:
+        waiting += chunk
+        while len(waiting) >= _PIECE_BYTES:
+            yield bytes(waiting[:_PIECE_BYTES])
+            del waiting[:_PIECE_BYTES]
+    yield bytes(waiting)
+
+
+def _encoding_of(head: bytes) -> str:
+    """Trust the bytes over the declaration, which is often wrong after a file was saved again."""
+    encoding = sniff_encoding(head)
+    declared = _DECLARED.match(head)
+    if encoding != "utf-8" or not declared or (not head.isascii() and _is_utf8(head)):
+        return encoding
+    try:
+        name = codecs.lookup(declared[1].decode()).name
+        plain = b"<a>\\u+-~\xff".decode(name, "replace").startswith("<a>\\u+-~")
+    except (LookupError, ValueError):
+        return encoding
+    return name if plain and name != "ascii" and not name.startswith("utf") else encoding
+
+
+def _is_utf8(head: bytes) -> bool:
+    try:
+        codecs.getincrementaldecoder("utf-8")().decode(head)
+    except UnicodeDecodeError:
+        return False
+    return True

@@ -1,0 +1,98 @@
+"""Ginkgo 1 and 2: a block for each failed attempt, a summary that names them again, and a line of totals."""
+
+import re
+from collections import Counter
+
+from cisift.find.tests.diagnosis import diagnose
+from cisift.find.tests.excerpt import Excerpt, Line
+from cisift.find.tests.identity import TestName
+from cisift.find.tests.ledger import Failure, Ledger
+from cisift.find.tests.runners.totals import read_totals
+
+_BLOCK = re.compile(
+    r"(?:•(?:!|\.\.\.)? |↺ |\[\w+Suite\] )"
+    r"(?:Failure|Panic|Timeout|\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|FLAKEY))"
+    r"|Failure \[\d"
+)
+_TOTALS = re.compile(r"(?:FAIL|SUCCESS)! .*?(\d{1,9} Passed \|.*|A BeforeSuite)")
+_SUMMARY_ENTRY = re.compile(r"\s*+\[(?:Fail|Panic!|Timeout\.\.\.|FAIL|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\] (.+)")
+_LOCATION = re.compile(r"(?:\[[\w ()]+\] )?\S+:\d+$")
+_DELIMITER = "-" * 30
+_LONGEST_HEADING = 40
+
+
+class Reader:
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._block: Excerpt | None = None
+        self._output = Excerpt()
+        self._in_output = False  # a timeline or captured output, which also logs errors that were expected
+        self._in_summary = False
+        self._failures: dict[TestName, Failure] = {}
+        self._attempts: Counter[TestName] = Counter()
+        self._listed: dict[TestName, Line] = {}
+
+    @property
+    def following(self) -> bool:
+        return self._block is not None or self._in_summary
+
+    def read(self, line: Line) -> None:
+        text = line.text
+        if totals := _TOTALS.match(text):
+            self._end_suite(read_totals(totals[1]))
+            self._ledger.suite_verdict = "FAIL" if text.startswith("FAIL") else "PASS", line.number
+        elif _BLOCK.match(text):
+            self._end_block()
+            self._block = Excerpt([line])
+        elif text == _DELIMITER or text.startswith(("Summarizing ", "Ran ")):
+            self._end_block()
+            self._in_summary = text.startswith("Summarizing ")
+        elif self._block:
+            self._in_output |= text.endswith(" >>")
+            (self._output if self._in_output else self._block).add(line)
+            self._in_output &= not text.lstrip().startswith("<< ")
+        elif (entry := _SUMMARY_ENTRY.match(text)) and self._ledger.has_room(len(self._listed)):
+            self._listed.setdefault(TestName.of("", entry[1]), line)
+
+    def close(self) -> None:
+        self._end_suite(None)
+
+    def _end_block(self) -> None:
+        if not self._block:
+            return
+        lines, output = self._block.lines, self._output.lines
+        self._block, self._output, self._in_output = None, Excerpt(), False
+        heading = next((at for at, line in enumerate(lines[:_LONGEST_HEADING]) if not line.text), len(lines))
+        parts = [line.text.strip() for line in lines[1 : min(heading, _LONGEST_HEADING)]]
+        if not any(map(_LOCATION.match, parts)):
+            return
+        test = TestName.of("", " ".join(part for part in parts if not _LOCATION.match(part)))
+        if test not in self._failures and self._ledger.has_room(len(self._failures)):
+            flaky = "FLAKEY" in lines[0].text
+            diagnosis = diagnose(
+                self._ledger.member, lines + output if flaky else lines, heading=heading, output=output
+            )
+            self._failures[test] = Failure(test, diagnosis, flaky)
+        if test in self._failures:
+            self._attempts[test] += 1
+
+    def _end_suite(self, totals: Counter[str] | None) -> None:
+        self._end_block()
+        failed = [failure for failure in self._failures.values() if not failure.flaky]
+        if totals and totals["flaked"]:
+            # Version 1 reports every failed attempt alike. The specs that used up their attempts are the failed ones.
+            for failure in sorted(failed, key=lambda failure: -self._attempts[failure.test])[totals["failed"] :]:
+                failure.flaky = True
+        unexplained = [test for test in self._listed if test not in self._failures]
+        for test in unexplained[: max(0, len(self._listed) - len(failed))]:
+            self._failures[test] = Failure(test, diagnose(self._ledger.member, [self._listed[test]], heading=1))
+        totals = totals or Counter()
+        self._ledger.count(
+            passed=totals["passed"],
+            failed=max(totals["failed"], sum(not failure.flaky for failure in self._failures.values())),
+            skipped=totals["skipped"] + totals["pending"],
+            flaky=totals["flaked"],
+        )
+        for failure in self._failures.values():
+            self._ledger.add(failure)
+        self._failures, self._attempts, self._listed, self._in_summary = {}, Counter(), {}, False

@@ -1,0 +1,57 @@
+"""go test -json: one event a line, with the packages interleaved."""
+
+from datetime import datetime
+from typing import Any
+
+import orjson
+
+from cisift.find.tests.excerpt import Line
+from cisift.find.tests.ledger import Ledger
+from cisift.find.tests.runners.gopackage import Package
+from cisift.model.result import Period
+
+_MOST_PACKAGES = 5000
+
+
+class Reader:
+    following = False
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        self._packages: dict[str, Package] = {}
+
+    def read(self, line: Line) -> None:
+        try:
+            event = orjson.loads(line.text)
+        except orjson.JSONDecodeError:
+            return
+        name, test, action = (str(event.get(key, "")) for key in ("Package", "Test", "Action"))
+        if name not in self._packages:
+            if not name or len(self._packages) >= _MOST_PACKAGES:
+                return
+            self._packages[name] = Package(self._ledger)
+        package = self._packages[name]
+        if action == "run":
+            package.start(test)
+        elif action == "output":
+            text = str(event.get("Output", "")).rstrip().replace("\n", " ")
+            if text.startswith(("panic: ", "fatal error: ")):
+                package.crash(test, line._replace(text=text))
+            elif not text.startswith("=== "):
+                package.say(test, line._replace(text=text))
+        elif action in ("pass", "fail", "skip") and test:
+            package.end(test, action, _period(event) if action == "fail" else None)
+        elif action in ("pass", "fail"):
+            package.close(name, failed=action == "fail")
+
+    def close(self) -> None:
+        for name, package in self._packages.items():
+            package.close(name, failed=True)
+
+
+def _period(event: dict[str, Any]) -> Period | None:
+    try:
+        end = datetime.fromisoformat(event["Time"]).timestamp()
+        return Period(end - float(event.get("Elapsed", 0)), end)
+    except (KeyError, TypeError, ValueError):
+        return None

@@ -1,0 +1,66 @@
+"""Jest: under each failed file, a `●` block for each failure; at the end all of them again, and the totals."""
+
+import re
+
+from cisift.find.tests.diagnosis import diagnose
+from cisift.find.tests.excerpt import Excerpt, Line
+from cisift.find.tests.identity import TestName
+from cisift.find.tests.ledger import Failure, Ledger
+from cisift.find.tests.runners.totals import read_totals
+
+_FILE = re.compile(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
+_TOTALS = re.compile(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
+_BROKEN_FILE = "Test suite failed to run"
+_NOT_TESTS = ("Console", "Cannot log after tests are done", "Validation Warning", "Deprecation Warning", "process.exit")
+
+
+class Reader:
+    def __init__(self, ledger: Ledger) -> None:
+        self.following = False
+        self._ledger = ledger
+        self._file = ""
+        self._block: Excerpt | None = None
+        self._seen: set[tuple[str, str]] = set()
+        self._failed = self._broken_files = 0
+
+    def read(self, line: Line) -> None:
+        text = line.text
+        if _TOTALS.match(text):
+            self._end_block()
+            totals = read_totals(text)
+            self._failed = totals["failed"]
+            self._ledger.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
+            self.close()
+        elif file := _FILE.match(text):
+            self._end_block()
+            self._file, self.following = file[1], True
+        elif text.startswith(("PASS ", " PASS ", "Test Suites: ")):
+            self._end_block()
+            self.following = False
+        elif text.startswith("  ● "):
+            self._end_block()
+            self._block = None if text[4:].startswith(_NOT_TESTS) else Excerpt([line])
+        elif text and not text.startswith(("   ", "\t")):
+            self._end_block()
+        elif self._block:
+            self._block.add(line)
+
+    def close(self) -> None:
+        self._end_block()
+        self._ledger.count(failed=self._failed + self._broken_files)  # Jest's totals leave out such files
+        self._seen, self._failed, self._broken_files, self.following = set(), 0, 0, False
+
+    def _end_block(self) -> None:
+        block, self._block = self._block, None
+        if not block or not self._ledger.has_room():
+            return
+        lines = block.lines
+        name = lines[0].text[4:]
+        if (self._file, name) in self._seen:
+            return
+        self._seen.add((self._file, name))
+        self._broken_files += name == _BROKEN_FILE
+        self._failed += name != _BROKEN_FILE
+        # Without the file, which jest-junit does not record.
+        test = TestName.of("", self._file if name == _BROKEN_FILE else name)
+        self._ledger.add(Failure(test, diagnose(self._ledger.member, lines, heading=1)))

@@ -1,0 +1,227 @@
+"""pytest: a section for each failure, a summary that gives their full ids, and a line of totals."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from cisift.find.tests.diagnosis import Diagnosis, diagnose, spans
+from cisift.find.tests.excerpt import Excerpt, Line
+from cisift.find.tests.identity import TestName
+from cisift.find.tests.ledger import Failure, Ledger
+from cisift.find.tests.runners.totals import read_totals
+
+_BANNER = re.compile(r"=++ (.*) =+$")
+_TOTALS = re.compile(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
+_HEADING = re.compile(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
+_CAPTURED = re.compile(r"-++ Captured ")
+_REPORT = re.compile(r"-++ (?:coverage: |[Gg]enerated )")
+_NODE = r"[^\s:]++(?:::[^\s\[]++(?:\[.*?\](?= - | [A-Z]|$))?)?"
+_VERDICT = r"(FAILED|ERROR|RERUN|PASSED)"
+_TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
+_VERDICT_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({_NODE})(?: - (.*))?$")
+_VERDICT_LAST = re.compile(rf"({_NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
+_PROGRESS = re.compile(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
+_FRAME = re.compile(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
+
+
+@dataclass(slots=True)
+class _Section:
+    title: str
+    phase: str | None
+    trace: Excerpt
+    output: Excerpt | None = None
+
+
+@dataclass(slots=True)
+class _Explained:
+    title: str
+    phase: str | None
+    file: str
+    diagnosis: Diagnosis
+
+
+@dataclass(slots=True)
+class _Session:
+    part: str = ""
+    nested: int = 0  # sessions that a test ran itself, shown in its captured output
+    section: _Section | None = None
+    explained: list[_Explained] = field(default_factory=list)
+    failed: dict[str, tuple[Line, str]] = field(default_factory=dict)  # by node id
+    failed_in_call: set[str] = field(default_factory=set)  # by title
+    rerun: dict[str, Line] = field(default_factory=dict)
+    unnamed_flakes: int = 0
+    passed_again: set[str] = field(default_factory=set)  # of those that failed in an earlier session
+    only_last_failed: bool = False
+
+
+class Reader:
+    def __init__(self, ledger: Ledger) -> None:
+        self.following = False
+        self._ledger = ledger
+        self._session = _Session()
+        self._earlier: dict[str, list[Failure]] = {}  # by node id: the failures since the last full session
+        self._full_size = 0
+        self._reported: set[str] = set()
+
+    def read(self, line: Line) -> None:
+        session, text = self._session, line.text
+        banner = _BANNER.match(text) if text.startswith("=") else None
+        totals = _TOTALS.match(text) if banner or text[:1].isdigit() else None
+        starts = bool(banner and banner[1] == "test session starts")
+        ends = bool(totals or (banner and banner[1].startswith("no tests ran")))
+        if session.section and session.section.output and (starts or session.nested):
+            session.nested += starts - ends
+            session.section.output.add(line)
+        elif ends:
+            self._end_session(read_totals(totals[1]) if totals else Counter())
+        elif banner:
+            self._end_section()
+            if starts:
+                self._end_session(None)
+            self._session.part = banner[1]
+            self.following = True
+        elif session.part in ("FAILURES", "ERRORS"):
+            self._read_section(line)
+        else:
+            self._read_verdict(line)
+
+    def close(self) -> None:
+        self._end_session(None)
+
+    def _read_section(self, line: Line) -> None:
+        section = self._session.section
+        if heading := _HEADING.match(line.text):
+            self._end_section()
+            self._session.section = _Section(heading[2], heading[1], Excerpt([line]))
+        elif _REPORT.match(line.text):
+            self._end_section()
+        elif section:
+            if not section.output and _CAPTURED.match(line.text):
+                section.output = Excerpt()
+            (section.output or section.trace).add(line)
+
+    def _read_verdict(self, line: Line) -> None:
+        session, text = self._session, line.text
+        if "R" in text and (progress := _PROGRESS.match(text)):
+            session.unnamed_flakes += progress[1].count("R.")
+        if self._earlier and text.startswith("run-last-failure: rerun previous"):
+            session.only_last_failed = "first" not in text
+        words = ("FAILED" in text or "ERROR" in text or "RERUN" in text) or (self._earlier and "PASSED" in text)
+        if not words:
+            return
+        if found := _VERDICT_FIRST.match(text):
+            verdict, node, message = found.groups("")
+        elif found := _VERDICT_LAST.match(text):
+            (node, verdict), message = found.groups(), ""
+        else:
+            return
+        if verdict == "PASSED":
+            session.passed_again.update(self._earlier.keys() & {node})
+            return
+        is_node = "::" in node or (node.endswith(".py") and session.part == "short test summary info")
+        if not is_node or not self._ledger.has_room(max(len(session.failed), len(session.rerun)) // 2):
+            return
+        if not session.part and node in self._reported:
+            return  # a script repeats the summary of a session that is over
+        if verdict == "FAILED":
+            session.failed_in_call.add(_title(node))
+        if verdict == "RERUN":
+            session.rerun.setdefault(node, line)
+        elif not session.failed.get(node, (line, ""))[1]:
+            session.failed[node] = line, message
+
+    def _end_section(self) -> None:
+        session = self._session
+        section, session.section = session.section, None
+        if section and self._ledger.has_room(len(session.explained)):
+            lines = section.trace.lines
+            files = (found[1] for line in lines if (found := _FRAME.match(line.text)))
+            file = next((file for file in files if file.endswith(".py") and "site-packages" not in file), "")
+            output = section.output.lines if section.output else []
+            diagnosis = diagnose(self._ledger.member, lines, heading=1, output=output)
+            session.explained.append(_Explained(section.title, section.phase, file, diagnosis))
+
+    def _end_session(self, totals: Counter[str] | None) -> None:
+        self._end_section()
+        session, self._session, self.following = self._session, _Session(), False
+        by_node = self._failures(session)
+        failures = list(by_node.values())
+        flakes = {node: line for node, line in session.rerun.items() if node not in session.failed}
+        if totals is None:  # killed or cut off, so a rerun may not have ended
+            self._ledger.count(failed=len(failures))
+        else:
+            self._count(session, totals, max(len(flakes), session.unnamed_flakes))
+            self._settle_reruns(session, totals, by_node)
+            for node, line in flakes.items():
+                failures.append(Failure(_test_name(node), diagnose(self._ledger.member, [line], heading=1), flaky=True))
+        if self._ledger.has_room():
+            self._reported.update(by_node)
+        for failure in failures:
+            self._ledger.add(failure)
+
+    def _settle_reruns(self, session: _Session, totals: Counter[str], failures: dict[str, Failure]) -> None:
+        """A session of no more tests than had failed is their rerun. A full one may be for another interpreter."""
+        size = totals["passed"] + totals["failed"] + totals["error"] + totals["errors"]
+        if size > len(self._earlier) or size >= self._full_size:
+            self._earlier, self._full_size = {}, size + totals["deselected"]
+        else:
+            rerun_passed = self._earlier.keys() - failures.keys() if session.only_last_failed else set()
+            for node in (session.passed_again | rerun_passed) - failures.keys():
+                attempts = self._earlier.pop(node)
+                for attempt in attempts:
+                    attempt.flaky = True
+                self._ledger.counts.failed = max(0, self._ledger.counts.failed - len(attempts))
+                self._ledger.counts.passed = max(0, self._ledger.counts.passed - 1)
+                self._ledger.count(flaky=1)
+        for node, failure in failures.items():
+            if self._ledger.has_room():
+                self._earlier.setdefault(node, []).append(failure)
+
+    def _count(self, session: _Session, totals: Counter[str], flaky: int) -> None:
+        """pytest counts a test that breaks in teardown twice: as it ended, and as an error."""
+        failed = session.failed_in_call | {each.title for each in session.explained if each.phase != "teardown"}
+        teardowns = [each.title for each in session.explained if each.phase == "teardown"]
+        failed_twice = sum(title in failed for title in teardowns)
+        self._ledger.count(
+            passed=totals["passed"] + totals["xpassed"] - flaky - (len(teardowns) - failed_twice),
+            failed=totals["failed"] + totals["error"] + totals["errors"] - failed_twice,
+            skipped=totals["skipped"] + totals["xfailed"],
+            flaky=flaky,
+        )
+
+    def _failures(self, session: _Session) -> dict[str, Failure]:
+        """Sections have the cause and the summary has the id; either may be missing."""
+        nodes: dict[str, list[str]] = {}
+        for node in session.failed:
+            nodes.setdefault(_title(node), []).append(node)
+        found: dict[str, Diagnosis] = {}
+        for each in sorted(session.explained, key=lambda each: each.phase == "teardown"):
+            title = each.title.removeprefix("[doctest] ")
+            named = nodes.get(title) or [title if title.endswith(".py") else _guessed_node(each.file, title)]
+            node = min(named, key=lambda node: (node in found, not node.startswith(each.file)))
+            found.setdefault(node, each.diagnosis)
+        for node, (line, message) in session.failed.items():
+            if node not in found:
+                found[node] = diagnose(self._ledger.member, [line], heading=1, message=message)
+            elif not any(span.first_line <= line.number <= span.last_line for span in found[node].evidence):
+                found[node].evidence[1:1] = spans(self._ledger.member, [line])  # it has the id to rerun the test by
+        return {node: Failure(_test_name(node), diagnosis) for node, diagnosis in found.items()}
+
+
+def _title(node: str) -> str:
+    path, bracket, parameters = node.partition("[")
+    return (".".join(path.split("::")[1:]) or path) + bracket + parameters
+
+
+def _guessed_node(file: str, title: str) -> str:
+    path, bracket, parameters = title.partition("[")
+    return f"{file}::{path.replace('.', '::')}{bracket}{parameters}"
+
+
+def _test_name(node: str) -> TestName:
+    """The same parts as in pytest's JUnit file."""
+    path, bracket, parameters = node.partition("[")
+    file, *names = path.split("::")
+    module = file.removesuffix(".py").replace("\\", "/").replace("/", ".")
+    *scope, name = module, *names
+    return TestName.of(".".join(scope), name + bracket + parameters)

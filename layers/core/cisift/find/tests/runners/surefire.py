@@ -1,0 +1,119 @@
+"""Maven Surefire and Failsafe: totals and traces for each class, then results and totals for each module."""
+
+import re
+
+from cisift.find.tests.diagnosis import diagnose, spans
+from cisift.find.tests.excerpt import Excerpt, Line
+from cisift.find.tests.identity import TestName
+from cisift.find.tests.ledger import Failure, Ledger
+from cisift.model.result import TestCounts
+
+_LEVEL = re.compile(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
+_TOTALS = re.compile(
+    r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9})(?:, Skipped: (\d{1,9}))?(?:, Flakes: (\d{1,9}))?"
+    r"(, Time elapsed.*?(?: in (\S+))?)?$"
+)
+_FAILED_TEST = re.compile(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
+_CLASS_LAST = re.compile(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
+_CLASS_FIRST = re.compile(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
+_ENTRY = re.compile(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
+_SAYS_WHERE = re.compile(r":\d| » |\(.*\): ")
+_PLACES = re.compile(r"^(?::\S*+)? *+(?:» )?")
+_MOST_SPANS = 3
+
+
+class Reader:
+    def __init__(self, ledger: Ledger) -> None:
+        self.following = False
+        self._ledger = ledger
+        self._by_class: TestCounts | None = None  # stands in if the module's totals never come
+        self._class = ""
+        self._class_line: Line | None = None
+        self._trace: tuple[TestName, int, Excerpt] | None = None
+        self._failures: dict[TestName, Failure] = {}
+        self._by_method: dict[str, list[Failure]] = {}
+        self._in_results = self._in_flakes = False
+
+    def read(self, line: Line) -> None:
+        text = _LEVEL.sub("", line.text, 1)
+        if totals := _TOTALS.match(text):
+            self._end_trace()
+            self._read_totals(totals, line)
+        elif text in ("Results:", "Results :"):
+            self._end_trace()
+            self._in_results = self.following = self._by_class is not None
+        elif self._by_class is None and self._in_results and line.text.startswith("[INFO] -"):
+            self.close()  # the totals never came
+        elif self._in_results or (self._by_class is None and text in ("Failures:", "Errors:")):
+            self._in_results = self.following = True
+            self._read_result(text, line)
+        elif "<<< " in text and (failed := _FAILED_TEST.match(text)):
+            self._end_trace()
+            heading = [self._class_line, line] if self._class_line else [line]
+            self._trace, self._class_line = (self._test_name(failed[1]), len(heading), Excerpt(heading)), None
+        elif text.startswith("Running ") or line.text.startswith("[INFO]"):
+            self._end_trace()
+        elif self._trace:
+            self._trace[2].add(line)
+
+    def close(self) -> None:
+        self._end_trace()
+        self._end_module(self._by_class or TestCounts())
+
+    def _read_totals(self, found: re.Match[str], line: Line) -> None:
+        run, failures, errors, skipped, flakes = (int(number or 0) for number in found.groups()[:5])
+        counts = TestCounts(run - failures - errors - skipped - flakes, failures + errors, skipped, flakes)
+        if found[6]:
+            self._by_class = (self._by_class or TestCounts()) + counts
+            self._class, self._class_line, self.following = found[7] or "", line, counts.failed > 0
+        elif run:
+            self._end_module(counts)
+        else:  # a forked JVM that crashed reports no tests at all
+            self.close()
+
+    def _read_result(self, text: str, line: Line) -> None:
+        if text.startswith(("Flakes:", "Flaked tests:", "Failures:", "Errors:", "Failed tests:", "Tests in error:")):
+            self._in_flakes = text.startswith("Flake")
+        entry = _ENTRY.match(text)
+        if not entry:
+            return
+        *owners, method = re.split(r"[.>]", entry[1])
+        if not self._by_method and owners and _SAYS_WHERE.match(text, entry.end()):
+            self._read_lone_result(TestName.of(owners[0], method), text[entry.end() :], line)
+        for failure in self._by_method.get(method, ()):
+            if not owners or failure.test.scope.rpartition(".")[2] in owners:
+                failure.flaky |= self._in_flakes
+                evidence = failure.diagnosis.evidence
+                if len(evidence) < _MOST_SPANS and _SAYS_WHERE.match(text, entry.end()):
+                    evidence += spans(self._ledger.member, [line])
+
+    def _read_lone_result(self, test: TestName, rest: str, line: Line) -> None:
+        """In the end of a log, the closing list is all there is."""
+        if test not in self._failures and self._ledger.has_room(len(self._failures)):
+            message = _PLACES.sub("", rest, 1)
+            diagnosis = diagnose(self._ledger.member, [line], heading=1, message=message)
+            self._failures[test] = Failure(test, diagnosis, flaky=self._in_flakes)
+
+    def _test_name(self, text: str) -> TestName:
+        if (found := _CLASS_LAST.match(text)) and "." not in found[1].partition("[")[0]:
+            return TestName.of(found[2], found[1])
+        if found := _CLASS_FIRST.match(text):
+            return TestName.of(found[1], found[2])
+        return TestName.of("" if text == self._class or "." in text else self._class, text)
+
+    def _end_trace(self) -> None:
+        if not self._trace:
+            return
+        (test, heading, trace), self._trace = self._trace, None
+        if test not in self._failures and self._ledger.has_room(len(self._failures)):
+            failure = Failure(test, diagnose(self._ledger.member, trace.lines, heading=heading))
+            self._failures[test] = failure
+            self._by_method.setdefault(re.split(r"[^\w$]", test.name)[0], []).append(failure)
+
+    def _end_module(self, counts: TestCounts) -> None:
+        self._ledger.count(passed=counts.passed, failed=counts.failed, skipped=counts.skipped, flaky=counts.flaky)
+        for failure in self._failures.values():
+            failure.flaky |= counts.flaky > 0 and not counts.failed
+            self._ledger.add(failure)
+        self._by_class, self._failures, self._by_method = None, {}, {}
+        self.following = self._in_results = self._in_flakes = False

@@ -1,0 +1,191 @@
+"""Decides which lines of which blocks a reader sees, and in what order."""
+
+from collections.abc import Sequence
+from itertools import accumulate
+
+from cisift.find.builds.kinds import CAUSES, ROUTINE, STRONG
+from cisift.judge.builds.suspects import Suspect
+from cisift.judge.builds.wording import gist
+from cisift.model.result import BuildBlock, BuildLine, Evidence
+
+FIRST_GLANCE = 10  # lines
+_ALL_LINES = 30
+_WORTH_A_GLANCE = 0.08  # of the lead's share
+_GLANCES = {1: (10,), 2: (6, 4), 3: (5, 3, 2)}
+_ENDING_LINES = 4
+_LEAD_IN = 2
+_PLAIN_LEAD_IN = 3
+_CONTEXT = 5
+_CLOSING_LINES = 2
+_SURE = frozenset({"test", "diagnostic", "crash", "lint"})
+
+_Pick = tuple[BuildBlock, BuildLine]
+
+
+class Layout:
+    """Lays out the evidence of a report's findings. No line is shown twice in one finding."""
+
+    def __init__(self) -> None:
+        self._shown: set[tuple[str, int]] = set()
+
+    def arrange(
+        self,
+        suspects: Sequence[Suspect],
+        ending: BuildBlock | None,
+        room: int = _ALL_LINES,
+        following: Suspect | None = None,
+    ) -> list[Evidence]:
+        """The heart of each likely block within the first ten lines; then more of them, and how the step ended.
+
+        `following` leads the next finding. It gets a part of the first ten lines, and shows those again there.
+        """
+        lead = suspects[0]
+        likely = _likely([*suspects, following] if following else suspects)
+        closing = _closing_words(ending, likely) if ending and room > FIRST_GLANCE else []
+        glance = self._glance(likely, min(room, FIRST_GLANCE - len(closing)))
+        glance += self._take(ending, closing, len(closing)) if ending else []
+        room -= len(glance)
+        if following and following in likely:
+            likely.remove(following)
+            self._shown -= {(block.member, line.number) for block, line in glance if block is following.block}
+
+        last_lines = _last_lines(ending) if ending else []
+        rest = self._take(ending, last_lines, min(_ENDING_LINES, room // 3)) if ending else []
+        belief = sum(suspect.share for suspect in likely)
+        portions = [round((room - len(rest)) * suspect.share / belief) for suspect in likely]
+        for suspect, portion in [*zip(likely, portions, strict=True), *((suspect, room) for suspect in likely)]:
+            rest += self._take(suspect.block, _outwards(suspect), min(portion, room - len(rest)))
+        for repeat in lead.repeats:
+            if repeat.place == lead.place:
+                rest += self._take(repeat.block, repeat.block.lines, room - len(rest))
+        if ending:
+            rest += self._take(ending, last_lines + ending.lines[: -FIRST_GLANCE - 1 : -1], room - len(rest))
+        for suspect in suspects[len(likely) :]:
+            rest += self._take(suspect.block, heart(suspect, FIRST_GLANCE), room - len(rest))
+
+        blocks = [suspect.block for suspect in (*suspects, *lead.repeats)] + ([ending] if ending else [])
+        passages = _passages(glance + _in_reading_order(rest, lead), blocks)
+        evidence = [_evidence(block, lines) for block, lines in passages]
+        if evidence:
+            evidence[0].gist = gist(passages[0][1], lead.wording) or None
+        return evidence
+
+    def ending(self, ending: BuildBlock, room: int) -> list[Evidence]:
+        picks = self._take(ending, _last_lines(ending)[:room], room)
+        return [_evidence(block, lines) for block, lines in _passages(picks[::-1], [ending])]
+
+    def pass_over(self, evidence: Sequence[Evidence]) -> None:
+        """Count lines as shown that another finding has."""
+        for span in evidence:
+            last = min(span.last_line, span.first_line + span.text.count("\n"))
+            self._shown.update((span.member, number) for number in range(span.first_line, last + 1))
+
+    def _glance(self, likely: Sequence[Suspect], room: int) -> list[_Pick]:
+        picks: list[_Pick] = []
+        for suspect, limit in zip(likely, accumulate(_GLANCES[len(likely)]), strict=True):
+            size = -(-limit * room // FIRST_GLANCE) - len(picks)
+            lines = heart(suspect, size)
+            if (header := suspect.wording.lines[0]) not in lines and len(lines) > _LEAD_IN:
+                lines = [*heart(suspect, size - 1), header]
+            picks += self._take(suspect.block, lines, size)
+        return picks
+
+    def _take(self, block: BuildBlock, lines: Sequence[BuildLine], most: int) -> list[_Pick]:
+        spoken = {line.number: line for line in lines if line.kind != "blank"}
+        fresh = [line for number, line in spoken.items() if (block.member, number) not in self._shown]
+        del fresh[max(0, most) :]
+        self._shown.update((block.member, line.number) for line in fresh)
+        return [(block, line) for line in fresh]
+
+
+def _likely(suspects: Sequence[Suspect]) -> list[Suspect]:
+    """The lead, the best of each other command that failed, and close rivals."""
+    lead, *others = suspects
+    commands = {other.place: other for other in reversed(others) if other.failed_beside(lead)}
+    rivals = [other for other in others if other.share >= _WORTH_A_GLANCE * lead.share]
+    chosen = list(dict.fromkeys([*rivals[:1], *list(commands.values())[-1:], *rivals]))[: len(_GLANCES) - 1]
+    return [lead, *(other for other in others if other in chosen)]
+
+
+def _closing_words(ending: BuildBlock, likely: Sequence[Suspect]) -> list[BuildLine]:
+    """The last that the step had to say, if every likely block lies above it and could be an error that it survived."""
+    spoken = [line for line in ending.lines if line.kind in CAUSES][-_CLOSING_LINES:]
+    if not spoken or any(line.kind in _SURE for line in likely[0].wording.lines):
+        return []
+    numbers = {
+        line.number for suspect in likely for line in suspect.block.lines if suspect.block.member == ending.member
+    }
+    return [] if spoken[-1].number in numbers else spoken
+
+
+def heart(suspect: Suspect, size: int) -> list[BuildLine]:
+    """Up to `size` lines that hold the message, from the block's start if that is near enough."""
+    if size <= 0:
+        return []
+    lines = suspect.block.lines
+    spoken = [at for at, line in enumerate(lines) if line.kind != "blank"]
+    message = spoken.index(lines.index(suspect.wording.message))
+    first = 0 if message < size - (size > _LEAD_IN) else message - min(size // 2, size - 1)
+    first = max(0, min(first, len(spoken) - size))
+    if lines[spoken[message]].kind in STRONG and all(lines[at].kind == "plain" for at in spoken[first:message]):
+        first = max(first, message - _PLAIN_LEAD_IN)
+    return lines[spoken[first] : spoken[min(first + size, len(spoken)) - 1] + 1]
+
+
+def _outwards(suspect: Suspect) -> list[BuildLine]:
+    """The block's lines, nearest to its message first, and those below it before those above."""
+    message = suspect.wording.message.number
+    return sorted(suspect.block.lines, key=lambda line: max(line.number - message, 2 * (message - line.number)))
+
+
+def _last_lines(ending: BuildBlock) -> list[BuildLine]:
+    """From the end backwards, as far as the step was reporting its failure."""
+    spoken = [line for line in reversed(ending.lines) if line.kind != "blank"]
+    routine = (at for at, line in enumerate(spoken) if line.kind in ROUTINE or line.kind == "script")
+    return spoken[: next(routine, len(spoken))]
+
+
+def _in_reading_order(picks: list[_Pick], lead: Suspect) -> list[_Pick]:
+    return sorted(picks, key=lambda pick: (pick[0] is not lead.block, pick[0].member, pick[1].number))
+
+
+def _passages(picks: list[_Pick], blocks: Sequence[BuildBlock]) -> list[tuple[BuildBlock, list[BuildLine]]]:
+    """Join each line to the one before it if only blank lines lie between them."""
+    blanks = {(block.member, line.number): line for block in blocks for line in block.lines if line.kind == "blank"}
+    passages: list[tuple[BuildBlock, list[BuildLine]]] = []
+    for block, line in picks:
+        if passages and passages[-1][0].member == block.member and passages[-1][1][-1].number < line.number:
+            between = [(block.member, n) for n in range(passages[-1][1][-1].number + 1, line.number)[:_ALL_LINES]]
+            if len(between) < _ALL_LINES and all(place in blanks for place in between):
+                passages[-1][1].extend([*(blanks[place] for place in between), line])
+                continue
+        passages.append((block, [line]))
+    return passages
+
+
+def _stretch(lines: list[BuildLine], line: BuildLine) -> list[BuildLine]:
+    """The run of consecutive lines that holds `line`."""
+    gaps = [at for at in range(1, len(lines)) if lines[at].number > lines[at - 1].number + 1]
+    start = max((at for at in gaps if lines[at].number <= line.number), default=0)
+    return lines[start : next((at for at in gaps if at > start), len(lines))]
+
+
+def _evidence(block: BuildBlock, lines: list[BuildLine]) -> Evidence:
+    first, last = lines[0], lines[-1]
+    # A silent step's block has a gap between its script and its exit code, which context must not cross.
+    own = _stretch(block.lines, first)
+    before = [line.text for line in own if line.number < first.number]
+    after = [line.text for line in own if line.number > last.number]
+    if block.before and len(own) == len(block.lines):
+        before = block.before.split("\n") + before
+    if block.after and last.number <= block.lines[-1].number and own[-1] is block.lines[-1]:
+        after += block.after.split("\n")
+    return Evidence(
+        block.member,
+        first.number,
+        last.number,
+        first.offset,
+        "\n".join(line.text for line in lines),
+        before="\n".join(before[-_CONTEXT:]) or None,
+        after="\n".join(after[:_CONTEXT]) or None,
+    )

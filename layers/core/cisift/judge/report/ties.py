@@ -1,0 +1,159 @@
+"""Links failed tests to the errors and stalls that name their objects or, more weakly, overlap their time."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from cisift.judge.report.entry import Entry
+from cisift.match.masks import mask
+from cisift.model.report import Finding, Tie
+from cisift.model.result import Candidate, Period
+
+_MAX_TIES = 10
+_MAX_TIME_TIES = 2
+_TESTS_TIED_BY_TIME = 20
+_SHARE_DURING_TEST = 0.25  # an error that goes on all the time overlaps every test
+_SHORTEST_ZONE_STEP = 3600
+_MOST_FINDINGS_IN_OWN_NAMESPACE = 3
+_TEXT_PER_TEST = 20_000
+_TEXT_PER_MESSAGE = 1000
+
+_WORD = re.compile(r"[\w./-]+")
+_QUOTED = re.compile(r"""["'`]([\w.-]{4,253})\\?["'`]""")
+_OBJECT = re.compile(r"(?:[a-z][a-z0-9-]{0,62}/)?[a-z][a-z0-9]{0,62}(?:-[a-z0-9]{1,62}){1,20}")
+_SHORTEST_NAME = 5
+# Names that many unrelated things have. They tie only together with their namespace.
+_GENERIC = re.compile(
+    "default|cluster|system|main|master|local(host)?|(e2e-)?tests?(-e2e)?|kube-system|kubernetes|name|status|ready"
+    "|error|failed|true|false|none|null|data|config|server|client|service|controller(-manager)?|manager|instance"
+    "|example|sample|https?|utf-8|x86-64|amd64|arm64|python3"
+)
+
+
+def tie_by_object(entries: Sequence[Entry], as_found: Sequence[Candidate]) -> None:
+    """Tests are read `as_found`: the console lines since added to their evidence may be about other tests."""
+    tests = [entry for entry in entries if entry.is_failed_test]
+    if not tests:
+        return
+    objects = _Objects([entry for entry in entries if entry.can_be_tied])
+    originals = {candidate.fingerprint: candidate for candidate in as_found}
+    for test in tests:
+        for other, subject in objects.named_by(_Names(originals[test.finding.fingerprint])):
+            _link(test, other, Tie(other.finding.fingerprint, "object", subject))
+
+
+def tie_by_time(entries: Sequence[Entry]) -> None:
+    """Call once folding is settled: overlap alone is no reason to show noise."""
+    logged = [period for entry in entries if entry.finding.kind != "test" for period in entry.finding.periods]
+    if not logged:
+        return
+    # If the logs span less than the smallest usual difference between zones, only one offset can make them overlap.
+    offset_is_evident = max(p.end for p in logged) - min(p.start for p in logged) < _SHORTEST_ZONE_STEP
+    others = [e for e in entries if e.can_be_tied and not e.finding.folded and e.finding.status != "usual"]
+    tests = [entry for entry in entries if entry.is_failed_test and not entry.finding.folded]
+    for test in tests[:_TESTS_TIED_BY_TIME]:
+        untied = [other for other in others if other.finding.fingerprint not in test.finding.related]
+        overlaps = [(_overlap(other, test.finding.periods, offset_is_evident), other) for other in untied]
+        overlaps.sort(key=lambda pair: -pair[0])
+        for strength, other in overlaps[:_MAX_TIME_TIES]:
+            if strength >= _SHARE_DURING_TEST:
+                _link(test, other, Tie(other.finding.fingerprint, "time"))
+
+
+def _overlap(other: Entry, test_periods: Sequence[Period], offset_is_evident: bool) -> float:
+    """The share of a finding's periods that fall in a test. One is enough for a stall or a crash."""
+    periods = other.finding.periods
+    during = sum(
+        any(
+            period.start <= ran.end and ran.start <= period.end and (offset_is_evident or (period.zoned and ran.zoned))
+            for ran in test_periods[:5]
+        )
+        for period in periods
+    )
+    if not during:
+        return 0.0
+    return during / len(periods) + (other.finding.kind == "stall" or other.finding.crash)
+
+
+def _link(test: Entry, other: Entry, tie: Tie) -> None:
+    for finding, partner in ((test.finding, other.finding), (other.finding, test.finding)):
+        if partner.fingerprint not in finding.related and len(finding.related) < _MAX_TIES:
+            finding.related.append(partner.fingerprint)
+            finding.ties.append(Tie(partner.fingerprint, tie.basis, tie.subject))
+
+
+class _Names:
+    """The words of a failed test that may name an object, in the order in which it gives them."""
+
+    def __init__(self, test: Candidate) -> None:
+        pieces = [test.title, *(piece.text for piece in test.evidence)]
+        text = "\n".join(pieces)[:_TEXT_PER_TEST] + "\n" + "\n".join(test.mentions)
+        self.quoted = set(_QUOTED.findall(text.lower()))
+        self.words: dict[str, None] = {}
+        self.namespaces: dict[str, set[str]] = defaultdict(set)  # of names written as namespace/name
+        for word in dict.fromkeys(_WORD.findall(text.lower())):
+            segments = word.strip(".-").split("/")
+            self.words.update(dict.fromkeys(segments))
+            if len(segments) == 2:
+                self.namespaces[segments[1]].add(segments[0])
+            # A service's address: name.namespace.svc
+            if len(labels := segments[-1].split(".")) > 2 and labels[2] == "svc":
+                self.words.update(dict.fromkeys(labels[:2]))
+
+
+class _Objects:
+    """The objects that errors and stalls are about."""
+
+    def __init__(self, entries: Sequence[Entry]) -> None:
+        self._by_name: dict[str, list[tuple[Entry, str, str]]] = defaultdict(list)
+        self._by_namespace: dict[str, dict[str, Entry]] = defaultdict(dict)
+        for entry in entries:
+            finding = entry.finding
+            subjects = [*finding.unrecovered, *finding.subjects, *(p.subject for p in finding.periods if p.subject)]
+            for subject in dict.fromkeys([*subjects, *_named_in_messages(finding)]):
+                path, _, name = subject.lower().rpartition(" ")[2].rpartition("/")
+                namespace = path.rpartition("/")[2]
+                self._by_name[name].append((entry, subject, namespace))
+                self._by_namespace[namespace][finding.fingerprint] = entry
+
+    def named_by(self, names: _Names) -> list[tuple[Entry, str]]:
+        return list(self._by_own_name(names)) or list(self._by_generated_namespace(names))
+
+    def _by_own_name(self, names: _Names) -> Iterator[tuple[Entry, str]]:
+        for name in names.words:
+            # "pod/web-0" names a kind, not a namespace, so only a namespace that the logs know can rule a tie out.
+            stated = names.namespaces.get(name, set())
+            in_known_namespace = any(namespace in self._by_namespace or "-" in namespace for namespace in stated)
+            for entry, subject, namespace in self._by_name.get(name, ()):
+                elsewhere = bool(namespace) and in_known_namespace
+                if namespace in stated or (not elsewhere and _stands_alone(name, namespace, names)):
+                    yield entry, subject
+
+    def _by_generated_namespace(self, names: _Names) -> Iterator[tuple[Entry, str]]:
+        """A namespace that was made for one test is that test's object."""
+        qualifying = {namespace for namespaces in names.namespaces.values() for namespace in namespaces}
+        for word in names.words:
+            inside = self._by_namespace.get(word, {})
+            if 0 < len(inside) <= _MOST_FINDINGS_IN_OWN_NAMESPACE and word not in qualifying and "<id>" in mask(word):
+                yield from ((entry, word) for entry in inside.values())
+
+
+def _named_in_messages(finding: Finding) -> Iterator[str]:
+    """Objects that a message names besides its subject: words that look like names, and that its title masks."""
+    for piece in finding.evidence:
+        message = (piece.gist or piece.text.partition("\n")[0])[:_TEXT_PER_MESSAGE]
+        quoted = _QUOTED.findall(message)
+        for word in (word.strip(".-") for word in _WORD.findall(message)):
+            marked = word in quoted or "/" in word or any(letter.isdigit() for letter in word)
+            if (marked or "<name>" in finding.title) and _OBJECT.fullmatch(word) and word not in finding.title:
+                yield word
+
+
+def _stands_alone(name: str, namespace: str, names: _Names) -> bool:
+    """Whether a name without its namespace in front is unlikely to be there by chance."""
+    if _GENERIC.fullmatch(name) or not any(letter.isalpha() for letter in name):
+        return False
+    if name.isalpha() or len(name) < _SHORTEST_NAME:
+        in_its_namespace = bool(namespace) and namespace in names.words and not _GENERIC.fullmatch(namespace)
+        return name in names.quoted or (in_its_namespace and namespace != name)
+    return True

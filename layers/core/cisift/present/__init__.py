@@ -1,0 +1,1 @@
+"""A report becomes words: a summary, the terminal, Markdown, a page, a chat message."""

@@ -1,0 +1,37 @@
+"""Builds HTML in which every string is escaped unless `tag` itself made it."""
+
+from collections.abc import Iterable
+from html import escape
+from typing import TypeAlias
+
+from cisift.present.summary import Link
+
+
+class Html(str):
+    """Markup that is safe as it stands."""
+
+
+Content: TypeAlias = str | Iterable["Content"] | None
+
+
+def tag(element: str, /, *content: Content, **attributes: str | int | bool | None) -> Html:
+    """`element` may carry classes, as in "p.aside". In an attribute's name "_" stands for "-"."""
+    element, *classes = element.split(".")
+    written = "".join(
+        f" {key.replace('_', '-')}" + ("" if value is True else f'="{escape(str(value))}"')
+        for key, value in {"class": " ".join(filter(None, classes)) or None, **attributes}.items()
+        if value is not None and value is not False
+    )
+    return Html(f"<{element}{written}>{_joined(content)}</{element}>")
+
+
+def _joined(content: Content) -> str:
+    if content is None:
+        return ""
+    if isinstance(content, str):
+        return content if isinstance(content, Html) else escape(content)
+    return "".join(map(_joined, content))
+
+
+def outside_link(link: Link) -> Html:
+    return tag("a", link.label, href=link.url, rel="noreferrer noopener")

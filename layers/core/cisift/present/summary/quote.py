@@ -1,0 +1,68 @@
+"""Chooses the few lines of evidence that a reader sees without opening the report."""
+
+import re
+
+from cisift.model.report import Finding
+from cisift.present.summary.plain import clip, lines_of
+from cisift.present.summary.stitch import stitched
+
+ROOM_FOR_A_BLOCK = 10
+
+_LINE_LENGTH = 400
+_SEARCHED_LINES = 400
+_SEARCHED_CHARACTERS = 20_000
+_RULER = re.compile(r"(([.=_*#-])\2{29})\2+")  # a row of dots or dashes is shortened
+_WORD = re.compile(r"\w{3,}")
+
+
+def quote(finding: Finding, limit: int) -> list[str]:
+    """At most `limit` lines of the most telling evidence, among them the one that the title comes from.
+
+    Evidence that only repeats the title is not quoted.
+    """
+    if not finding.evidence or limit < 1:
+        return []
+    # A gist of a record is easier to read than the record. A gist of console output is only shorter.
+    if limit >= ROOM_FOR_A_BLOCK and finding.kind in ("test", "build"):
+        lines = _as_logged(finding, limit)
+    else:
+        lines = _window(finding.evidence[0].gist or finding.evidence[0].text, finding.title, limit)
+    return [] if lines == [finding.title] else lines
+
+
+def _as_logged(finding: Finding, limit: int) -> list[str]:
+    first, *others = stitched(finding.evidence)
+    gist = _window(first.gist or "", finding.title, limit)
+    lines = _window(first.text, finding.title, limit)
+    if not {line.strip() for line in gist} <= {line.strip() for line in lines}:
+        lines = gist
+    # A test's other pieces tell the same failure again; a build's are further suspects.
+    for passage in others if finding.kind == "build" else ():
+        if passage.gist and (room := limit - len(lines) - 1) > 1:
+            lines += ["…", *_window(passage.gist, finding.title, room)]
+    return lines
+
+
+def _window(text: str, title: str, limit: int) -> list[str]:
+    logged = "\n".join(text.split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES])
+    lines = [line.rstrip() for line in lines_of(logged, _SEARCHED_CHARACTERS) if line.strip()]
+    key = key_line(lines, title)
+    start = 0 if key < limit - 2 else max(0, min(key - (limit - 1) // 2, len(lines) - limit))
+    lines = lines[start : start + limit]
+    indent = min((len(line) - len(line.lstrip()) for line in lines), default=0)
+    return [_RULER.sub(r"\1", _around_title(line[indent:], title)) for line in lines]
+
+
+def key_line(lines: list[str], title: str) -> int:
+    """The index of the first line that shares most with the title. Later words count more: they hold the cause."""
+    weights = {word: len(word) + place for place, word in enumerate(_WORD.findall(title[:_LINE_LENGTH]))}
+    scores = [sum(weights.get(word, 0) for word in set(_WORD.findall(line))) for line in lines]
+    return scores.index(max(scores)) if scores else 0
+
+
+def _around_title(line: str, title: str) -> str:
+    if len(line) <= _LINE_LENGTH:
+        return line
+    phrase = max(re.split(r"<\w+>|: ", title[:_LINE_LENGTH]), key=len).strip()[:40]
+    start = line.find(phrase) - _LINE_LENGTH // 8
+    return clip(line if start < _LINE_LENGTH // 4 else "…" + line[start : start + _LINE_LENGTH], _LINE_LENGTH)

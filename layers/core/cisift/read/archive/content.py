@@ -1,0 +1,80 @@
+"""Tells text from what is not worth reading, by its first bytes."""
+
+import re
+
+from cisift.read.text import sniff_encoding
+
+HEAD_BYTES = 1 << 13
+SECOND_LOOK_BYTES = 1 << 16
+
+_UNSUPPORTED = {
+    b"7z\xbc\xaf\x27\x1c": "7z",
+    b"Rar!\x1a\x07": "RAR",
+    b"\x04\x22\x4d\x18": "LZ4",
+    b"LZIP\x01": "lzip",
+    b"\x89LZO\x00": "lzop",
+    b"\x5d\x00\x00": "LZMA",
+    b"\x1f\x9d": "compress (.Z)",
+    b"\xff\x06\x00\x00sNaPpY": "Snappy",
+    b"MSCF\x00": "cabinet",
+    b"Salted__": "OpenSSL-encrypted",
+    b"age-encryption.org/v1\n": "age-encrypted",
+    b"\x1f\xef\xbf\xbd\x08": "re-encoded gzip",
+    b"LPKSHHRH": "systemd journal",
+}
+_BINARY = {
+    b"\x89PNG": "an image",
+    b"\xff\xd8\xff": "an image",
+    b"GIF87a": "an image",
+    b"GIF89a": "an image",
+    b"%PDF-": "a PDF",
+    b"\x1a\x45\xdf\xa3": "a video",
+    b"\x7fELF": "a program or a core dump",
+    b"\xcf\xfa\xed\xfe": "a program",
+    b"\xca\xfe\xba\xbe": "a program",
+    b"\0asm": "a program",
+    b"!<arch>\n": "a library",
+    b"SQLite format 3\0": "a database",
+    b"JAVA PROFILE 1.": "a heap dump",
+}
+_UNSUPPORTED_MAGICS, _BINARY_MAGICS = tuple(_UNSUPPORTED), tuple(_BINARY)
+_CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b\x1e")
+_LITTER = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini"})
+_LITTER_FOLDERS = frozenset({"__MACOSX", ".Spotlight-V100", ".fseventsd", ".Trashes", "$RECYCLE.BIN"})
+
+
+def is_litter(path: tuple[str, ...], head: bytes) -> bool:
+    is_apple_double = path[-1].startswith("._") and (not head or b"\0" in head[:32])
+    return is_apple_double or path[-1].lower() in _LITTER or not _LITTER_FOLDERS.isdisjoint(path)
+
+
+def unsupported_format(head: bytes) -> str | None:
+    """The name of a format that could hold logs, but that cisift cannot open."""
+    return _named(_UNSUPPORTED, head) if head.startswith(_UNSUPPORTED_MAGICS) else None
+
+
+def binary_format(head: bytes) -> str | None:
+    return _named(_BINARY, head) if head.startswith(_BINARY_MAGICS) else None
+
+
+def _named(formats: dict[bytes, str], head: bytes) -> str:
+    return next(name for magic, name in formats.items() if head.startswith(magic))
+
+
+def is_text(head: bytes) -> bool:
+    """Random bytes are 9% control characters. A log may have a few."""
+    encoding = sniff_encoding(head) if b"\0" in head or head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    if encoding != "utf-8":
+        text = head.decode(encoding, "replace")
+        if text.count("\ufffd") > 1 + len(text) * 0.01:
+            return False
+        head = text.encode()
+    return len(head) - len(head.translate(None, _CONTROLS)) <= len(head) * 0.03 + (len(head) >= 16)
+
+
+def has_lines_of_text(sample: bytes) -> bool:
+    """A second look, for a log into which a program has dumped something binary."""
+    sample = re.sub(rb"\x00{16,}", b"", sample) if sample.count(0) > len(sample) // 4 else sample
+    lines = re.findall(rb"[\t\x1b -~]{8,}+(?:\r?\n|)", sample.replace(b"\0", b"", len(sample) // 8))
+    readable = sum(len(line) for line in lines if line.endswith(b"\n"))
+    return readable > len(sample) * 0.4 or readable > SECOND_LOOK_BYTES // 4

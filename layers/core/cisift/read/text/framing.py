@@ -1,0 +1,130 @@
+"""Recognises what container runtimes, kubectl and CI systems put around each line, and takes it off."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+from cisift.read.text.block import Block, RawLines
+from cisift.read.text.decorations import undecorate
+from cisift.read.text.fragments import (
+    CRI_HEADER,
+    DOCKER_HEADER,
+    GITLAB_HEADER,
+    STAMP,
+    CriJoiner,
+    DockerJoiner,
+    GitLabJoiner,
+)
+
+_HEAD_LINES = 60
+_MAX_LAYERS = 3
+_COLOUR = rb"(?:\x1b\[[0-9;]{0,20}m){0,4}"
+_LEVEL = rb"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|success)"
+# After a time, a level means that the time is the logger's own.
+_LEVEL_FOLLOWS = rb" *+" + _COLOUR + rb"(?:\[[\w.-]{1,60}\] +)?\[?" + _LEVEL + rb"[\s\]:\x1b]"
+_END = rb"(?: |(?=\r?$))"
+
+
+class Layer(Protocol):
+    def unwrap(self, block: Block, last: bool) -> None: ...
+
+
+class _Prefix:
+    def __init__(self, pattern: bytes) -> None:
+        # A literal first byte lets the search skip from line to line.
+        self._after_newline = re.compile(rb"\n" + pattern, re.MULTILINE)
+
+    def unwrap(self, block: Block, last: bool) -> None:
+        block.text = self._after_newline.sub(b"\n", b"\n" + block.text)[1:]
+
+
+@dataclass(frozen=True)
+class Framing:
+    name: str
+    header: bytes
+    sample: str  # a framed line whose text is "hello"
+    gate: bytes  # the first bytes that a framed line can have, to skip compiling the rest
+    share: float = 0.6  # of the first lines that must have the header
+    unless: bytes = b""  # a header that this follows does not count towards the share
+    joiner: Callable[[int], Layer] | None = None
+
+    def fits(self, lines: list[bytes], first_bytes: bytes) -> bool:
+        needed = self.share * len(lines)
+        if len(lines) - len(first_bytes.translate(None, self.gate)) < needed:
+            return False
+        header = re.compile(self.header + (rb"(?!" + self.unless + rb")" if self.unless else b""))
+        return len(list(filter(header.match, lines))) >= needed
+
+    def layer(self, record_bytes: int) -> Layer:
+        return self.joiner(record_bytes) if self.joiner else _Prefix(self.header)
+
+
+_ACTIONS_STAMP = rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z" + _END
+_NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
+
+FRAMINGS = (
+    Framing("cri", CRI_HEADER, "2026-03-02T10:15:04.123456789Z stdout F hello", b"12", 0.3, joiner=CriJoiner),
+    Framing("docker", DOCKER_HEADER, '{"log":"hello\\n","stream":"stdout"}', b"{", 0.3, joiner=DockerJoiner),
+    Framing("gitlab", GITLAB_HEADER, "2026-03-02T10:15:04.123456Z 01O hello", b"12", 0.3, joiner=GitLabJoiner),
+    Framing("actions", _ACTIONS_STAMP, "2026-03-02T10:15:04.1234567Z hello", b"12\xef", 0.01),
+    Framing(
+        "actions",  # as `gh run view --log` prints it
+        rb"[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t" + _ACTIONS_STAMP,
+        "build\tRun tests\t2026-03-02T10:15:04.1234567Z hello",
+        _NAME_BYTES,
+    ),
+    Framing("kubectl", rb"\[pod/[^\]\s]{1,400}\]" + _END, "[pod/api-0/app] hello", b"["),
+    Framing(
+        "tekton",
+        _COLOUR + rb"\[(?!" + _LEVEL + rb"\])[a-z0-9][a-z0-9-]{0,80}(?: : [a-z0-9-]{1,80})?\]" + _COLOUR + _END,
+        "[e2e : run-tests] hello",
+        b"[\x1b",
+        0.8,
+        unless=_LEVEL + rb" +[\w.$]+ - ",  # Java's loggers put the thread there
+    ),
+    Framing("kubectl", STAMP + _END, "2026-03-02T10:15:04.123456789Z hello", b"12", unless=_LEVEL_FOLLOWS),
+    Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, _LEVEL_FOLLOWS),
+    Framing(
+        "compose",
+        _COLOUR + rb"[a-z][\w.-]{0,80}[-_]\d{1,3} {1,80}\|" + _COLOUR + _END,
+        "shop-api-1  | hello",
+        b"abcdefghijklmnopqrstuvwxyz\x1b",
+    ),
+)
+_JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
+_JENKINS_OPENING = re.compile(rb"Started by |\[Pipeline\] ")
+INTERLEAVING = frozenset({"kubectl", "tekton", "compose"})
+_SOURCE = re.compile(_COLOUR + rb"(\[(?:pod/)?[a-z0-9][\w./-]*(?: : [\w-]+)?\]|[a-z][\w.-]* +\|)")
+_STAMP = re.compile(rb"(?:\xef\xbb\xbf|\[[^\]]{1,400}\] )?\[?(" + STAMP + rb")")
+
+
+def detect(head: bytes, record_bytes: int) -> list[Framing]:
+    """The framings of a log that starts with `head`, outermost first."""
+    lines = head.removeprefix(b"\xef\xbb\xbf").split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
+    text = b"\n".join(lines) + b"\n"
+    block = Block(text, len(lines), RawLines(text, 1, 0))
+    found: list[Framing] = []
+    while len(found) < _MAX_LAYERS and (lines := [line for line in block.text.split(b"\n") if line.strip()]):
+        first_bytes = bytes([line[0] for line in lines])
+        framing = next((f for f in FRAMINGS if f.fits(lines, first_bytes) and f not in found), None)
+        if framing is None:
+            # Timestamper starts where the pipeline asks for it, which can be far down.
+            if _JENKINS not in found and _JENKINS_OPENING.match(undecorate(lines[0])):
+                found.append(_JENKINS)
+            break
+        found.append(framing)
+        framing.layer(record_bytes).unwrap(block, True)
+    return found
+
+
+def source_of(prefix: bytes) -> bytes:
+    """Which container or task wrote a line, where the lines of several are interleaved."""
+    match = _SOURCE.match(prefix)
+    return match[1] if match else b""
+
+
+def stamp_of(prefix: bytes) -> str | None:
+    """The time that the framing gave a line."""
+    match = _STAMP.match(prefix)
+    return match[1].decode() if match else None

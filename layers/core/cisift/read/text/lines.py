@@ -1,0 +1,109 @@
+"""Cuts a stream into runs of whole lines. The cuts depend on the content alone, never on the size of a read."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from cisift.read.text.block import RawLines
+from cisift.read.text.encoding import stored_length
+
+# Inside a JSON string a quote is escaped, so this can only be the gap between two records.
+RECORD_GAP = re.compile(rb'\}[ \t\x1e]{0,8}(?=\{ ?"[\w@])')
+_GAP_BYTES = 16
+_SEARCH_STEP = 1 << 14
+
+
+def last_record_gap(data: bytes | bytearray, end: int) -> int:
+    """Where the last JSON record before `end` that directly follows another starts, or 0."""
+    for start in range(end - _SEARCH_STEP, -_SEARCH_STEP, -_SEARCH_STEP):
+        gaps = [
+            gap.end() for gap in RECORD_GAP.finditer(data, max(start, 0), min(start + _SEARCH_STEP + _GAP_BYTES, end))
+        ]
+        if gaps:
+            return gaps[-1]
+    return 0
+
+
+def count_lines(data: bytes) -> int:
+    # `replace` finds newlines with memchr, which on lines as long as a log's is faster than `count`.
+    return len(data) - len(data.replace(b"\n", b""))
+
+
+class LineCutter:
+    def __init__(self, encoding: str, record_bytes: int, block_bytes: int) -> None:
+        self._encoding = encoding
+        self._record_bytes = record_bytes
+        self._block_bytes = min(block_bytes, record_bytes + 1)
+        self._buffer = bytearray()
+        self._line = 1
+        self._offset = 0
+        self._skipping = False  # within the rest of an over-long line
+        self._skipping_json = False
+
+    def cut(self, chunks: Iterable[bytes]) -> Iterator[tuple[RawLines, int]]:
+        """Yield lines, each run with how many it holds."""
+        for chunk in chunks:
+            self._buffer += chunk
+            while not self._skipping and (end := self._full_block()):
+                yield self._take(end)
+            yield from self._drain(keep=self._record_bytes + _GAP_BYTES)
+        yield from self._drain(keep=0)
+
+    def _full_block(self) -> int:
+        """Lines of ordinary length are passed on at once, while they are still in the processor's cache."""
+        return self._buffer.rfind(b"\n", 0, self._block_bytes) + 1 if len(self._buffer) >= self._block_bytes else 0
+
+    def _drain(self, keep: int) -> Iterator[tuple[RawLines, int]]:
+        buffer = self._buffer
+        while len(buffer) > keep:
+            if self._skipping:
+                self._skip(final=not keep)
+                continue
+            end = buffer.rfind(b"\n", 0, self._block_bytes) + 1 or buffer.find(b"\n", 0, self._record_bytes + 1) + 1
+            if end:
+                yield self._take(end)
+            elif len(buffer) <= self._record_bytes:
+                yield self._take(len(buffer))
+            else:
+                yield from self._shorten_line()
+
+    def _shorten_line(self) -> Iterator[tuple[RawLines, int]]:
+        limit = self._record_bytes
+        if gap := last_record_gap(self._buffer, limit):
+            yield self._take(gap)
+        elif (overwritten := self._buffer.rfind(b"\r", 0, limit - 1) + 1) > 1:
+            self._drop(overwritten)  # a progress bar: nobody saw this part
+        else:
+            self._skipping = True
+            self._skipping_json = self._buffer.startswith(b"{")
+            lines, count = self._take(limit)
+            lines.cut = True
+            yield lines, count
+
+    def _skip(self, final: bool) -> None:
+        buffer = self._buffer
+        newline = buffer.find(b"\n")
+        gap = RECORD_GAP.search(buffer, 0, len(buffer) if newline < 0 else newline) if self._skipping_json else None
+        if gap:
+            self._drop(gap.end())
+        elif newline >= 0:
+            self._drop(newline + 1)
+            self._line += 1
+        else:
+            self._drop(len(buffer) if final else len(buffer) - _GAP_BYTES)
+            return
+        self._skipping = False
+
+    def _take(self, size: int) -> tuple[RawLines, int]:
+        with memoryview(self._buffer) as view:
+            data = bytes(view[:size])
+        del self._buffer[:size]
+        ended = data.endswith(b"\n")
+        lines = RawLines(data if ended else data + b"\n", self._line, self._offset, self._encoding)
+        newlines = count_lines(data)
+        self._line += newlines
+        self._offset += stored_length(data, self._encoding)
+        return lines, newlines + (not ended)
+
+    def _drop(self, size: int) -> None:
+        self._offset += stored_length(self._buffer[:size], self._encoding)
+        del self._buffer[:size]

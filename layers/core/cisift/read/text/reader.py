@@ -1,0 +1,52 @@
+"""Runs a member's bytes through decoding, cutting, unframing and cleaning."""
+
+from collections.abc import Iterable, Iterator
+from itertools import chain
+
+from cisift.read.text.block import Block, RawLines
+from cisift.read.text.decorations import undecorate
+from cisift.read.text.encoding import as_utf8, sniff_encoding
+from cisift.read.text.framing import detect
+from cisift.read.text.lines import LineCutter
+
+_HEAD_BYTES = 1 << 16
+_PROGRESS_BYTES = b"0123456789 .,:%#=>-|/\\[]()kKMGiB"
+
+
+def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_bytes: int = 1 << 18) -> Iterator[Block]:
+    head, stream = _peek(chunks)
+    encoding = sniff_encoding(head)
+    if encoding != "utf-8":
+        head, stream = _peek(as_utf8(stream, encoding))
+    if _ends_lines_with_returns(head):
+        head, stream = _peek(chunk.replace(b"\r", b"\n") for chunk in stream)
+    framings = detect(head, record_bytes)
+    names = frozenset(framing.name for framing in framings)
+    layers = [framing.layer(record_bytes) for framing in framings]
+
+    end = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
+    for raw, count in chain(LineCutter(encoding, record_bytes, block_bytes).cut(stream), [(end, 0)]):
+        block = Block(raw.data.removeprefix(b"\xef\xbb\xbf"), count, raw, names, cut_lines=int(raw.cut))
+        for layer in layers:
+            layer.unwrap(block, raw is end)
+        if block.line_count or block.cut_lines:
+            block.text = undecorate(block.text)
+            yield block
+
+
+def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    rest = iter(chunks)
+    taken: list[bytes] = []
+    size = 0
+    while size < _HEAD_BYTES and (chunk := next(rest, None)) is not None:
+        taken.append(chunk)
+        size += len(chunk)
+    start = b"".join(taken)
+    return start[:_HEAD_BYTES], chain([start], rest)
+
+
+def _ends_lines_with_returns(head: bytes) -> bool:
+    """True for classic Mac text, but not for a progress bar that redraws one line."""
+    if b"\n" in head or b"\r" not in head:
+        return False
+    return len(set(head.translate(None, _PROGRESS_BYTES).split(b"\r"))) > 3 and b"%" not in head.split(b"\r", 2)[1]

@@ -1,6 +1,0 @@
-"""Lines to records: one log entry with its continuation lines, in any of the common formats."""
-
-from cisift.records.reader import Interest, RecordReader
-from cisift.records.record import Level, Record
-
-__all__ = ["Interest", "Level", "Record", "RecordReader"]

@@ -1,7 +1,0 @@
-"""A member's bytes as blocks of clean lines that still know where they came from."""
-
-from cisift.text.block import Block
-from cisift.text.encoding import decode_document, sniff_encoding
-from cisift.text.reader import read_blocks
-
-__all__ = ["Block", "decode_document", "read_blocks", "sniff_encoding"]

@@ -1,0 +1,227 @@
+import pytest
+
+from cisift.model.config import Config, Limits
+from tests.find.logs import findings_of, reconcile, report_of, zap
+
+CONFLICT = (
+    'Operation cannot be fulfilled on carts.shop.example "a": the object has been modified; please apply your changes'
+)
+
+
+def fingerprint_of(error):
+    (finding,) = findings_of([zap(0, "error", "Reconciler error", error=error)])
+    return finding.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        (
+            "pod api-7d9f8b6c5d-x2k4q was evicted from ip-10-0-1-7.ec2.internal",
+            "pod api-5c6b7f9d8-bqzkw was evicted from ip-10-0-9-113.ec2.internal",
+        ),
+        ("Cart shop-a/cart-123456 has no price list", "Cart t-w3-ab12cd/gift has no price list"),
+        (
+            "open /tmp/go-build1234/b001/x.db: no such file or directory",
+            "open /tmp/tmpab_cd9ef/x.db: no such file or directory",
+        ),
+        (
+            "gave up on the queue after 1m30.5s at 2026-03-02T10:15:04Z",
+            "gave up on the queue after 250ms at 2027-01-09T01:02:03.4+01:00",
+        ),
+        ("index out of range at cart.go:404", "index out of range at cart.go:97"),
+        ("widget web-app is not ready", "widget blue-shop is not ready"),
+        ("payment declined for user alice", "payment declined for user bob"),
+        ("410 items are out of stock", "7 items are out of stock"),
+        ("error: 582 rows were rejected", "error: 9 rows were rejected"),
+        ("cannot read item 407: bad checksum", "cannot read item 12: bad checksum"),
+        ("import #526 was rejected", "import #31 was rejected"),
+        ("request 481516 was rejected", "request ewspkin3ima9 was rejected"),
+        ("upload was rejected id=wxosgymynm", "upload was rejected id=81mwmxrfkn"),
+        ("cannot refund ord_8Fk2Lq", "cannot refund ord_Zp9xWm"),
+        ("GET /v1/orders/8o8h54g36e returned 503", "GET /v1/orders/1234 returned 503"),
+        ("no shell in web-bq7jztgpa-pdeqn", "no shell in web-5c6b7f9d8-bqzkw"),
+        ("failed to sync widget web-app: over quota", "failed to sync widget blue-shop: over quota"),
+        ("order 503 could not be priced", "order 88121 could not be priced"),
+        ("save cart: the price list has expired", "sync: load shop: the price list has expired"),
+        ("dial tcp 10.0.0.1:5432: connect: connection refused", "dial tcp 10.9.3.77:5432: connect: connection refused"),
+        ("bound to several gateways [a-1 b-2]", "bound to several gateways [c-3 d-4 e-5]"),
+    ],
+)
+def test_what_varies_keeps_the_fingerprint(one, other):
+    assert fingerprint_of(one) == fingerprint_of(other)
+
+
+@pytest.mark.parametrize(
+    ("template", "one", "other"),
+    [
+        ("command terminated with exit code {}", 137, 1),
+        ("exit status {}: the hook could not be run to its end", 137, 1),
+        ("HTTP {}: the upstream did not accept the request", 403, 503),
+        ("GET /v1/carts returned {}", 403, 503),
+        ("the pricing service answered with {}", 403, 503),
+        ("dial tcp 10.0.0.1:443: {}", "connect: connection refused", "i/o timeout"),
+        ("rpc error: code = {} desc = the request could not be served", "Unavailable", "PermissionDenied"),
+        ("ModuleNotFoundError: No module named '{}'", "yaml", "redis"),
+        ('{} "db" not found', "secrets", "configmaps"),
+    ],
+)
+def test_what_differs_in_meaning_is_kept_apart(template, one, other):
+    assert fingerprint_of(template.format(one)) != fingerprint_of(template.format(other))
+
+
+@pytest.mark.parametrize(
+    ("key", "codes", "words"), [("status", (403, 503), "status"), ("exitCode", (1, 137), "exit code")]
+)
+def test_a_code_in_a_field_keeps_causes_apart(key, codes, words):
+    findings = findings_of([zap(0, "error", "the hook failed", **{key: code}) for code in codes])
+    assert [finding.title for finding in findings] == [f"the hook failed ({words} {code})" for code in codes]
+
+
+def test_one_reconcile_that_logs_twice_is_one_incident():
+    log = [
+        reconcile(second, "error", message, "a", f"r{second}", error=error)
+        for second in range(3)
+        for message, error in [
+            ("cannot fetch prices", "context canceled"),
+            ("Reconciler error", "sync: context canceled"),
+        ]
+    ]
+    (finding,) = findings_of(log)
+    assert (finding.title, finding.records, finding.incidents) == ("cannot fetch prices: context canceled", 6, 3)
+
+
+def test_the_subject_is_the_reconciled_object_even_when_keys_repeat():
+    line = reconcile(0, "error", "failed", "a", "r1", error="the price list has expired")
+    (finding,) = findings_of([line[:-1] + ',"name":"other","Cart":"other"}'])
+    assert finding.subjects == ["shop/a"]
+
+
+def test_an_error_that_never_cleared_outranks_a_louder_one_that_did():
+    loud = [reconcile(n, "error", "failed", "a", f"a{n}", error="the price list has expired") for n in range(30)]
+    quiet = [
+        reconcile(31, "error", "failed", "b", "b1", error="no warehouse serves this region"),
+        reconcile(32, "info", "Reconciling", "b", "b2"),
+        reconcile(32, "error", "failed", "b", "b2", error="no warehouse serves this region"),
+        reconcile(32, "info", "Reconcile done", "b", "b2"),
+    ]
+    first, second = findings_of([*loud, *quiet, zap(33, "info", "tick"), reconcile(34, "info", "updated", "a", "a99")])
+    assert (first.title, first.unrecovered) == ("no warehouse serves this region", ["shop/b"])
+    assert (second.subjects, second.unrecovered) == (["shop/a"], [])
+
+
+def test_without_ids_only_a_word_of_success_clears_an_error():
+    error = zap(0, "error", "Cart shop/cart-1 has no price list")
+    assert findings_of([error, zap(1, "info", "looking at shop/cart-1")])[0].unrecovered == ["shop/cart-1"]
+    assert findings_of([error, zap(1, "info", "Cart shop/cart-1 is ready")])[0].unrecovered == []
+
+
+def test_routine_noise_is_folded_but_a_missing_dependency_is_not():
+    errors = [CONFLICT, 'carts.shop.example "a" not found', 'secrets "a" not found']
+    findings = findings_of(
+        [reconcile(n, "error", "Reconciler error", "a", f"r{n}", error=e) for n, e in enumerate(errors)]
+    )
+    assert {finding.rule: finding.folded for finding in findings} == {
+        None: False,
+        "k8s-write-conflict": True,
+        "k8s-object-gone": True,
+    }
+
+
+@pytest.mark.parametrize(
+    ("crash", "title"),
+    [
+        (
+            [
+                "panic: assignment to entry in nil map",
+                "",
+                "goroutine 7 [running]:",
+                "main.main()",
+                "\t/src/main.go:9 +0x1d",
+            ],
+            "panic: assignment to entry in nil map",
+        ),
+        (
+            ["Traceback (most recent call last):", '  File "a.py", line 1, in <module>', "KeyError: 'price'"],
+            "KeyError: 'price'",
+        ),
+        (["TypeError: cart is not iterable", "    at save (/app/cart.js:3:9)"], "TypeError: cart is not iterable"),
+        ([zap(9, "fatal", "cannot open the database")], "cannot open the database"),
+    ],
+)
+def test_a_crash_ranks_first(crash, title):
+    noise = [zap(n, "error", "the price list has expired") for n in range(8)]
+    first, _ = findings_of([*noise, zap(8, "info", "up"), *crash])
+    assert (first.title, first.crash, first.kind) == (title, True, "error")
+
+
+def test_restarts_and_oom_kills():
+    pods = [
+        "NAME                   READY   STATUS      RESTARTS      AGE",
+        "web-5c6b7f9d8-bqzkw    1/1     Running     0             9m",
+        "api-7d9f8b6c5d-x2k4q   0/1     OOMKilled   3 (20s ago)   9m",
+        "db-0                   1/1     Running     1 (2m ago)    9m",
+    ]
+    found = {finding.title: finding.subjects for finding in findings_of(pods, "error", name="pods.txt")}
+    assert found == {
+        "A container of api-<id> was killed for lack of memory (OOMKilled)": ["api-7d9f8b6c5d-x2k4q"],
+        "A container restarted": ["db-0"],
+    }
+    (restart,) = findings_of([zap(0, "info", "last words")], name="api-0.app.previous.log")
+    assert (restart.subjects, restart.crash) == (["api-0"], True)
+    assert not findings_of(['{"State": {', '  "OOMKilled": false'], "error")
+
+
+def test_past_the_limit_every_error_is_still_counted_and_a_last_crash_is_named():
+    words = ["".join("bcdfghjklm"[int(digit)] + "a" for digit in str(n)) for n in range(200)]
+    log = [*(zap(0, "error", f"cannot {word} the cart") for word in words), zap(1, "fatal", "out of file handles")]
+    report = report_of(log, config=Config(limits=Limits(findings=10)))
+    assert len(report.findings) == 10
+    assert sum(finding.records for finding in report.findings) == report.coverage.errors == 201
+    assert report.findings[0].title == "out of file handles"
+
+
+def test_an_objects_own_name_is_masked_even_if_it_is_a_word():
+    log = [
+        reconcile(0, "error", "Reconciler error", name, name, error=f"Cart {name} is empty") for name in ("a", "gift")
+    ]
+    (finding,) = findings_of(log)
+    assert (finding.title, finding.subjects) == ("Cart <name> is empty", ["shop/a", "shop/gift"])
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"pod": "web", "namespace": "shop"},
+        {"deployment": "shop/web"},
+        {"name": "shop/web"},
+        {"Widget": {"name": "web", "namespace": "shop"}},
+    ],
+)
+def test_an_object_in_a_field_of_its_own_is_followed(fields):
+    failed = zap(0, "error", "cannot mount the volume", **fields)
+    assert findings_of([failed])[0].unrecovered == ["shop/web"]
+    (finding,) = findings_of([failed, zap(1, "info", "mounted successfully", **fields)])
+    assert (finding.subjects, finding.unrecovered) == (["shop/web"], [])
+
+
+@pytest.mark.parametrize("fields", [{"trace": {"id": "4bf92f35"}}, {"x-request-id": "4bf92f35"}])
+def test_records_of_one_trace_or_request_are_one_incident(fields):
+    (finding,) = findings_of([zap(second, "error", "the cart is locked", **fields) for second in range(2)])
+    assert (finding.records, finding.incidents) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    "dump",
+    [
+        ["NAME READY STATUS RESTARTS AGE", "api-0 0/1 OOMKilled 3 (2m ago) 10m"],
+        ["Name:  api-0", "    Last State:  Terminated", "      Reason:    OOMKilled"],
+    ],
+)
+def test_a_pods_state_is_one_finding(dump):
+    assert [(finding.kind, finding.subjects) for finding in findings_of(dump)] == [("error", ["api-0"])]
+
+
+def test_an_object_after_a_verb_needs_no_hyphen():
+    (finding,) = findings_of([zap(0, "error", "error syncing 'shop/gift': over quota")])
+    assert finding.subjects == ["shop/gift"]

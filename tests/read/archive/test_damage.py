@@ -1,0 +1,194 @@
+import lzma
+import zipfile
+import zlib
+
+import pytest
+import zstandard
+
+from tests.read.archive.packing import COMPRESSIONS, CONTAINERS, Walked, flipped, gz, log, tar, zipped
+
+FILES = {"a.log": log(20), "b.log": log(6000, 1), "c.log": log(20, 2)}
+
+
+# That bzip2 has a single block, and a part of a block cannot be decoded.
+@pytest.mark.parametrize("container", [name for name in CONTAINERS if name != "zip bzip2"])
+def test_a_truncated_archive_gives_what_comes_before_the_cut(container):
+    data = CONTAINERS[container](FILES)
+    walked = Walked(data[: len(data) * 3 // 4])
+    assert walked.texts["a.log"] == FILES["a.log"]
+    assert len(walked.texts["b.log"]) > 90_000
+    assert FILES["b.log"].startswith(walked.texts["b.log"])
+    assert "cut short" in walked.lost["b.log"]
+    assert "cut short" in walked.lost["upload"]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_no_cut_goes_unnoticed(container):
+    files = {"a.log": log(4), "b.log": log(4, 1)}
+    data = CONTAINERS[container](files).rstrip(b"\0")
+    for size in range(40, len(data), 1 if len(data) < 1000 else 16):
+        walked = Walked(data[:size])
+        assert walked.lost or walked.texts == {"upload": data[:size]}, size
+
+
+def test_a_tar_cut_between_two_entries():
+    walked = Walked(gz(tar({"a.log": b"x" * 512, "b.log": b"y"})[:1024]))
+    assert walked.texts == {"a.log": b"x" * 512}
+    assert "cut short" in walked.lost["upload"]
+
+
+@pytest.mark.parametrize("first", [True, False])
+def test_reading_goes_on_after_a_corrupt_tar_header(first):
+    data = tar(FILES)
+    damaged = "a.log" if first else "b.log"
+    walked = Walked(flipped(data, data.index(damaged.encode())))
+    assert walked.texts == {name: text for name, text in FILES.items() if name != damaged}
+    assert "header is corrupt" in walked.lost["upload"]
+
+
+@pytest.mark.parametrize(("compression", "position"), [("gzip", -6), ("zstd", -2)])
+def test_a_bad_checksum_loses_no_text(compression, position):
+    walked = Walked(flipped(COMPRESSIONS[compression](tar(FILES)), position))
+    assert walked.texts == FILES
+    assert "checksum" in walked.lost["upload"]
+
+
+def test_text_before_corrupt_deflate_data_is_kept_and_the_next_gzip_member_too():
+    packer = zlib.compressobj(wbits=31)
+    damaged = packer.compress(log(100)) + packer.flush(zlib.Z_FULL_FLUSH) + b"\xff" * 50
+    walked = Walked(damaged + gz(b"the end\n"))
+    assert walked.texts["upload"].startswith(log(99))
+    assert walked.texts["upload"].endswith(b"the end\n")
+    assert "corrupt" in walked.lost["upload"]
+
+
+@pytest.mark.parametrize("compression", COMPRESSIONS)
+def test_data_after_a_compressed_stream_is_a_loss(compression):
+    walked = Walked(COMPRESSIONS[compression](log(3)) + b"appended with >>\n")
+    assert walked.texts == {"upload": log(3)}
+    assert "after the end" in walked.lost["upload"]
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_corrupt_zip_member_costs_only_itself(method, piped):
+    data = zipped(FILES, method, piped=piped)
+    walked = Walked(flipped(data, len(data) // 2))
+    assert list(walked.lost) == ["b.log"]
+    assert (walked.texts["a.log"], walked.texts["c.log"]) == (FILES["a.log"], FILES["c.log"])
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "word"), [(6, 1, "encrypted"), (8, 9, "Deflate64"), (0, 0, "header is corrupt")]
+)
+def test_an_unreadable_zip_member_is_named(field, value, word):
+    data = bytearray(zipped(FILES))
+    data[data.index(b"b.log") - 30 + field] = value
+    walked = Walked(bytes(data))
+    assert list(walked.texts) == ["a.log", "c.log"]
+    assert word in walked.lost["b.log"]
+
+
+@pytest.mark.parametrize("piped", [False, True])
+def test_a_zip_without_its_directory_gives_every_file(piped):
+    data = zipped(FILES, piped=piped)
+    walked = Walked(data[: data.index(b"PK\1\2")])
+    assert walked.texts == FILES
+    assert list(walked.lost) == ["upload"]
+
+
+def test_damage_in_a_nested_archive_stays_there():
+    walked = Walked(tar({"in.tgz": gz(tar(FILES))[:9000], "z.log": log(1)}))
+    assert list(walked.lost) == ["in.tgz/b.log", "in.tgz"]
+    assert walked.texts["z.log"] == log(1)
+
+
+def test_stored_limit():
+    walked = Walked(tar(FILES), b"next\n", stored_bytes=10_240)
+    assert walked.texts == {"a.log": FILES["a.log"], "b.log": FILES["b.log"][: 10_240 - 2048]}
+    assert "limit of 10,240 bytes stored" in walked.lost["upload"]
+    assert "not read" in walked.lost["upload (2)"]
+
+
+@pytest.mark.parametrize("container", CONTAINERS)
+def test_unpacked_limit(container):
+    walked = Walked(CONTAINERS[container](FILES), unpacked_bytes=50_000)
+    assert list(walked.texts) == ["a.log", "b.log"]
+    least = 10_000 if container == "gzipped zip" else 45_000  # every level counts
+    assert least < sum(map(len, walked.texts.values())) <= 50_000
+    assert "limits.unpacked_bytes" in walked.lost["upload"]
+    assert "limits.unpacked_bytes" in walked.lost["b.log"]
+
+
+def test_exactly_at_the_limits_is_complete():
+    assert Walked(log(9), stored_bytes=len(log(9)), unpacked_bytes=len(log(9))).lost == {}
+    assert Walked(tar(FILES), members=3, depth=1).lost == {}
+
+
+@pytest.mark.parametrize("compression", COMPRESSIONS)
+def test_a_bomb_that_is_not_text_stops_at_the_limit_too(compression):
+    bomb = COMPRESSIONS[compression](bytes(1 << 22)) * 5000
+    walked = Walked(tar({"a.log": log(1), "bomb": bomb, "z.log": log(1)}), unpacked_bytes=1 << 23)
+    assert list(walked.texts) == ["a.log"]
+    assert "limit of 8 MiB unpacked" in walked.lost["bomb"]
+
+
+def test_member_limit_counts_nested_members():
+    walked = Walked(tar({"in.zip": zipped(FILES), "z.log": log(1)}), members=3)
+    assert list(walked.texts) == ["in.zip/a.log", "in.zip/b.log"]
+    assert "limit of 3 members" in walked.lost["upload"]
+
+
+def test_depth_limit():
+    data = log(1)
+    for level in range(5, 0, -1):
+        data = gz(tar({"in": data, f"{level}.log": log(1)}))
+    walked = Walked(data)
+    assert list(walked.texts) == ["in/in/in/4.log", "in/in/3.log", "in/2.log", "1.log"]
+    assert walked.lost == {"in/in/in/in": "not read: nested deeper than the limit of 4 (limits.depth)"}
+
+
+@pytest.mark.parametrize(("layers", "is_read"), [(4, True), (5, False), (50, False)])
+def test_layers_of_compression_count_as_depth(layers, is_read):
+    data = log(1)
+    for _ in range(layers):
+        data = gz(data)
+    walked = Walked(data)
+    assert walked.texts == ({"upload": log(1)} if is_read else {})
+    assert ("limits.depth" in walked.lost.get("upload", "")) != is_read
+
+
+def test_deadline_stops_inside_a_member():
+    clock = iter(range(1000))
+    walked = Walked(gz(tar({"a.log": log(1) * 100_000, "b.log": log(1)})), out_of_time=lambda: next(clock) > 8)
+    assert list(walked.texts) == ["a.log"]
+    assert 0 < len(walked.texts["a.log"]) < 2_000_000
+    assert "deadline" in walked.lost["a.log"]
+    assert "deadline" in walked.lost["upload"]
+
+
+def test_a_window_too_large_for_memory_is_refused():
+    parameters = zstandard.ZstdCompressionParameters(window_log=30, hash_log=10, chain_log=10, strategy=1)
+    packer = zstandard.ZstdCompressor(compression_params=parameters).compressobj()
+    wide_xz = lzma.compress(log(1), filters=[{"id": lzma.FILTER_LZMA2, "dict_size": 96 << 20, "mf": lzma.MF_HC3}])
+    walked = Walked(tar({"a.zst": packer.compress(log(1)) + packer.flush(), "b.xz": wide_xz, "c.log": log(1)}))
+    assert list(walked.texts) == ["c.log"]
+    assert ["limit on memory" in note for note in walked.lost.values()] == [True, True]
+
+
+def test_a_huge_pax_header_is_passed_over_and_a_huge_name_shortened():
+    walked = Walked(tar({"n" * 500_000 + ".log": log(1)}, pax_headers={"comment": "c" * 3_000_000}))
+    [(name, text)] = walked.texts.items()
+    assert (len(name) < 1100, name[-5:], text, walked.lost) == (True, "n.log", log(1), {})
+
+
+@pytest.mark.parametrize("piped", [False, True])
+@pytest.mark.parametrize(("field", "word"), [(8, "encrypted"), (16, "checksum")])
+def test_a_zip_directory_that_contradicts_a_header_is_a_fault(field, word, piped):
+    data = bytearray(zipped(FILES, piped=piped))
+    data[data.rindex(b"b.log") - 46 + field] ^= 1
+    walked = Walked(bytes(data))
+    (note,) = walked.lost.values()
+    assert word in note
+    assert "b.log" in note
+    assert walked.texts == FILES

@@ -1,0 +1,97 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from cisift.read.text import decode_document, read_blocks
+from cisift.read.text.framing import FRAMINGS
+from tests.read.text.wrappings import WRAPPINGS
+
+LINES = ["first line", "", "  indented é", "x" * 300, '{"level":"info","msg":"ok"}', "last line"]
+
+
+def lines_of(data, read_size=None, **options):
+    """Each cleaned line with its number and offset."""
+    size = read_size or len(data) or 1
+    chunks = [data[at : at + size] for at in range(0, len(data), size)]
+    return [
+        (line, *block.locate(index))
+        for block in read_blocks(chunks, **options)
+        for index, line in enumerate(block.text.split(b"\n")[:-1])
+    ]
+
+
+@pytest.mark.parametrize("framing", FRAMINGS, ids=lambda framing: framing.sample[:30])
+def test_each_framing_unwraps_its_sample(framing):
+    (block,) = read_blocks([framing.sample.encode()])
+    assert (block.text, block.framing) == (b"hello\n", {framing.name})
+
+
+@pytest.mark.parametrize("wrapping", WRAPPINGS)
+@given(read_size=st.integers(1, 400), block_bytes=st.integers(1, 600))
+@settings(max_examples=15, derandomize=True, deadline=None)
+def test_wrapping_and_block_ends_change_nothing(wrapping, read_size, block_bytes):
+    data = WRAPPINGS[wrapping](LINES)
+    lines = lines_of(data, read_size, block_bytes=block_bytes)
+    assert [line.decode() for line, _, _ in lines] == LINES
+    assert lines == lines_of(data)
+
+
+@given(st.binary(max_size=3000), st.integers(1, 200))
+@settings(max_examples=200, derandomize=True, deadline=None)
+def test_arbitrary_bytes_give_whole_lines(data, block_bytes):
+    for block in read_blocks([data], record_bytes=1024, block_bytes=block_bytes):
+        assert block.text.count(b"\n") == block.line_count
+
+
+def test_lines_end_at_newlines_only_and_offsets_count_stored_bytes():
+    assert lines_of(b"a\x0cb\xe2\x80\xa8c\r\n\xffd\n") == [(b"a\x0cb\xe2\x80\xa8c", 1, 0), (b"\xffd", 2, 9)]
+    assert lines_of("\ufeffé\nb\n".encode("utf-16-le")) == [("é".encode(), 1, 0), (b"b", 2, 6)]
+
+
+def test_fragments_are_joined_per_stream():
+    stamp = "2026-03-02T10:15:04.1Z"
+    data = f"{stamp} stdout P one \n{stamp} stderr F other\n{stamp} stdout F line\n".encode()
+    assert [(line, number) for line, number, _ in lines_of(data)] == [(b"other", 2), (b"one line", 1)]
+
+
+@pytest.mark.parametrize(
+    "line",
+    [b"2026-03-02T10:15:04.123Z ERROR boom", b"[2026-03-02T10:15:04Z] INFO up", b"[info] compiling", b"[INFO] x"],
+)
+def test_a_loggers_own_prefix_is_not_framing(line):
+    assert lines_of(line + b"\n" + line)[0][0] == line
+
+
+def test_an_over_long_line_is_cut_and_reading_goes_on():
+    data = b"a\n" + b"x" * 5000 + b"\nb\n"
+    assert lines_of(data, 700, record_bytes=1024) == [(b"a", 1, 0), (b"x" * 1024, 2, 2), (b"b", 3, 5003)]
+    assert sum(block.cut_lines for block in read_blocks([data], record_bytes=1024)) == 1
+
+
+def test_a_long_progress_bar_is_not_a_cut_line():
+    data = b"start\n" + b"".join(b"%d%%\r" % (step % 100) for step in range(2000)) + b"error: no space\n"
+    blocks = list(read_blocks([data], record_bytes=1024))
+    assert b"".join(block.text for block in blocks) == b"start\nerror: no space\n"
+    assert not any(block.cut_lines for block in blocks)
+
+
+def test_a_spinner_leaves_no_trace():
+    assert [line for line, _, _ in lines_of(b"Solving: - \b\b| \b\bfailed\n\bnext\n")] == [b"Solving: failed", b"next"]
+
+
+def test_classic_mac_line_endings():
+    assert [line for line, _, _ in lines_of(b"one\rtwo\rthree\rfour\rerror\r")][-2:] == [b"four", b"error"]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252"])
+def test_documents_decode_as_people_save_them(encoding):
+    assert decode_document('title = "café"'.encode(encoding)) == 'title = "café"'
+
+
+def test_a_cut_line_is_not_searched_again_for_each_fragment(monkeypatch):
+    searches = []
+    monkeypatch.setattr("cisift.read.text.fragments.last_record_gap", lambda *arguments: searches.append(arguments))
+    fragment = b"2026-03-02T10:15:04.1Z stdout P " + b"x" * 50 + b"\n"
+    (line,) = lines_of(fragment * 100, record_bytes=200)
+    assert line[0] == b"x" * 200
+    assert len(searches) <= 2  # detecting the framing reads the head too
