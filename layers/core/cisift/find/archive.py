@@ -17,7 +17,7 @@ from cisift.model.run import RunFacts, first_known
 from cisift.read.archive import Source, Walk
 
 # Part of a stored result's key. Raise it whenever the same archive would give another result.
-ANALYZER_VERSION = "1"
+ANALYZER_VERSION = "2"
 
 _NO_FACTS = RunFacts()
 

@@ -8,7 +8,7 @@ from cisift.match.redaction import redact
 T = TypeVar("T")
 
 # Made by cisift, not read from an upload.
-_TRUSTED = frozenset({"digest", "fingerprint", "kind", "line_hashes"})
+_TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "line_hashes"})
 
 
 def without_secrets(value: T) -> T:

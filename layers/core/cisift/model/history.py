@@ -27,6 +27,10 @@ class Occurrence:
     flaky: bool = False
     noise: bool = False  # folded by a rule
     spare: bool = False  # a block of build output that was not chosen as a cause, but may be with a baseline
+    cause: str | None = None  # None where it is the fingerprint, or where format 1 did not record it
+    infrastructure: bool = False
+    crash: bool = False
+    inconclusive: bool = False
 
 
 @dataclass(slots=True)

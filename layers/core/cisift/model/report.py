@@ -3,13 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
-from cisift.model.result import Coverage, Evidence, Kind, Period, TestCounts
+from cisift.model.result import Category, Coverage, Evidence, Kind, Location, Period, TestCounts
 from cisift.model.run import Outcome, Run
 
 REPORT_SCHEMA = 1
 
 Status = Literal["surge", "usual", "regressed", "recurring", "new", "unknown"]
-FoldedBy = Literal["rule", "baseline", "mute", "limit", "duplicate"]
+FoldedBy = Literal["rule", "baseline", "mute", "limit", "duplicate", "same_cause"]
+Blame = Literal["change", "unknown", "default_branch", "infrastructure", "flaky"]  # a run takes the first that it has
+RunBlame = Blame | Literal["muted"]
 
 
 @dataclass(slots=True)
@@ -19,6 +21,14 @@ class PastRun:
     run_id: str
     outcome: Outcome
     incidents: int
+
+
+@dataclass(slots=True)
+class RunMark:
+    """Names another run of the job."""
+
+    run_id: str
+    commit: str | None = None
 
 
 @dataclass(slots=True)
@@ -92,6 +102,15 @@ class Finding:
     owner: str | None = None
     link: str | None = None
     why: list[str] = field(default_factory=list)  # why it has its rank
+    cause: str = ""
+    step: str | None = None
+    location: Location | None = None
+    category: Category | None = None
+    blame: Blame | None = None
+    broken_since: RunMark | None = None  # with the blame `default_branch`: where that branch began to have it
+
+    def __post_init__(self) -> None:
+        self.cause = self.cause or self.fingerprint
 
 
 @dataclass(slots=True)
@@ -101,6 +120,7 @@ class Fixed:
     fingerprint: str
     kind: Kind
     title: str
+    flaky: bool = False  # the same commit passed, so nothing was mended
 
 
 @dataclass(slots=True, kw_only=True)
@@ -115,3 +135,5 @@ class Report:
     failed_in_a_row: int = 0  # on this branch, this run included
     unreadable_archives: int = 0
     warnings: list[str] = field(default_factory=list)  # about cisift's own set-up, such as a broken configuration
+    blame: RunBlame | None = None
+    last_pass: RunMark | None = None  # of a failed run: the latest earlier pass of its branch or pull request

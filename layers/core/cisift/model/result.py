@@ -9,6 +9,20 @@ from cisift.model.run import RunFacts
 RESULT_SCHEMA = 1
 
 Kind = Literal["test", "build", "error", "stall"]
+Category = Literal[
+    "test", "compile", "lint", "dependency", "network", "resource", "timeout", "permission", "setup", "policy", "other"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place in the user's code, as a path from the repository's root where the log allows that."""
+
+    file: str
+    line: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
 @dataclass(slots=True)
@@ -102,6 +116,11 @@ class Candidate:
     owner: str | None = None
     link: str | None = None
     why: list[str] = field(default_factory=list)  # what speaks for it, in words for the reader
+    cause: str | None = None  # how it failed, as a fingerprint; None where the fingerprint says that already
+    message: str | None = None  # of a test: why it failed, as in its title but without its name
+    step: str | None = None
+    location: Location | None = None
+    category: Category | None = None
 
 
 @dataclass(slots=True)
@@ -136,6 +155,8 @@ class BuildBlock:
     why: list[str] = field(default_factory=list)
     user_rule: Rule | None = None  # set on a block that exists because this rule matched its key line
     matches: int = 1  # how many lines that rule matched
+    step_name: str | None = None
+    timed_out: bool = False  # its step hit a time limit, or was cancelled after a long silence
 
 
 @dataclass(slots=True)
@@ -149,3 +170,5 @@ class Result:
     candidates: list[Candidate] = field(default_factory=list)  # tests, errors and stalls
     build_blocks: list[BuildBlock] = field(default_factory=list)
     line_hashes: list[int] = field(default_factory=list)  # of its suspicious console lines, for use as a baseline
+    doubts: list[str] = field(default_factory=list)  # why passing tests do not show that the run passed
+    timed_out: bool = False  # so the run failed, even if its upload says that it was cancelled

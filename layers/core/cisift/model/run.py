@@ -24,6 +24,8 @@ class RunFacts:
     url: str | None = None
     finished_at: str | None = None  # UTC, as 2026-11-02T14:43:20Z
     parts: int | None = None
+    started_at: str | None = None
+    author: str | None = None
 
 
 def first_known(*sources: RunFacts) -> RunFacts:
@@ -53,3 +55,6 @@ class Run:
     outcome_source: OutcomeSource | None = None
     parts: int | None = None  # how many archives the run said it has
     archives: int = 1  # how many have arrived
+    started_at: str | None = None
+    author: str | None = None
+    outcome_reason: str | None = None  # why the outcome is unknown, or is not the one that the upload states

@@ -32,6 +32,10 @@ class Entry:
             rule=candidate.rule,
             owner=candidate.owner,
             link=candidate.link,
+            cause=candidate.cause or candidate.fingerprint,
+            step=candidate.step,
+            location=candidate.location,
+            category=candidate.category,
         )
         return cls(candidate, finding)
 
