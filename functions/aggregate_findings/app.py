@@ -10,9 +10,9 @@ from cisift.adapters.queues import SqsQueue
 from cisift.adapters.table import DynamoTable
 from cisift.adapters.telemetry import LambdaTelemetry
 from cisift.pipeline.aggregate import Aggregator
+from cisift.pipeline.archive_index import ArchiveIndex
 from cisift.pipeline.documents import Documents
 from cisift.pipeline.history import HistoryStore
-from cisift.pipeline.ledger import Ledger
 from cisift.pipeline.settings import AggregateSettings
 
 settings = AggregateSettings.from_environment()
@@ -23,7 +23,7 @@ source = SqsQueue(sqs, settings.aggregate_queue_url)
 aggregator = Aggregator(
     settings=settings,
     objects=S3Objects(client("s3"), settings.bucket_name),
-    ledger=Ledger(Documents(table, settings.retention_days)),
+    index=ArchiveIndex(Documents(table, settings.retention_days)),
     history=HistoryStore(table, settings.retention_days),
     reports=SqsQueue(sqs, settings.post_queue_url),
     telemetry=telemetry,

@@ -5,7 +5,7 @@ import random
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
-from cisift.pipeline.layout import report_key
+from cisift.pipeline.storage import report_key
 from tests.pipeline.world import START, junit
 
 ROUTES = ("default", "every-run")

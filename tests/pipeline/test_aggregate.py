@@ -6,7 +6,7 @@ from cisift.adapters.table import DynamoTable
 from cisift.model.config import Config
 from cisift.model.errors import UsageError
 from cisift.model.history import Mute
-from cisift.pipeline import aggregate, layout, ledger
+from cisift.pipeline import aggregate, archive_index, storage
 from cisift.pipeline.ports import Item, Key, NotYet
 from tests.pipeline.scale import seed_run, summary_of
 from tests.pipeline.world import AGGREGATE, PARSE, World, junit
@@ -178,7 +178,7 @@ def test_a_mute_folds_a_finding_until_it_expires_or_is_lifted(world):
 
 
 def test_archives_past_the_limit_or_expired_are_said(world, monkeypatch):
-    monkeypatch.setattr(ledger, "MAX_ARCHIVES", 2)
+    monkeypatch.setattr(archive_index, "MAX_ARCHIVES", 2)
     monkeypatch.setattr(aggregate, "MAX_ARCHIVES", 2)
     world.run("shop/1/a.xml", junit(salt="a"))
     world.s3.objects = {place: found for place, found in world.s3.objects.items() if "results/" not in place[1]}
@@ -229,8 +229,8 @@ def test_names_that_differ_never_share_a_key():
         "è",
         "x" * 200,
         "x" * 201,
-        layout.safe_name("é"),
+        storage.safe_name("é"),
     ]
-    keys = {layout.report_key(job, run_id, 1, "json") for job in names for run_id in names}
+    keys = {storage.report_key(job, run_id, 1, "json") for job in names for run_id in names}
     assert len(keys) == len(names) ** 2
-    assert layout.report_key("shop/e2e", "8841", 1, "html") == "reports/shop/e2e/8841/1.html"
+    assert storage.report_key("shop/e2e", "8841", 1, "html") == "reports/shop/e2e/8841/1.html"

@@ -4,7 +4,7 @@ import pytest
 
 from cisift.adapters.table import MAX_DATA_BYTES
 from cisift.model.history import Occurrence
-from cisift.pipeline.ledger import MAX_ARCHIVES
+from cisift.pipeline.archive_index import MAX_ARCHIVES
 from tests.pipeline.scale import cost_of_one_archive, summary_of
 from tests.pipeline.world import junit
 

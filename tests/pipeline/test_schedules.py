@@ -9,8 +9,8 @@ from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
 from cisift.judge.report import lane
 from cisift.pipeline.aggregate import Aggregator
+from cisift.pipeline.archive_index import ArchiveIndex
 from cisift.pipeline.history import HistoryStore
-from cisift.pipeline.ledger import Ledger
 from cisift.pipeline.outbox import Outbox
 from cisift.pipeline.parse import Parser
 from cisift.pipeline.pointers import RunRef
@@ -35,7 +35,7 @@ def test_a_seed_gives_one_schedule():
 
 
 def counter_guarded_by_the_last_id(patch):
-    enter, runs = Ledger.enter, HistoryStore.runs
+    enter, runs = ArchiveIndex.enter, HistoryStore.runs
 
     def count_and_enter(self, run, upload, archive):
         def counted(known):
@@ -51,7 +51,7 @@ def counter_guarded_by_the_last_id(patch):
             summary.run = replace(summary.run, archives=self._documents.read(key, tuple[str, int]).value[1])
         return found
 
-    patch.setattr(Ledger, "enter", count_and_enter)
+    patch.setattr(ArchiveIndex, "enter", count_and_enter)
     patch.setattr(HistoryStore, "runs", runs_with_the_counter)
 
 

@@ -7,7 +7,7 @@ import pytest
 from cisift.local.function import Function
 from cisift.local.template import FUNCTION, Template
 from cisift.model.errors import UsageError
-from cisift.pipeline import layout
+from cisift.pipeline import storage
 from cisift.pipeline.outbox import LEASE_SECONDS
 from cisift.present.chat import KINDS
 
@@ -96,10 +96,10 @@ def test_the_bucket_is_private_encrypted_tls_only_and_expires_all_but_the_config
         if "Prefix" in rule
     }
     keys = (
-        layout.UPLOAD_PREFIX,
-        layout.results_prefix("a", "b"),
-        layout.report_key("a", "b", 1, "html"),
-        layout.message_key(b""),
+        storage.UPLOAD_PREFIX,
+        storage.results_prefix("a", "b"),
+        storage.report_key("a", "b", 1, "html"),
+        storage.message_key(b""),
     )
     assert set(days) == {key.partition("/")[0] + "/" for key in keys}
     assert days["reports/"] == days["results/"] == template.parameters["RetentionDays"]

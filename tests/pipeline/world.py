@@ -15,7 +15,7 @@ from cisift.adapters.objects import S3Objects
 from cisift.local.function import Function
 from cisift.local.notifications import s3_event
 from cisift.local.template import FUNCTION, Template, queue_url
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.stored_reports import read_report
@@ -116,7 +116,7 @@ class World:
         self._patches.close()
 
     def configure(self, text):
-        self.s3.put_object(self.bucket, layout.CONFIG_KEY, text.encode())
+        self.s3.put_object(self.bucket, storage.CONFIG_KEY, text.encode())
 
     def upload(self, key, content, *, at=None, **metadata):
         """`key` is what follows the prefix. Returns the event, which waits in `events`."""

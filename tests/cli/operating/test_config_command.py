@@ -2,7 +2,7 @@ import pytest
 
 from cisift.cli import main
 from cisift.cli.operating.stored_config import PREVIOUS_KEY
-from cisift.pipeline.layout import CONFIG_KEY
+from cisift.pipeline.storage import CONFIG_KEY
 from tests.cli.operating.served import FAILED_LOG
 
 RULE = """[[rules]]

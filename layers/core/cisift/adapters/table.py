@@ -10,8 +10,8 @@ from botocore.exceptions import ClientError
 
 from cisift.adapters.clients import code_of
 from cisift.model.errors import UsageError
-from cisift.pipeline.layout import FORMAT
 from cisift.pipeline.ports import Conflict, Item, Key, NotYet
+from cisift.pipeline.storage import FORMAT
 
 if TYPE_CHECKING:
     from mypy_boto3_dynamodb import DynamoDBClient

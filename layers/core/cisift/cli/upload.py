@@ -13,7 +13,7 @@ from cisift.cli.stack_options import add_stack_options, connect
 from cisift.cli.uploading import Packing, facts_from_environment, gather, manifest_of, pack, upload_key
 from cisift.model.errors import UsageError
 from cisift.model.run import RunFacts, first_known
-from cisift.pipeline.layout import UPLOAD_PREFIX
+from cisift.pipeline.storage import UPLOAD_PREFIX
 from cisift.present.render.terminal import inert
 from cisift.read.facts import read_fields, read_manifest
 

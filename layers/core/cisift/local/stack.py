@@ -23,9 +23,9 @@ from cisift.local.sandbox import sandbox
 from cisift.local.template import FUNCTION, Template, queue_url
 from cisift.model.errors import UsageError
 from cisift.model.report import Report
-from cisift.pipeline import layout
+from cisift.pipeline import storage
+from cisift.pipeline.archive_index import ArchiveIndex
 from cisift.pipeline.documents import Documents
-from cisift.pipeline.ledger import Ledger
 from cisift.pipeline.stored_reports import read_report
 
 PATIENCE_SECONDS = 30  # how long one `pump` waits in all for webhooks that ask for it; longer waits are skipped
@@ -67,7 +67,7 @@ class EmbeddedStack:
             create_resources(self.template, self.client, self.receiver_url if self._secret is None else self._secret)
             if self._config is not None:
                 self.client("s3").put_object(
-                    Bucket=self.outputs["BucketName"], Key=layout.CONFIG_KEY, Body=self._config
+                    Bucket=self.outputs["BucketName"], Key=storage.CONFIG_KEY, Body=self._config
                 )
             self._notifications = Notifications(self.template, self.functions)
             sqs = self.client("sqs")
@@ -158,8 +158,8 @@ class EmbeddedStack:
 
     def report(self, key: str) -> Report | None:
         """That of the run to which the upload under this key belongs."""
-        ledger = Ledger(Documents(DynamoTable(self.client("dynamodb"), self.outputs["TableName"])))
-        placement = ledger.find(layout.upload_id(self.outputs["UploadBucketName"], key))
+        index = ArchiveIndex(Documents(DynamoTable(self.client("dynamodb"), self.outputs["TableName"])))
+        placement = index.find(storage.upload_id(self.outputs["UploadBucketName"], key))
         stored = placement and read_report(S3Objects(self.client("s3"), self.outputs["BucketName"]), placement.run)
         return stored[0] if stored else None
 

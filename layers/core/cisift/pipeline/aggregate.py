@@ -7,8 +7,8 @@ from cisift.model.codec import from_json, to_json
 from cisift.model.history import RunSummary
 from cisift.model.result import MemberCoverage, Result
 from cisift.pipeline import clock
+from cisift.pipeline.archive_index import MAX_ARCHIVES, ArchiveIndex, RunArchives
 from cisift.pipeline.history import HistoryStore, StoredRun
-from cisift.pipeline.ledger import MAX_ARCHIVES, Ledger, RunArchives
 from cisift.pipeline.pointers import ReportPointer, ResultPointer, RunRef
 from cisift.pipeline.ports import Objects, Queue, Telemetry
 from cisift.pipeline.settings import AggregateSettings
@@ -21,7 +21,7 @@ from cisift.present.render import html
 class Aggregator:
     settings: AggregateSettings
     objects: Objects
-    ledger: Ledger
+    index: ArchiveIndex
     history: HistoryStore
     reports: Queue
     telemetry: Telemetry
@@ -35,18 +35,18 @@ class Aggregator:
             return
         stored_config = read_config(self.objects, self.telemetry, self.settings.default_branch)
         # A pointer to an older version settles the newest one, which makes every order end in the same place.
-        placement = self.ledger.place(pointer, RunRef(*identify(result)), result.digest)
+        placement = self.index.place(pointer, RunRef(*identify(result)), result.digest)
         gone = replace(placement.archive, result=None)
         for run in (*placement.former_runs, placement.run):
             self.telemetry.concerns(job=run.job, run_id=run.id, attempt=run.attempt)
-            archives = self.ledger.enter(run, pointer.upload, placement.archive if run == placement.run else gone)
+            archives = self.index.enter(run, pointer.upload, placement.archive if run == placement.run else gone)
             stored = self._settle(run, archives, stored_config, {pointer.result: result})
             if not pointer.quiet:
                 # Also when the run was committed: whoever did that may have died before sending this.
                 for due in self._due(run, stored):
                     self.reports.send(to_json(ReportPointer(run=due)))
         if placement.former_runs:
-            self.ledger.forget_former_runs(pointer.upload, placement)
+            self.index.forget_former_runs(pointer.upload, placement)
 
     def _settle(
         self, run: RunRef, archives: RunArchives, stored_config: StoredConfig, at_hand: dict[str, Result]

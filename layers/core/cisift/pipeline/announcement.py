@@ -9,7 +9,7 @@ from cisift.judge.announce import Announced, decide, is_overtaken, routes_for
 from cisift.judge.report import lane
 from cisift.model.config import Config, Route
 from cisift.model.report import Report
-from cisift.pipeline import clock, hourly_cap, layout
+from cisift.pipeline import clock, hourly_cap, storage
 from cisift.pipeline.documents import Documents
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.outbox import Draft, Outbox, Told
@@ -37,7 +37,7 @@ class Announcement:
     telemetry: Telemetry
 
     def deliver(self) -> None:
-        key = layout.outbox_item(self.route.name, self.run.job, lane(self.report.run, self.config))
+        key = storage.outbox_item(self.route.name, self.run.job, lane(self.report.run, self.config))
         self._outbox(key, after_post=self._note_greeting).deliver(self._compose)
 
     def _compose(self, told: Told) -> Draft | None:
@@ -56,7 +56,7 @@ class Announcement:
             self.telemetry.info("silent", reason="no_route")
             return Draft(told.announced)
 
-        is_greeted = bool(self.documents.read(layout.greeting_item(self.route.name, self.run.job), bool).value)
+        is_greeted = bool(self.documents.read(storage.greeting_item(self.route.name, self.run.job), bool).value)
         later_runs = self.history.after(stored.summary, stored.lane)
         decision = decide(
             self.report,
@@ -76,7 +76,7 @@ class Announcement:
         if not hourly_cap.admit(self.documents, self.route, message_id):
             self.telemetry.warning("silent", reason="capped")
             self.telemetry.count("MessagesCapped")
-            self._outbox(layout.notice_item(self.route.name)).deliver(partial(self._compose_notice, message_id))
+            self._outbox(storage.notice_item(self.route.name)).deliver(partial(self._compose_notice, message_id))
             return Draft(told.announced)  # it stays unannounced, so the lane's next run can still be news
         self.telemetry.info("news", occasion=decision.occasion)
         summary = summarize_report(self.report, report_url=self.report_url, occasion=decision.occasion)
@@ -86,7 +86,7 @@ class Announcement:
         """The same when a refused message is composed again, since an earlier try may have arrived after all."""
         # One revision can be news twice, if the run that was announced in between has been taken back.
         follows = told.posted_at if occasion == "update" else None
-        return "msg_" + layout.short_hash(self.route.name, self.run, self.revision, follows)
+        return "msg_" + storage.short_hash(self.route.name, self.run, self.revision, follows)
 
     def _compose_notice(self, held_back: str, told: Told) -> Draft | None:
         if told.posted_at is not None and clock.now() - told.posted_at < hourly_cap.HOUR:
@@ -102,7 +102,7 @@ class Announcement:
         return chat.render(self.destination.kind, summary, report, timestamp=timestamp)
 
     def _note_greeting(self) -> None:
-        self.documents.overwrite(layout.greeting_item(self.route.name, self.run.job), True)
+        self.documents.overwrite(storage.greeting_item(self.route.name, self.run.job), True)
 
     def _outbox(self, key: Key, after_post: Callable[[], None] = lambda: None) -> Outbox:
         return Outbox(key, self.destination, self.documents, self.objects, self.webhooks, self.telemetry, after_post)

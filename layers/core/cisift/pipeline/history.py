@@ -11,7 +11,7 @@ from cisift.judge.report.past import default_lane as default_lane_of
 from cisift.model.codec import from_json
 from cisift.model.config import Config
 from cisift.model.history import History, Mute, RunSummary
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.documents import DEFAULT_RETENTION_DAYS, SWAP_ATTEMPTS, Document, Documents
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.ports import Conflict, Item, Key, Table
@@ -37,7 +37,9 @@ class HistoryStore:
         self._documents = Documents(table, retention_days)
 
     def jobs(self) -> list[str]:
-        names = [from_json(str, item.data) for item in self._documents.descending(layout.JOBS_PARTITION, "", page=1000)]
+        names = [
+            from_json(str, item.data) for item in self._documents.descending(storage.JOBS_PARTITION, "", page=1000)
+        ]
         return sorted(name for name in names if self._newest(name, "by_time", "", 1))
 
     def runs(self, job: str, *, lane: str | None = None, limit: int = WINDOW_RUNS) -> list[RunSummary]:
@@ -79,12 +81,12 @@ class HistoryStore:
         return next((RunRef(job, each.run.id, each.run.attempt) for each in self._summaries(list(keys))), None)
 
     def read(self, run: RunRef) -> Document[StoredRun]:
-        return self._documents.read(layout.run_item(run.job, run.id, run.attempt), StoredRun)
+        return self._documents.read(storage.run_item(run.job, run.id, run.attempt), StoredRun)
 
     def commit(self, read: Document[StoredRun], revision: int, summary: RunSummary | None, lane: str) -> StoredRun:
         """Store a revision unless a later one is there, and return whichever stands."""
         if summary:
-            self._documents.overwrite(layout.job_item(summary.run.job), summary.run.job)
+            self._documents.overwrite(storage.job_item(summary.run.job), summary.run.job)
         for _ in range(SWAP_ATTEMPTS):
             if read.value and read.value.revision >= revision:
                 return read.value
@@ -104,40 +106,40 @@ class HistoryStore:
         self.commit(read, clock.microseconds(), summary, lane)
 
     def mutes(self, job: str) -> list[Mute]:
-        items = self._documents.descending(layout.job_partition(job), layout.MUTE_PREFIX, page=1000)
+        items = self._documents.descending(storage.job_partition(job), storage.MUTE_PREFIX, page=1000)
         return [from_json(Mute, item.data) for item in items]
 
     def mute(self, job: str, mute: Mute) -> None:
         expires_at = int(datetime.fromisoformat(mute.expires_at).timestamp())
-        self._documents.overwrite(layout.mute_item(job, mute.fingerprint), mute, expires_at=expires_at)
+        self._documents.overwrite(storage.mute_item(job, mute.fingerprint), mute, expires_at=expires_at)
 
     def unmute(self, job: str, fingerprint: str) -> bool:
         """False if it was not muted."""
-        key = layout.mute_item(job, fingerprint)
+        key = storage.mute_item(job, fingerprint)
         was_muted = self._documents.read(key, Mute).value is not None
         self._documents.delete(key)
         return was_muted
 
     def _newest(self, job: str, index: str, prefix: str, count: int, before: RunSummary | None = None) -> list[Key]:
-        partition, page = layout.job_partition(job), count + 1  # the run itself may be among them
+        partition, page = storage.job_partition(job), count + 1  # the run itself may be among them
         if before is None:
             return [
                 item.key
                 for item in islice(self._documents.descending(partition, prefix, index=index, page=page), count)
             ]
-        itself = layout.run_item(job, before.run.id, before.run.attempt)
+        itself = storage.run_item(job, before.run.id, before.run.attempt)
         items = self._documents.descending(partition, prefix, up_to=_position(before), index=index, page=page)
         return list(islice((item.key for item in items if item.key != itself), count))
 
     def _lane_entries(self, job: str, lane: str) -> Iterator[Item]:
-        return self._documents.descending(layout.job_partition(job), _lane_prefix(lane), index="by_lane", page=10)
+        return self._documents.descending(storage.job_partition(job), _lane_prefix(lane), index="by_lane", page=10)
 
     def _summaries(self, keys: list[Key]) -> list[RunSummary]:
         return [stored.summary for stored in self._documents.read_many(keys, StoredRun) if stored.summary]
 
 
 def _lane_prefix(lane: str) -> str:
-    return f"{layout.safe_name(lane)}#"
+    return f"{storage.safe_name(lane)}#"
 
 
 def _position(summary: RunSummary) -> str:

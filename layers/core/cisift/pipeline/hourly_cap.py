@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from cisift.model.config import Route
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.documents import Documents
 
 HOUR = 3600
@@ -25,4 +25,4 @@ def admit(documents: Documents, route: Route, message_id: str) -> bool:
         recent = {each: time for each, time in (known.times if known else {}).items() if time > now - HOUR}
         return _Admitted({message_id: now} | recent if len(recent) < route.max_per_hour else recent)
 
-    return message_id in documents.update(layout.cap_item(route.name), _Admitted, with_message).times
+    return message_id in documents.update(storage.cap_item(route.name), _Admitted, with_message).times

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from cisift.judge.announce import Announced
 from cisift.model.errors import UsageError
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.documents import SWAP_ATTEMPTS, Document, Documents
 from cisift.pipeline.ports import Conflict, Destination, Key, NotYet, Objects, Telemetry, Webhooks
 from cisift.present.chat import Refused, RetryLater
@@ -82,7 +82,7 @@ class Outbox:
         if draft.body is None:
             self.documents.swap(read, OutboxState(replace(told, announced=draft.announced)))
             return
-        body_key = layout.message_key(draft.body)
+        body_key = storage.message_key(draft.body)
         self.objects.create(body_key, draft.body, "application/json")
         now = clock.now()
         frozen = Frozen(draft.id, self.destination.kind, body_key, draft.announced, now, now + LEASE_SECONDS)

@@ -12,7 +12,7 @@ from cisift.model.errors import UsageError
 from cisift.model.history import identify
 from cisift.model.result import MemberCoverage, Result
 from cisift.model.run import first_known
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.events import Upload, uploads_in
 from cisift.pipeline.pointers import ResultPointer
 from cisift.pipeline.ports import Objects, OpenUpload, Queue, Telemetry
@@ -38,7 +38,7 @@ class Parser:
         return {way: handled.count(way) for way in get_args(Handled)}
 
     def _parse(self, upload: Upload, out_of_time: Callable[[], bool]) -> Handled:
-        upload_id = layout.upload_id(upload.bucket, upload.key)
+        upload_id = storage.upload_id(upload.bucket, upload.key)
         self.telemetry.concerns(upload=upload_id)
         if upload.key.endswith("/") or not self._is_watched(upload):
             self.telemetry.info("skipped: a folder, or not under the upload prefix", key=upload.key)
@@ -66,7 +66,7 @@ class Parser:
             quiet=upload.backfill,
         )
         # Also when the result was there: whoever wrote it may have died before sending this.
-        self.results.send(to_json(pointer), group=layout.short_hash(job))
+        self.results.send(to_json(pointer), group=storage.short_hash(job))
         handled: Handled = "known" if stored else "analyzed"
         self.telemetry.info(handled, key=upload.key, bytes=opened.size, records=result.coverage.records)
         return handled
@@ -77,7 +77,7 @@ class Parser:
 
     def _prefix(self, upload: Upload) -> str:
         is_existing = upload.bucket == self.settings.existing_bucket
-        return self.settings.existing_bucket_prefix if is_existing else layout.UPLOAD_PREFIX
+        return self.settings.existing_bucket_prefix if is_existing else storage.UPLOAD_PREFIX
 
     def _key_pattern(self, upload: Upload, config: Config) -> str | None:
         is_where_ci_uploads = upload.bucket == (self.settings.existing_bucket or self.settings.bucket_name)
@@ -85,8 +85,8 @@ class Parser:
 
     def _result_key(self, upload: Upload, opened: OpenUpload, config: Config, read_at: int) -> str:
         """Derived from all that the result depends on, so that a result never has to be overwritten."""
-        content = layout.short_hash(opened.etag, sorted(opened.metadata.items()))
-        prefix = layout.results_prefix(layout.upload_id(upload.bucket, upload.key), content)
+        content = storage.short_hash(opened.etag, sorted(opened.metadata.items()))
+        prefix = storage.results_prefix(storage.upload_id(upload.bucket, upload.key), content)
         if upload.backfill and not upload.force and (earlier := self.objects.newest(prefix)):
             return earlier
         method = (
@@ -96,7 +96,7 @@ class Parser:
             self._prefix(upload),
             self._key_pattern(upload, config),
         )
-        return f"{prefix}{layout.short_hash(method, upload.force and read_at)}.json"
+        return f"{prefix}{storage.short_hash(method, upload.force and read_at)}.json"
 
     def _analyze(self, upload: Upload, opened: OpenUpload, config: Config, out_of_time: Callable[[], bool]) -> Result:
         pattern, notes = self._key_pattern(upload, config), []

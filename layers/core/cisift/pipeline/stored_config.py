@@ -7,8 +7,8 @@ from cisift.config import MAX_CONFIG_BYTES, parse_config
 from cisift.match.redaction import redact
 from cisift.model.config import Config
 from cisift.model.errors import UsageError
-from cisift.pipeline.layout import CONFIG_KEY
 from cisift.pipeline.ports import Objects, Telemetry
+from cisift.pipeline.storage import CONFIG_KEY
 
 _LONGEST_PROBLEM = 300
 

@@ -4,7 +4,7 @@ from cisift.adapters.stack import AWS_ERRORS, Stack, error_code
 from cisift.config import MAX_CONFIG_BYTES, parse_config
 from cisift.model.config import Config
 from cisift.model.errors import UsageError
-from cisift.pipeline.layout import CONFIG_KEY
+from cisift.pipeline.storage import CONFIG_KEY
 
 PREVIOUS_KEY = CONFIG_KEY + ".previous"
 

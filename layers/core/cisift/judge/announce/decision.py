@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from cisift.judge.announce.cause import Cause, cause_of, is_another_cause, is_excused
+from cisift.judge.announce.failure import Failure, cause_of, is_another_cause, is_excused
 from cisift.judge.report import lane, run_order
 from cisift.model.config import Config, Notify
 from cisift.model.history import RunSummary
@@ -31,8 +31,8 @@ class Announced:
     """What one route has been told of one branch or pull request."""
 
     runs: list[AnnouncedRun] = field(default_factory=list)  # the newest run last
-    cause: Cause = field(default_factory=Cause)  # of that newest run
-    failure: Cause | None = None  # the failure that stands: announced, and no pass since
+    cause: Failure = field(default_factory=Failure)  # of that newest run
+    failure: Failure | None = None  # the failure that stands: announced, and no pass since
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +81,7 @@ def decide(
     return Decision(False, silence, None if overtaken else _after_silence(run, cause, told))
 
 
-def _news(report: Report, cause: Cause, standing: Cause | None) -> Occasion | None:
+def _news(report: Report, cause: Failure, standing: Failure | None) -> Occasion | None:
     run = report.run
     if run.outcome == "aborted":
         return None
@@ -102,7 +102,7 @@ def _news(report: Report, cause: Cause, standing: Cause | None) -> Occasion | No
 
 
 def _news_of_same_run(
-    report: Report, cause: Cause, before: AnnouncedRun, told: Announced, overtaken: bool
+    report: Report, cause: Failure, before: AnnouncedRun, told: Announced, overtaken: bool
 ) -> Occasion | None:
     outcome = report.run.outcome
     if outcome != before.outcome:
@@ -125,7 +125,7 @@ def _silence(report: Report) -> Silence:
     return "excused" if report.run.outcome == "failed" and is_excused(report) else "no_news"
 
 
-def _after_post(report: Report, cause: Cause, told: Announced, overtaken: bool) -> Announced:
+def _after_post(report: Report, cause: Failure, told: Announced, overtaken: bool) -> Announced:
     run = report.run
     this = AnnouncedRun(run.id, run.attempt, run.outcome)
     others = [each for each in told.runs if not _is_same_run(each, run)][-(_REMEMBERED_RUNS - 1) :]
@@ -135,7 +135,7 @@ def _after_post(report: Report, cause: Cause, told: Announced, overtaken: bool) 
     return Announced([*others, this], cause, failure)
 
 
-def _after_silence(run: Run, cause: Cause, told: Announced) -> Announced | None:
+def _after_silence(run: Run, cause: Failure, told: Announced) -> Announced | None:
     if told.failure is None:
         return None
     if run.outcome == "passed":  # a pull request's pass is not posted, but it ends the failure all the same

@@ -8,7 +8,7 @@ from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.present.chat import discord, googlechat, json_event, mattermost, slack, teams
 from cisift.present.chat.errors import Refused, RetryLater
-from cisift.present.chat.layout import Payload
+from cisift.present.chat.shared_parts import Payload
 from cisift.present.summary import Summary
 from cisift.present.summary.markup import BREAK
 from cisift.present.summary.plain import inert

@@ -2,7 +2,7 @@
 
 import re
 
-from cisift.present.chat.layout import item_links
+from cisift.present.chat.shared_parts import item_links
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse_code, escape_markdown
 

@@ -1,7 +1,7 @@
 """Discord: one embed, with all mentions switched off."""
 
 from cisift.present.chat import chat_markdown
-from cisift.present.chat.layout import COLOURS, Payload, fitted, heading, utf16_length
+from cisift.present.chat.shared_parts import COLOURS, Payload, fitted, heading, utf16_length
 from cisift.present.summary import SEPARATOR, Summary
 from cisift.present.summary.markup import escape_markdown
 

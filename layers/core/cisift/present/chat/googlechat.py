@@ -5,7 +5,7 @@ from html import escape, unescape
 
 import orjson
 
-from cisift.present.chat.layout import Payload, bare, fitted, heading, item_links, notification
+from cisift.present.chat.shared_parts import Payload, bare, fitted, heading, item_links, notification
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse
 

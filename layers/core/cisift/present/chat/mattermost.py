@@ -1,7 +1,7 @@
 """Mattermost: one Markdown post, short enough not to be split."""
 
 from cisift.present.chat import chat_markdown
-from cisift.present.chat.layout import Payload, fitted, heading
+from cisift.present.chat.shared_parts import Payload, fitted, heading
 from cisift.present.summary import SEPARATOR, Summary
 from cisift.present.summary.markup import escape_markdown
 

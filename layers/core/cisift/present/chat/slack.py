@@ -4,7 +4,7 @@ from html import escape
 
 import orjson
 
-from cisift.present.chat.layout import Payload, fitted, heading, notification, utf16_length
+from cisift.present.chat.shared_parts import Payload, fitted, heading, notification, utf16_length
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse_code
 

@@ -2,7 +2,7 @@
 
 import json
 
-from cisift.present.chat.layout import MARKS, Payload, fitted, item_links, notification
+from cisift.present.chat.shared_parts import MARKS, Payload, fitted, item_links, notification
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import BREAK, defuse
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from cisift.pipeline import clock, layout
+from cisift.pipeline import clock, storage
 from cisift.pipeline.documents import Documents
 from cisift.pipeline.pointers import ResultPointer, RunRef
 
@@ -41,26 +41,26 @@ class RunArchives:
         return sorted((each.uploaded_at, each.result) for each in self.by_upload.values() if each.result)
 
 
-class Ledger:
+class ArchiveIndex:
     def __init__(self, documents: Documents) -> None:
         self._documents = documents
 
     def find(self, upload: str) -> Placement | None:
-        return self._documents.read(layout.upload_item(upload), Placement).value
+        return self._documents.read(storage.upload_item(upload), Placement).value
 
     def place(self, pointer: ResultPointer, run: RunRef, digest: str) -> Placement:
         offered = Placement(run, Archive(pointer.result, pointer.read_at, pointer.uploaded_at), digest)
-        key = layout.upload_item(pointer.upload)
+        key = storage.upload_item(pointer.upload)
         return self._documents.update(key, Placement, lambda known: _newer(known, offered, backfill=pointer.quiet))
 
     def enter(self, run: RunRef, upload: str, archive: Archive) -> RunArchives:
-        key = layout.archives_item(run.job, run.id, run.attempt)
+        key = storage.archives_item(run.job, run.id, run.attempt)
         return self._documents.update(key, RunArchives, lambda known: _with(known or RunArchives(), upload, archive))
 
     def forget_former_runs(self, upload: str, settled: Placement) -> None:
         """Once they have let go of it. A version that came meanwhile keeps the list, and settles it in its turn."""
         cleared = replace(settled, former_runs=())
-        key = layout.upload_item(upload)
+        key = storage.upload_item(upload)
         self._documents.update(key, Placement, lambda known: known if known and known != settled else cleared)
 
 

@@ -6,24 +6,24 @@ from cisift.model.report import Finding, Report
 
 
 @dataclass(slots=True)
-class Cause:
+class Failure:
     lead: str | None = None  # the first finding to blame; None if no cause was found
     failures: list[str] = field(default_factory=list)  # its failed tests and build causes
     streak: int = 0  # failed runs in a row that have it
 
 
-def cause_of(report: Report) -> Cause:
+def cause_of(report: Report) -> Failure:
     blamed = _blamed(report)
     failures = [finding for finding in blamed if _stops_a_run(finding)]
     streak = max((finding.seen.streak if finding.seen else 1 for finding in failures or blamed[:1]), default=None)
-    return Cause(
+    return Failure(
         lead=(failures or blamed)[0].fingerprint if blamed else None,
         failures=[finding.fingerprint for finding in failures],
         streak=min(streak or report.failed_in_a_row, report.failed_in_a_row),
     )
 
 
-def is_another_cause(report: Report, now: Cause, told: Cause) -> bool:
+def is_another_cause(report: Report, now: Failure, told: Failure) -> bool:
     """The announced cause is gone, or a new failed test or build cause has appeared. Rank plays no part."""
     gone = told.lead is not None and all(finding.fingerprint != told.lead for finding in report.findings)
     return gone or not set(now.failures) <= set(told.failures)
