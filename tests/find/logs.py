@@ -5,7 +5,7 @@ import json
 from datetime import UTC, datetime, timedelta
 
 from cisift.find.archive import analyze
-from cisift.judge.report import build_report
+from cisift.judge.report import build_report, merge
 from cisift.model.config import Config
 from cisift.read.archive import Source
 
@@ -26,7 +26,7 @@ def report_of(log, name="pod.log", config=None, outcome=None):
     config = config or Config()
     data = log if isinstance(log, bytes) else ("\n".join(log) + "\n").encode()
     result = analyze([Source.from_stream(name, io.BytesIO(data))], config)
-    return build_report([result], None, config, outcome=outcome)
+    return build_report(merge([result], config, outcome), None, config)
 
 
 def findings_of(log, kind=None, **options):

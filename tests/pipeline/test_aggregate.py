@@ -186,7 +186,7 @@ def test_archives_past_the_limit_or_expired_are_said(world, monkeypatch):
     world.run("shop/1/c.xml", junit(salt="c"))
     coverage = world.report("shop", 1).coverage
     assert not coverage.complete
-    assert "1 of them have expired" in coverage.members[-1].note
+    assert "1 of them have expired" in coverage.members[-2].note
     assert "limit of 2" in coverage.members[-1].note
 
 

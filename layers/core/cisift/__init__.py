@@ -26,10 +26,10 @@ def analyze_paths(
 
     from cisift.config import load_config
     from cisift.files import read_baselines, read_run
-    from cisift.judge.report import build_report
+    from cisift.judge.report import build_report, merge
 
     settings = load_config(None if config is None else fspath(config))
     history = read_baselines([fspath(path) for path in baselines], settings)
-    result = read_run([fspath(path) for path in paths], settings)
-    report: dict[str, Any] = orjson.loads(orjson.dumps(build_report([result], history, settings, outcome=outcome)))
+    merged = merge([read_run([fspath(path) for path in paths], settings)], settings, outcome)
+    report: dict[str, Any] = orjson.loads(orjson.dumps(build_report(merged, history, settings)))
     return report

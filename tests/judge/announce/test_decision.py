@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from cisift.judge.announce import Announced, decide, is_overtaken
-from cisift.judge.report import build_report, lane, summarize
+from cisift.judge.report import build_report, lane, merge, summarize
 from cisift.model.codec import from_json, to_json
 from cisift.model.history import History, Mute
 from cisift.model.result import Result
@@ -43,8 +43,8 @@ def occasions(uploads, notify="changes", unheard=()):
         key = upload.facts.run_id, upload.facts.attempt
         archives.setdefault(key, []).append(upload)
         at = moment(int(key[0]))
-        report = build_report(archives[key], History(list(runs.values()), MUTES), CONFIG, at=at)
-        runs[key] = summarize(archives[key], CONFIG, at=at)
+        report = build_report(merge(archives[key], CONFIG), History(list(runs.values()), MUTES), CONFIG, at=at)
+        runs[key] = summarize(merge(archives[key], CONFIG), CONFIG, at=at)
         where = lane(report.run, CONFIG)
         overtaken = key[0] in unheard or is_overtaken(report.run, at, runs.values(), CONFIG)
         decision = decide(report, announced.get(where), notify=notify, first_ever=not announced, overtaken=overtaken)

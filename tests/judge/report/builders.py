@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 
 from cisift.find.builds import BuildScanner
-from cisift.judge.report import build_report, summarize
+from cisift.judge.report import build_report, merge, summarize
 from cisift.match.masks import fingerprint
 from cisift.match.rules import RuleSet
 from cisift.model.config import Config
@@ -86,19 +86,23 @@ def numbered(results):
     ]
 
 
+def remembered(*results, at, config=CONFIG):
+    return summarize(merge(results, config), config, at=at)
+
+
 def summaries(*results, config=CONFIG):
-    return [summarize([each], config, at=moment(number)) for number, each in enumerate(numbered(results), 1)]
+    return [remembered(each, at=moment(number), config=config) for number, each in enumerate(numbered(results), 1)]
 
 
 def judge(*results, mutes=(), config=CONFIG):
     """The report on the last result, with the others as earlier runs."""
     history = History(summaries(*results[:-1], config=config), list(mutes))
-    return build_report(numbered(results)[-1:], history, config, at=moment(len(results)))
+    return build_report(merge(numbered(results)[-1:], config), history, config, at=moment(len(results)))
 
 
-def alone(*results, **options):
+def alone(*results, config=CONFIG, outcome=None):
     """The report on one run made of these archives, without history."""
-    return build_report(results, None, options.pop("config", CONFIG), **options)
+    return build_report(merge(results, config, outcome), None, config)
 
 
 def titles(report, *, folded=False):

@@ -4,13 +4,12 @@ from itertools import permutations
 import pytest
 
 from cisift.find.overflow import cap_candidates
-from cisift.judge.report import identify, lane, summarize
+from cisift.judge.report import identify, lane
 from cisift.model.codec import to_json
 from cisift.model.config import Config, Limits
 from cisift.model.result import Coverage, MemberCoverage, Result, TestCounts
 from cisift.model.run import RunFacts
 from tests.judge.report.builders import (
-    CONFIG,
     alone,
     error,
     failed,
@@ -18,6 +17,7 @@ from tests.judge.report.builders import (
     flaky_test,
     moment,
     passed,
+    remembered,
     result,
     stall,
     titles,
@@ -105,7 +105,7 @@ def test_the_order_of_arrival_changes_nothing_and_no_result_is_altered():
     ]
     before = to_json(archives)
     assert len({to_json(alone(*order)) for order in permutations(archives)}) == 1
-    assert len({to_json(summarize(order, CONFIG, at=moment(1))) for order in permutations(archives)}) == 1
+    assert len({to_json(remembered(*order, at=moment(1))) for order in permutations(archives)}) == 1
     assert alone(*archives).run.finished_at == "2026-11-02T11:00:00Z"
     assert to_json(archives) == before
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from cisift.cli import main
-from cisift.judge.report import baseline_history, build_report, summarize
+from cisift.judge.report import baseline_history, build_report, merge
 from cisift.model.codec import to_json
 from cisift.model.config import Config, Limits
 from cisift.model.history import History
@@ -24,6 +24,7 @@ from tests.judge.report.builders import (
     moment,
     named,
     passed,
+    remembered,
     result,
     stall,
     summaries,
@@ -87,13 +88,15 @@ def test_the_default_branch_is_configurable():
 def test_this_run_later_runs_and_other_fingerprint_versions_are_not_compared():
     older, itself, later = summaries(passed(E), failed(E), passed(E))
     history = History([later, itself, replace(older, fingerprint_version="v0")])
-    (finding,) = build_report([failed(E, run_id="2")], history, CONFIG, at=moment(2)).findings
+    (finding,) = build_report(merge([failed(E, run_id="2")], CONFIG), history, CONFIG, at=moment(2)).findings
     assert (finding.status, finding.seen.of) == ("unknown", 1)
 
 
 def test_runs_of_one_instant_are_in_the_order_of_their_numbers():
-    nine = summarize([failed(E, run_id="9")], CONFIG, at="2026-11-02T10:00:00.000000Z")
-    report = build_report([failed(E, run_id="10", finished_at="2026-11-02T10:00:00Z")], History([nine, nine]), CONFIG)
+    nine = remembered(failed(E, run_id="9"), at="2026-11-02T10:00:00.000000Z")
+    report = build_report(
+        merge([failed(E, run_id="10", finished_at="2026-11-02T10:00:00Z")], CONFIG), History([nine, nine]), CONFIG
+    )
     assert (report.findings[0].seen.runs, report.findings[0].seen.first_run) == (2, "9")
 
 
@@ -155,7 +158,7 @@ def test_is_it_fixed():
 def test_a_baseline_is_a_passing_run_of_the_default_branch_whatever_it_says():
     facts = {"run_id": "8", "pull_request": "2", "finished_at": "2026-11-02T10:00:00Z"}
     history = baseline_history([failed(E, **facts)], CONFIG)
-    report = build_report([result(E, error("added"), **facts)], history, CONFIG)
+    report = build_report(merge([result(E, error("added"), **facts)], CONFIG), history, CONFIG)
     assert [(f.title, f.status, f.folded) for f in report.findings] == [
         ("added", "new", False),
         ("cache miss", "usual", True),
@@ -191,7 +194,7 @@ def test_a_summary_stays_small_even_if_nothing_in_it_compresses(findings, most_b
     chance = random.Random(1)
     run = passed(*(error(chance.randbytes(150).hex()) for _ in range(2000)))
     run.line_hashes = [chance.getrandbits(63) for _ in range(2000)]
-    summary = summarize([run], Config(limits=Limits(findings=findings)), at=moment(1))
+    summary = remembered(run, config=Config(limits=Limits(findings=findings)), at=moment(1))
     assert len(summary.occurrences) >= 499
     assert len(zlib.compress(to_json(summary))) < most_bytes
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from cisift.config import load_config
 from cisift.files import check_paths, is_readable, read_baselines, read_run
-from cisift.judge.report import build_report
+from cisift.judge.report import build_report, merge
 from cisift.model.codec import report_in_pieces
 from cisift.model.errors import UsageError
 from cisift.model.report import Report
@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
         # Among several runs an unreadable one still gets its report, so that the lines stay in step with the paths.
         result = read_run(paths, config, must_be_readable=len(runs) == 1)
         readable += is_readable(result)
-        report = build_report([result], history, config, outcome=arguments.outcome)
+        report = build_report(merge([result], config, arguments.outcome), history, config)
         if len(runs) > 1 and arguments.format == "text":
             _write(f"==> {paths[0]!r} <==")
         _write(report_in_pieces(report) if arguments.format == "json" else _render(report, arguments))

@@ -5,9 +5,8 @@ from dataclasses import replace
 
 from cisift.find.ci import RunReader
 from cisift.find.gate import without_secrets
-from cisift.find.gathering import Gathering
 from cisift.find.member import read_log
-from cisift.find.overflow import cap_candidates
+from cisift.find.merge import Merger
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
 from cisift.find.tests import TestCollector, is_junit
 from cisift.match.rules import RuleSet, apply_rule
@@ -35,7 +34,7 @@ def analyze(
     """
     limits, user_rules = config.limits, RuleSet(config.rules)
     walk, run, tests = Walk(sources, limits, out_of_time), RunReader(), TestCollector(limits)
-    gathering = Gathering(limits.findings)
+    merger = Merger(limits)
     for member in walk:
         ci_reader = run.open(member)
         if ci_reader.skip:
@@ -44,30 +43,23 @@ def analyze(
         elif is_junit(member.head):
             tests.read_junit(member.name, member.chunks(), member.coverage)
         else:
-            gathering.add(member.name, read_log(member, ci_reader, tests, user_rules, limits, gathering.add_candidates))
+            for result in read_log(member, ci_reader, tests, user_rules, limits):
+                merger.add(member.name, result)
 
-    repeats = {name: note for name, note in run.superseded().items() if gathering.retract(name)}
+    notes = run.superseded()
+    repeats = merger.take_back(list(notes))
     for name in repeats:
         tests.forget(name)
     counts, tests_source, test_candidates = tests.finish()
     _apply_rules(test_candidates, user_rules)
-    found = gathering.finish()
+    merger.add("", Result(tests=counts, tests_source=tests_source, candidates=test_candidates))
+    found = merger.finish()
     facts = first_known(run.manifest, uploaded, run.ci_facts, _facts_of_tests(counts, test_candidates))
-    candidates = cap_candidates([*test_candidates, *found.candidates], limits.findings)
-    _fill_in_years(candidates, facts)
-    coverage = _coverage(walk.coverage, repeats)
-    return without_secrets(
-        Result(
-            digest=walk.digest,
-            facts=facts,
-            coverage=coverage,
-            tests=counts,
-            tests_source=tests_source,
-            candidates=candidates,
-            build_blocks=found.build_blocks,
-            line_hashes=found.line_hashes,
-        )
-    )
+    _fill_in_years(found.candidates, facts)
+    members = [
+        MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage
+    ]
+    return without_secrets(replace(found, digest=walk.digest, facts=facts, coverage=Coverage.of(members)))
 
 
 def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:
@@ -96,16 +88,3 @@ def _fill_in_years(candidates: list[Candidate], facts: RunFacts) -> None:
     if reference is not None:
         for period in periods:
             period.start, period.end = with_year_of(period.start, reference), with_year_of(period.end, reference)
-
-
-def _coverage(members: list[MemberCoverage], repeats: dict[str, str]) -> Coverage:
-    members = [
-        MemberCoverage(member.name, note=repeats[member.name], read=False) if member.name in repeats else member
-        for member in members
-    ]
-    return Coverage(
-        complete=all(member.complete for member in members),
-        records=sum(member.records for member in members),
-        errors=sum(member.errors for member in members),
-        members=members,
-    )

@@ -1,7 +1,6 @@
 """Reads one text member once, with every scanner looking on."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from cisift.find.ci import MemberReader
@@ -9,7 +8,7 @@ from cisift.find.services import RestartScanner, ServiceScanner
 from cisift.find.tests import TestCollector
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
-from cisift.model.result import BuildBlock, Candidate, MemberCoverage
+from cisift.model.result import BuildBlock, Candidate, MemberCoverage, Result
 from cisift.read.archive import Member
 from cisift.read.archive.member import add_note
 from cisift.read.text import read_blocks
@@ -18,21 +17,10 @@ if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
 
 
-@dataclass(slots=True)
-class MemberFindings:
-    candidates: list[Candidate]
-    build_blocks: list[BuildBlock]
-    line_hashes: list[int]
-
-
 def read_log(
-    member: Member,
-    ci_reader: MemberReader,
-    tests: TestCollector,
-    user_rules: RuleSet,
-    limits: Limits,
-    squeezed_out: Callable[[list[Candidate]], None],
-) -> MemberFindings:
+    member: Member, ci_reader: MemberReader, tests: TestCollector, user_rules: RuleSet, limits: Limits
+) -> Iterator[Result]:
+    """What the member holds. Causes that its scanner has no room for come early, as results of their own."""
     services = ServiceScanner(member.name, user_rules, limits.findings)
     restarts = RestartScanner(member.name)
     builds = None
@@ -51,11 +39,11 @@ def read_log(
             builds = builds or _build_scanner(member.name, user_rules)
             builds.feed(block)
             console.feed(block)
-        squeezed_out(services.errors.dropped)
-        services.errors.dropped.clear()
+        if services.errors.dropped:
+            yield Result(candidates=services.errors.dropped)
+            services.errors.dropped = []
 
-    candidates = services.finish()
-    squeezed_out(services.errors.dropped)
+    candidates = services.finish() + services.errors.dropped
     console.close()
     ci_reader.close()
     member.coverage.records = records.entries + records.plain_lines
@@ -72,7 +60,7 @@ def read_log(
     if ci_reader.system is None:
         candidates += restarts.finish()
         blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
-    return MemberFindings(candidates, blocks, list(hashes))
+    yield Result(candidates=candidates, build_blocks=blocks, line_hashes=list(hashes))
 
 
 def _build_scanner(member: str, user_rules: RuleSet) -> "BuildScanner":

@@ -58,6 +58,11 @@ class Coverage:
     errors: int = 0
     members: list[MemberCoverage] = field(default_factory=list)
 
+    @classmethod
+    def of(cls, members: list[MemberCoverage]) -> "Coverage":
+        complete = all(member.complete for member in members)
+        return cls(complete, sum(m.records for m in members), sum(m.errors for m in members), members)
+
 
 @dataclass(slots=True)
 class TestCounts:

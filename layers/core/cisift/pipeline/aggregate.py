@@ -1,11 +1,13 @@
 """The second step: a result joins its run, and the run is reported and remembered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cisift.judge.report import build_report, identify, lane, summarize
+from cisift.judge.report import Merged, build_report, identify, lane, merge, summarize
 from cisift.model.codec import from_json, to_json
+from cisift.model.config import Config
 from cisift.model.history import RunSummary
-from cisift.model.result import MemberCoverage, Result
+from cisift.model.result import Result
 from cisift.pipeline import clock
 from cisift.pipeline.archive_index import MAX_ARCHIVES, ArchiveIndex, RunArchives
 from cisift.pipeline.history import HistoryStore, StoredRun
@@ -56,21 +58,21 @@ class Aggregator:
         if committed.value and committed.value.revision >= archives.revision:
             self.telemetry.info("known")
             return committed.value
-        results = self._results(archives, at_hand)
-        if not results:
+        merged = self._merge(archives, at_hand, stored_config.config)
+        if not merged.run.archives:
             self.telemetry.info("removed: its archives were replaced by those of another run")
             return self.history.commit(committed, archives.revision, None, "")
-        finished = [clock.sortable(each.facts.finished_at) for each in results if each.facts.finished_at]
-        summary = summarize(results, stored_config.config, at=max(finished, default=archives.current()[0][0]))
-        self._publish(results, summary, stored_config, archives.revision)
+        at = clock.sortable(merged.run.finished_at) if merged.run.finished_at else archives.current()[0][0]
+        summary = summarize(merged, stored_config.config, at=at)
+        self._publish(merged, summary, stored_config, archives.revision)
         stored = self.history.commit(committed, archives.revision, summary, lane(summary.run, stored_config.config))
         self.telemetry.info("reported", outcome=summary.run.outcome, archives=summary.run.archives)
         self.telemetry.count("RunsReported")
         return stored
 
-    def _publish(self, results: list[Result], summary: RunSummary, stored_config: StoredConfig, revision: int) -> None:
+    def _publish(self, merged: Merged, summary: RunSummary, stored_config: StoredConfig, revision: int) -> None:
         config = stored_config.config
-        report = build_report(results, self.history.before(summary, config), config, at=summary.at)
+        report = build_report(merged, self.history.before(summary, config), config, at=summary.at)
         if stored_config.problem:
             report.warnings.append(stored_config.problem)
         publish_report(self.objects, report, html.render(report), revision)
@@ -80,21 +82,22 @@ class Aggregator:
         uncovered = [self.history.latest_verdict(run.job, each) for each in stored.verdict_lanes]
         return [due for due in dict.fromkeys([*uncovered, run if stored.summary else None]) if due]
 
-    def _results(self, archives: RunArchives, at_hand: dict[str, Result]) -> list[Result]:
-        found = [at_hand.get(key) or self._result(key) for _, key in archives.current()]
-        results = [result for result in found if result]
-        notes = []
-        if len(results) < len(found):
-            notes.append(f"{len(found) - len(results)} of them have expired, and are no longer counted")
+    def _merge(self, archives: RunArchives, at_hand: dict[str, Result], config: Config) -> Merged:
+        expired = []
+
+        def one_at_a_time() -> Iterator[Result]:
+            for key in sorted(key for _, key in archives.current()):
+                if result := at_hand.get(key) or self._result(key):
+                    yield result
+                else:
+                    expired.append(key)
+
+        merged = merge(one_at_a_time(), config)
+        if expired:
+            merged.note_lost_archives(f"{len(expired)} of them have expired, and are no longer counted")
         if archives.overflowed:
-            notes.append(f"those past the limit of {MAX_ARCHIVES} for one run are not counted")
-        if results and notes:
-            coverage = results[0].coverage
-            lost = MemberCoverage("this run's archives", note="; ".join(notes), complete=False, read=False)
-            results[0] = replace(
-                results[0], coverage=replace(coverage, complete=False, members=[*coverage.members, lost])
-            )
-        return results
+            merged.note_lost_archives(f"those past the limit of {MAX_ARCHIVES} for one run are not counted")
+        return merged
 
     def _result(self, key: str) -> Result | None:
         data = self.objects.read(key)

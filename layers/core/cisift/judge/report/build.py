@@ -1,33 +1,21 @@
-"""The judgement on a run: merge, give a status, tie, fold, rank."""
+"""The judgement on a run: give a status, tie, fold, rank."""
 
 from collections.abc import Sequence
 
 from cisift.judge.report import folding, status, ties
 from cisift.judge.report.causes import choose_candidates
 from cisift.judge.report.entry import Entry
-from cisift.judge.report.merge import merge
+from cisift.judge.report.merge import Merged
 from cisift.judge.report.past import Past
 from cisift.judge.report.ranking import explain, rank
 from cisift.model.config import Config
 from cisift.model.history import History
 from cisift.model.report import Report
-from cisift.model.result import Result
-from cisift.model.run import Outcome, Run
+from cisift.model.run import Run
 
 
-def build_report(
-    results: Sequence[Result],
-    history: History | None,
-    config: Config,
-    *,
-    at: str | None = None,
-    outcome: Outcome | None = None,
-) -> Report:
-    """Judge the run whose archives gave `results`.
-
-    `at` places the run in `history`, of which only earlier runs count. `outcome` overrides every other source.
-    """
-    merged = merge(results, outcome)
+def build_report(merged: Merged, history: History | None, config: Config, *, at: str | None = None) -> Report:
+    """`at` places the run in `history`, of which only earlier runs count."""
     run = merged.run
     past = Past(run, history or History(), config, at)
     entries = [Entry.of(each) for each in choose_candidates(merged, past.familiar_lines, config.limits.findings)]
@@ -35,7 +23,7 @@ def build_report(
 
     folding.fold_declared(entries, history.mutes if history else ())
     folding.fold_duplicates(entries)
-    ties.tie_by_object(rank(entries), merged.candidates)
+    ties.tie_by_object(rank(entries), merged.result.candidates)
     folding.fold_usual(entries, run.outcome, past)
     folding.fold_extra_stalls(rank(entries))
     ties.tie_by_time(rank(entries))
@@ -45,10 +33,10 @@ def build_report(
     findings = [entry.finding for entry in rank(entries)]
     return Report(
         run=run,
-        coverage=merged.coverage,
-        tests=merged.tests,
+        coverage=merged.result.coverage,
+        tests=merged.result.tests,
         findings=findings,
-        fixed=status.fixed_by(findings, merged.coverage.complete, past) if run.outcome == "passed" else [],
+        fixed=status.fixed_by(findings, merged.result.coverage.complete, past) if run.outcome == "passed" else [],
         baseline_runs=len(past.baseline),
         failed_in_a_row=status.failed_in_a_row(run, past),
         unreadable_archives=merged.unreadable_archives,

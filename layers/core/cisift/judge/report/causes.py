@@ -9,12 +9,12 @@ from cisift.model.result import Candidate
 
 def choose_candidates(merged: Merged, familiar: Set[int], limit: int) -> list[Candidate]:
     """Tests, then build causes, then errors and stalls. `familiar` holds the baseline's line hashes."""
-    tests = [candidate for candidate in merged.candidates if _is_test(candidate)]
-    if tests or merged.build_blocks:
+    tests = [candidate for candidate in merged.result.candidates if _is_test(candidate)]
+    if tests or merged.result.build_blocks:
         from cisift.judge.builds.causes import choose_causes
 
-        tests = choose_causes(merged.build_blocks, tests, outcome=merged.run.outcome, familiar=familiar)
-    return cap_candidates([*tests, *(c for c in merged.candidates if not _is_test(c))], limit)
+        tests = choose_causes(merged.result.build_blocks, tests, outcome=merged.run.outcome, familiar=familiar)
+    return cap_candidates([*tests, *(c for c in merged.result.candidates if not _is_test(c))], limit)
 
 
 def possible_build_causes(merged: Merged) -> list[Candidate]:
@@ -23,11 +23,11 @@ def possible_build_causes(merged: Merged) -> list[Candidate]:
     Which blocks are chosen depends on the baseline, and a stored run must not. Remembering them all lets a
     later run recognise its cause here, whichever it chooses.
     """
-    if not merged.build_blocks:
+    if not merged.result.build_blocks:
         return []
     from cisift.judge.builds.causes import possible_causes
 
-    return possible_causes(merged.build_blocks)
+    return possible_causes(merged.result.build_blocks)
 
 
 def _is_test(candidate: Candidate) -> bool:

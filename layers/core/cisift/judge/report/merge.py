@@ -1,14 +1,14 @@
-"""Merges the archives of one run. The order in which they arrived makes no difference."""
+"""Makes a run of its archives. The order in which they arrived makes no difference."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from cisift.find.combine import combine
+from cisift.find.merge import Merger
+from cisift.model.config import Config
 from cisift.model.history import identify
-from cisift.model.result import BuildBlock, Candidate, Coverage, Result, TestCounts
-from cisift.model.run import Outcome, OutcomeSource, Run, first_known
+from cisift.model.result import Coverage, MemberCoverage, Result
+from cisift.model.run import Outcome, OutcomeSource, Run, RunFacts, first_known
 
 _WORST_FIRST: tuple[Outcome, ...] = ("failed", "aborted", "passed", "unknown")
 _SUREST_FIRST = (*get_args(OutcomeSource), None)
@@ -17,47 +17,42 @@ _SUREST_FIRST = (*get_args(OutcomeSource), None)
 @dataclass(slots=True)
 class Merged:
     run: Run
-    coverage: Coverage
-    tests: TestCounts | None
-    candidates: list[Candidate]
-    build_blocks: list[BuildBlock]
-    line_hashes: list[int]
+    result: Result  # what all its archives hold
     unreadable_archives: int
 
-
-def merge(results: Sequence[Result], outcome: Outcome | None = None) -> Merged:
-    # The same bytes can come under two keys with different metadata: their content counts once, but all their facts.
-    ordered = sorted(results, key=_canonical_order)
-    archives = list({result.digest or id(result): result for result in ordered}.values())
-    blocks = [block for archive in archives for block in archive.build_blocks]
-    hashes = [line for archive in archives for line in archive.line_hashes]
-    if len(archives) > 1 and (blocks or hashes):
-        from cisift.find.builds import keep_best
-
-        blocks, hashes = keep_best(blocks, hashes)
-    return Merged(
-        run=_run(ordered, len(archives), outcome),
-        coverage=Coverage(
-            complete=all(archive.coverage.complete for archive in archives),
-            records=sum(archive.coverage.records for archive in archives),
-            errors=sum(archive.coverage.errors for archive in archives),
-            members=[member for archive in archives for member in archive.coverage.members],
-        ),
-        tests=_test_counts(archives),
-        candidates=_candidates(archives),
-        build_blocks=list(blocks),
-        line_hashes=sorted(set(hashes)),
-        unreadable_archives=sum(map(_is_unreadable, archives)),
-    )
+    def note_lost_archives(self, note: str) -> None:
+        """One of them may have failed, so the others cannot make the run pass."""
+        lost = MemberCoverage("this run's archives", note=note, complete=False, read=False)
+        self.result.coverage = Coverage.of([*self.result.coverage.members, lost])
+        if self.run.outcome == "passed":
+            reason = f"not all of its archives were read: {note}"
+            self.run = replace(self.run, outcome="unknown", outcome_source=None, outcome_reason=reason)
 
 
-def _canonical_order(result: Result) -> tuple[str, str, str]:
-    members = result.coverage.members
-    return members[0].name if members else "", result.digest, repr(result.facts)
+def merge(results: Iterable[Result], config: Config, outcome: Outcome | None = None) -> Merged:
+    """Takes the results one at a time. `outcome` overrides every other source."""
+    merger = Merger(config.limits)
+    stated: list[RunFacts] = []
+    members: dict[str, list[MemberCoverage]] = {}  # by digest
+    unreadable = 0
+    for result in results:
+        # The same bytes can come under two keys with different metadata: their content counts once, their facts twice.
+        stated.append(result.facts)
+        if result.digest not in members:
+            members[result.digest] = result.coverage.members
+            unreadable += _is_unreadable(result)
+            merger.add(_name(result.coverage.members) + result.digest, result)
+    digests = sorted(members, key=lambda digest: (_name(members[digest]), digest))
+    coverage = Coverage.of([member for digest in digests for member in members[digest]])
+    whole = replace(merger.finish(), digest=min(digests, default=""), coverage=coverage)
+    return Merged(_run(whole, sorted(stated, key=repr) or [RunFacts()], len(members), outcome), whole, unreadable)
 
 
-def _run(results: Sequence[Result], archives: int, override: Outcome | None) -> Run:
-    stated = [result.facts for result in results]
+def _name(members: Sequence[MemberCoverage]) -> str:
+    return members[0].name if members else ""
+
+
+def _run(whole: Result, stated: Sequence[RunFacts], archives: int, override: Outcome | None) -> Run:
     facts = first_known(*stated)
     parts = max((each.parts for each in stated if each.parts), default=None)
     worst = min(
@@ -68,7 +63,7 @@ def _run(results: Sequence[Result], archives: int, override: Outcome | None) -> 
         outcome, source = override, "flag"
     elif outcome == "unknown" or (outcome == "passed" and archives < (parts or 0)):
         outcome, source = "unknown", None
-    job, run_id, attempt = identify(replace(results[0], facts=facts))
+    job, run_id, attempt = identify(replace(whole, facts=facts))
     return Run(
         job=job,
         id=run_id,
@@ -82,6 +77,8 @@ def _run(results: Sequence[Result], archives: int, override: Outcome | None) -> 
         outcome_source=source,
         parts=parts,
         archives=archives,
+        started_at=min((each.started_at for each in stated if each.started_at), default=None),
+        author=facts.author,
     )
 
 
@@ -92,29 +89,3 @@ def _is_unreadable(archive: Result) -> bool:
         return not coverage.complete and archive.facts.outcome in (None, "unknown")
     only_a_manifest = coverage.complete and archive.facts.outcome_source in ("manifest", "ci")
     return not only_a_manifest
-
-
-def _test_counts(archives: Sequence[Result]) -> TestCounts | None:
-    junit = [archive for archive in archives if archive.tests_source == "junit"]
-    counted = [archive.tests for archive in junit or archives if archive.tests]
-    if not counted:
-        return None
-    total = sum(counted, TestCounts())
-    if junit:  # a console summary mostly repeats the JUnit files, so only what they lack is added
-        known = {test.fingerprint for archive in junit for test in archive.candidates}
-        for test in (c for archive in archives for c in archive.candidates if c.kind == "test" and not c.overflow):
-            if test.fingerprint not in known:
-                known.add(test.fingerprint)
-                total.flaky += test.flaky
-                total.failed += not test.flaky
-    return total
-
-
-def _candidates(archives: Sequence[Result]) -> list[Candidate]:
-    by_cause: dict[str, list[Candidate]] = defaultdict(list)
-    for archive in archives:
-        for candidate in archive.candidates:
-            if candidate.kind == "test" and archive.tests_source == "console":
-                candidate = replace(candidate, in_console=True)
-            by_cause[candidate.fingerprint].append(candidate)
-    return [same[0] if len(same) == 1 else combine(same) for same in by_cause.values()]

@@ -5,12 +5,12 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from cisift.judge.report.causes import choose_candidates, possible_build_causes
-from cisift.judge.report.merge import merge
+from cisift.judge.report.merge import Merged, merge
 from cisift.match.masks import FINGERPRINT_VERSION
 from cisift.model.config import Config
 from cisift.model.history import History, Occurrence, RunSummary
 from cisift.model.result import Candidate, Result
-from cisift.model.run import Outcome, Run
+from cisift.model.run import Run
 
 # Together these bound a summary, whatever the configured limit on findings.
 _MAX_OCCURRENCES = 1000
@@ -20,9 +20,8 @@ _ALL_TITLES_BYTES = 32_000
 _TITLE_BYTES = 200
 
 
-def summarize(results: Sequence[Result], config: Config, *, at: str, outcome: Outcome | None = None) -> RunSummary:
+def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
     """The same for any history and any order of arrival, so late uploads leave the same facts."""
-    merged = merge(results, outcome)
     limit = min(config.limits.findings, _MAX_OCCURRENCES)
     chosen = {c.fingerprint: c for c in choose_candidates(merged, frozenset(), limit) if not c.overflow}
     spare: dict[str, Candidate] = {}
@@ -30,13 +29,13 @@ def summarize(results: Sequence[Result], config: Config, *, at: str, outcome: Ou
         if cause.fingerprint not in chosen and len(spare) < _MAX_SPARE_BLOCKS:
             spare.setdefault(cause.fingerprint, cause)
     title_bytes = min(_TITLE_BYTES, _ALL_TITLES_BYTES // max(len(chosen) + len(spare), 1))
-    can_be_baseline = merged.run.outcome == "passed" and merged.coverage.complete
+    can_be_baseline = merged.run.outcome == "passed" and merged.result.coverage.complete
     return RunSummary(
         run=merged.run,
         at=at,
-        complete=merged.coverage.complete,
+        complete=merged.result.coverage.complete,
         fingerprint_version=FINGERPRINT_VERSION,
-        tests=merged.tests,
+        tests=merged.result.tests,
         occurrences=[
             Occurrence(
                 fingerprint=candidate.fingerprint,
@@ -50,7 +49,7 @@ def summarize(results: Sequence[Result], config: Config, *, at: str, outcome: Ou
             )
             for candidate in (chosen | spare).values()
         ],
-        line_hashes=merged.line_hashes[:_MAX_LINE_HASHES] if can_be_baseline else [],
+        line_hashes=merged.result.line_hashes[:_MAX_LINE_HASHES] if can_be_baseline else [],
     )
 
 
@@ -59,7 +58,7 @@ def baseline_history(baselines: Sequence[Result], config: Config) -> History:
     runs = []
     for number, result in enumerate(baselines, 1):
         at = datetime.min.replace(tzinfo=UTC) + timedelta(days=number)
-        summary = summarize([result], config, at=at.isoformat(timespec="microseconds"), outcome="passed")
+        summary = summarize(merge([result], config, "passed"), config, at=at.isoformat(timespec="microseconds"))
         # No real run is attempt 0, so a baseline is never taken for the run that it is compared with.
         run_id = result.facts.run_id or f"baseline-{number}"
         run = Run(summary.run.job, run_id, attempt=0, outcome="passed", commit=summary.run.commit)
