@@ -1,4 +1,4 @@
-"""Fits the weights: a softmax over each log's contenders should put its mass on the labelled lines."""
+"""Fits the weights: a softmax over each log's suspicious lines should put its mass on the labelled lines."""
 
 import tomllib
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from cisift.find.builds.features import contenders
+from cisift.find.builds.features import describe_lines
 from training.corpus import Case, Scores
 
 PRIORS: dict[str, float] = tomllib.loads(Path(__file__).with_name("priors.toml").read_text())
@@ -28,19 +28,19 @@ _FOLDS = 10
 @dataclass(slots=True)
 class Example:
     project: str
-    features: np.ndarray  # a row for each contender
+    features: np.ndarray  # a row for each line
     credit: np.ndarray
 
 
 def examples(cases: Sequence[Case]) -> list[Example]:
-    """Logs whose label holds no contender teach nothing, and are left out. They still count in a score."""
+    """Logs whose label holds no suspicious line teach nothing, and are left out. They still count in a score."""
     found = []
     for case in cases:
-        field = contenders(case.survey)
-        numbers = [case.survey.lines[contender.cue.index].number for contender in field]
+        lines = describe_lines(case.survey)
+        numbers = [case.survey.lines[described.cue.index].number for described in lines]
         credit = [max(_credit(number, labelled) for labelled in case.causes) for number in numbers]
         if any(credit):
-            rows = [[contender.features.get(name, 0.0) for name in PRIORS] for contender in field]
+            rows = [[described.features.get(name, 0.0) for name in PRIORS] for described in lines]
             found.append(Example(case.project, np.array(rows), np.maximum(credit, _MISLABELLED)))
     return found
 

@@ -1,10 +1,10 @@
-"""Turns the best contenders of a member into blocks that can be stored."""
+"""Turns the likeliest lines of a member into blocks that can be stored."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 from cisift.find.builds.catalog import shape_of
-from cisift.find.builds.features import Contender, contenders, is_record
+from cisift.find.builds.features import LineFeatures, describe_lines, is_record
 from cisift.find.builds.growth import grow
 from cisift.find.builds.kinds import CAUSES, CONCLUSIVE, STRONG
 from cisift.find.builds.ranker import Weights, pooled, score
@@ -14,12 +14,12 @@ from cisift.match.redaction import redact
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 8
-_HOPELESS = 10.0  # this far below the best, a block cannot win even if the baseline has all the others
+_TOO_FAR_BEHIND = 10.0  # this far below the best, a block cannot win even if the baseline has all the others
 _CONTEXT = 5
 _ENDING_LINES = 25
 _BARE_ENDING_LINES = 10
 _NEAR_THE_END = 3
-_LAST_GASP = 10  # lines
+_FEW_LINES_AFTER = 10  # lines
 _SILENT_FAILURE = -0.5  # a step that fails without a word is still likelier than an error in one that passed
 _UNRANKED = -30.0
 _IN_SERVICE_LOG = -4.0
@@ -40,26 +40,26 @@ _REASONS = {
 def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
     if _is_featureless(survey):
         return [] if survey.service_log else _bare_ending(survey)
-    field = [contender for contender in contenders(survey) if _may_be_cause(survey, contender)]
+    lines = [described for described in describe_lines(survey) if _may_be_cause(survey, described)]
     bias = _IN_SERVICE_LOG if survey.service_log else 0.0
-    scores = {contender.cue.index: score(contender.features, weights) + bias for contender in field}
-    field.sort(key=lambda contender: -scores[contender.cue.index])
-    by_index = {contender.cue.index: contender for contender in field}
+    scores = {described.cue.index: score(described.features, weights) + bias for described in lines}
+    lines.sort(key=lambda described: -scores[described.cue.index])
+    by_index = {described.cue.index: described for described in lines}
 
     blocks: list[BuildBlock] = []
     taken: set[int] = set()
-    for contender in field:
-        key = contender.cue.index
-        if len(blocks) == _MAX_BLOCKS or scores[key] < scores[field[0].cue.index] - _HOPELESS:
+    for described in lines:
+        key = described.cue.index
+        if len(blocks) == _MAX_BLOCKS or scores[key] < scores[lines[0].cue.index] - _TOO_FAR_BEHIND:
             break
         if key not in taken:
-            span = grow(survey, contender.step, key, taken)
+            span = grow(survey, described.step, key, taken)
             taken.update(span)
-            block = _block(survey, contender.step, span, key)
+            block = _block(survey, described.step, span, key)
             _add_scores(block, span, scores)
             block.conclusive = any(_is_conclusive(survey, by_index[index]) for index in span if index in by_index)
-            block.why = [f"it is {CAUSES[contender.cue.kind][0]}"]
-            block.why += [reason for name, reason in _REASONS.items() if name in contender.features]
+            block.why = [f"it is {CAUSES[described.cue.kind][0]}"]
+            block.why += [reason for name, reason in _REASONS.items() if name in described.features]
             blocks.append(block)
     if not survey.service_log:
         blocks += [ending for step in survey.steps if step.has_failed and (ending := _ending(survey, step))]
@@ -83,8 +83,8 @@ def _bare_ending(survey: Survey) -> list[BuildBlock]:
     return [BuildBlock(survey.member, lines, spoken[-1], _UNRANKED, ending=True)] if spoken else []
 
 
-def _may_be_cause(survey: Survey, contender: Contender) -> bool:
-    cue = contender.cue
+def _may_be_cause(survey: Survey, described: LineFeatures) -> bool:
+    cue = described.cue
     return not survey.service_log or (cue.kind in CONCLUSIVE and not _is_in_record(survey, cue.index))
 
 
@@ -105,8 +105,8 @@ def _is_in_record(survey: Survey, index: int) -> bool:
     return is_record(text) and survey.kind(above) != "plain" and not text.startswith(b"{")
 
 
-def _is_conclusive(survey: Survey, contender: Contender) -> bool:
-    step, cue, features = contender.step, contender.cue, contender.features
+def _is_conclusive(survey: Survey, described: LineFeatures) -> bool:
+    step, cue, features = described.step, described.cue, described.features
     if survey.passed_job or not step.has_failed or features.keys() & {"success_follows", "retry_below", "record"}:
         return False
     if step.cancelled:
@@ -116,15 +116,15 @@ def _is_conclusive(survey: Survey, contender: Contender) -> bool:
     # Passing tests provoke and print the others, so those count only if the output stops or a wrapper agrees.
     stops = step.state == "failed" or any(echo > cue.index for echo in step.echoes)
     if cue.kind in CONCLUSIVE:
-        return stops or (not features.keys() & {"passing_below", "progress_below"} and _is_last(survey, contender))
+        return stops or (not features.keys() & {"passing_below", "progress_below"} and _is_last(survey, described))
     return cue.kind in STRONG and (stops or (cue.kind != "error" and step.end - cue.index < _NEAR_THE_END))
 
 
-def _is_last(survey: Survey, contender: Contender) -> bool:
+def _is_last(survey: Survey, described: LineFeatures) -> bool:
     """Whether little is printed after the line and its trace."""
-    span = grow(survey, contender.step, contender.cue.index, set())
+    span = grow(survey, described.step, described.cue.index, set())
     report = [index for index in span if survey.indent(index) or survey.kind(index) != "plain"]
-    return survey.service_log or contender.step.end - report[-1] <= _LAST_GASP or survey.kind(span[-1]) == "frame"
+    return survey.service_log or described.step.end - report[-1] <= _FEW_LINES_AFTER or survey.kind(span[-1]) == "frame"
 
 
 def _add_scores(block: BuildBlock, span: range, scores: Mapping[int, float]) -> None:

@@ -1,4 +1,4 @@
-"""Lists the lines that contend to be the cause, and describes each to the ranker."""
+"""Lists the lines that may be the cause, and describes each to the ranker."""
 
 import re
 from bisect import bisect_left
@@ -17,7 +17,7 @@ _LAST_WORDS = 6
 _NEARBY = 4
 _MANY = 8
 _SOON = 15  # lines
-_SAME_BREATH = 3  # lines; an echo this close above a line is part of the same report
+_SAME_REPORT = 3  # lines; an echo this close above a line is part of the same report
 _METER = 3  # lines of one shape that make a progress meter
 _FAR = 5000  # lines; further than this is no worse
 
@@ -32,13 +32,13 @@ _WORD = re.compile(rb"[A-Za-z]{2}")
 
 
 @dataclass(slots=True)
-class Contender:
+class LineFeatures:
     cue: Cue
     step: Step
     features: dict[str, float]
 
 
-def contenders(survey: Survey) -> list[Contender]:
+def describe_lines(survey: Survey) -> list[LineFeatures]:
     found = []
     for step in survey.steps:
         cues = {cue.index: cue for cue in step.cues()}
@@ -52,12 +52,12 @@ def contenders(survey: Survey) -> list[Contender]:
             for name, words in (("last_words", at_end), ("before_first_echo", at_echo)):
                 if index in words:
                     features[name] = 1 / (1 + words.index(index) / 2)
-            found.append(Contender(cue, step, {name: float(value) for name, value in features.items() if value}))
+            found.append(LineFeatures(cue, step, {name: float(value) for name, value in features.items() if value}))
     return found
 
 
 def _late_cue(survey: Survey, step: Step, index: int) -> Cue:
-    """A line that contends only because of where it stands."""
+    """A line that may be the cause only because of where it stands."""
     cue = Cue(index, survey.kind(index), shape_of(survey.lines[index].text), strong_before=step.strong)
     if series := step.series.get(cue.kind):
         cue.burst, cue.ordinal = series.latest[-1].burst, series.latest[-1].ordinal + 1
@@ -102,10 +102,10 @@ def _of_step(survey: Survey, step: Step, cue: Cue) -> dict[str, float]:
     next_echo = step.echoes[position] if position < len(step.echoes) else step.end
     return features | {
         "distance_to_end": distance,
-        "distance_of_test": distance * (cue.kind in NAMING_TESTS or cue.kind in ("diagnostic", "crash")),
+        "distance_of_test": distance if cue.kind in NAMING_TESTS | {"diagnostic", "crash"} else 0,
         "distance_to_echo": log1p(min(next_echo - cue.index, _FAR)),
         "success_before_any_echo": cue.kind not in ABOUT_TESTS and cue.index < step.last_success < next_echo,
-        "echoes_before": position > 0 and cue.index - step.echoes[0] > _SAME_BREATH,
+        "echoes_before": position > 0 and cue.index - step.echoes[0] > _SAME_REPORT,
         "fatal_warning": cue.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, cue),
         "strong_after": log1p(min(step.strong - cue.strong_before, 50)),
         "many_of_kind": log1p(min(series.count, 50)) if series else 0,
@@ -158,7 +158,8 @@ def _goes_on(survey: Survey, index: int, routine: str) -> bool:
     count = 0
     for below in range(index + 1, index + BELOW):
         kind = survey.kind(below)
-        count += kind == routine
+        if kind == routine:
+            count += 1
         if kind in ("echo", "summary", "test", "verdict", "absent") or count == _MANY:
             break
     return count == _MANY

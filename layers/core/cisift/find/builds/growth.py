@@ -36,7 +36,8 @@ def _start(survey: Survey, key: int, first: int) -> int:
         if kind == "blank":
             continue
         is_list = survey.indent(start) > 0 and start == index + 1  # an indented list has its heading above it
-        spare -= kind in ("plain", "notice", "script", "frame") and not is_list
+        if kind in ("plain", "notice", "script", "frame") and not is_list:
+            spare -= 1
         if spare < 0:
             break
         start = index

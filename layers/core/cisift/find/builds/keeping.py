@@ -16,9 +16,9 @@ _MAX_CONCLUSIVE = 4
 def keep_best(blocks: Iterable[BuildBlock], hashes: Iterable[int]) -> tuple[list[BuildBlock], list[int]]:
     """Bound what is stored of any number of members, whatever their order."""
     ranked = sorted(blocks, key=lambda block: (-block.score, block.member, block.key_line))
-    contenders = [block for block in ranked if not block.ending and not block.user_rule]
-    kept = contenders[:_MAX_BLOCKS]
-    kept += [block for block in contenders[_MAX_BLOCKS:] if block.conclusive][:_MAX_CONCLUSIVE]
+    causes = [block for block in ranked if not block.ending and not block.user_rule]
+    kept = causes[:_MAX_BLOCKS]
+    kept += [block for block in causes[_MAX_BLOCKS:] if block.conclusive][:_MAX_CONCLUSIVE]
     order = {(block.member, block.step): position for position, block in reversed(list(enumerate(kept)))}
     endings = [block for block in ranked if block.ending]
     kept += sorted(endings, key=lambda block: order.get((block.member, block.step), len(kept)))[:_MAX_ENDINGS]

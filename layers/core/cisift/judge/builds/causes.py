@@ -4,16 +4,16 @@ from collections.abc import Sequence, Set
 from itertools import zip_longest
 
 from cisift.find.builds.keeping import by_user_rule
+from cisift.judge.builds.evidence import EvidencePicker
 from cisift.judge.builds.failed_tests import make_way, side_with_tests, without_flakes
-from cisift.judge.builds.layout import Layout
-from cisift.judge.builds.suspects import Place, Suspect, rank
+from cisift.judge.builds.naming import namings
+from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
 from cisift.judge.builds.user_rules import named_by, with_user_rules
-from cisift.judge.builds.wording import wordings
 from cisift.model.result import BuildBlock, Candidate, Evidence
 from cisift.model.run import Outcome
 
 _MAX_FINDINGS = 4
-_MAX_SUSPECTS = 4  # in one finding
+_MAX_BLOCKS = 4  # in one finding
 _WORTH_SHOWING = 0.02
 _WORTH_SHOWING_ANYWAY = 0.25
 _LATER_FINDING_LINES = 15
@@ -27,23 +27,23 @@ def choose_causes(
     if outcome == "passed":
         return list(tests)
     endings = {(block.member, block.step): block for block in blocks if block.ending}
-    contenders = [block for block in blocks if not block.ending and not block.user_rule]
+    choices = [block for block in blocks if not block.ending and not block.user_rule]
     if outcome == "failed":
-        explained = {(block.member, block.step) for block in contenders}
-        contenders += [ending for place, ending in endings.items() if place not in explained]
-        suspects = rank(contenders, familiar)
+        explained = {(block.member, block.step) for block in choices}
+        choices += [ending for place, ending in endings.items() if place not in explained]
+        ranked = rank(choices, familiar)
     else:
-        suspects = [s for s in rank([block for block in contenders if block.conclusive], familiar) if not s.familiar]
+        ranked = [s for s in rank([block for block in choices if block.conclusive], familiar) if not s.familiar]
 
-    layout = Layout()
-    suspects = without_flakes(suspects, tests)
-    groups = _group(suspects)
-    tests, groups = side_with_tests(tests, groups, endings, layout)
+    picker = EvidencePicker()
+    ranked = without_flakes(ranked, tests)
+    groups = _group(ranked)
+    tests, groups = side_with_tests(tests, groups, endings, picker)
     findings = [
-        _finding(group, _evidence(group, groups, layout, endings.get(group[0].place)))
+        _finding(group, _evidence(group, groups, picker, endings.get(group[0].step_key)))
         for group in groups[:_MAX_FINDINGS]
     ]
-    if groups and groups[0][0] is suspects[0]:
+    if groups and groups[0][0] is ranked[0]:
         tests = make_way(tests, findings[0], groups[0][0])
     return tests + with_user_rules(findings, [group[0] for group in groups], blocks)
 
@@ -52,7 +52,7 @@ def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     """Every cause that the blocks could be reported as, whatever the baseline, likeliest first and without evidence."""
     # Every failed run has an ending, whatever its cause.
     ranked = sorted((block for block in blocks if not block.ending and not block.user_rule), key=lambda b: -b.score)
-    names = [name for round_ in zip_longest(*map(wordings, ranked)) for name in round_ if name]
+    names = [name for round_ in zip_longest(*map(namings, ranked)) for name in round_ if name]
     causes = [*map(named_by, by_user_rule(blocks)), *(Candidate(n.fingerprint, "build", n.title) for n in names)]
     unique: dict[str, Candidate] = {}
     for cause in causes:
@@ -60,30 +60,30 @@ def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     return list(unique.values())
 
 
-def _group(suspects: list[Suspect]) -> list[list[Suspect]]:
-    """The suspects of each finding. A weak one is only further evidence, so that it cannot come and go as a cause."""
-    groups: dict[Place, list[Suspect]] = {}
-    for suspect in suspects:
-        if not groups or (suspect.place not in groups and _is_a_cause_of_its_own(suspect, suspects[0])):
-            groups[suspect.place] = [suspect]
+def _group(ranked: list[RankedBlock]) -> list[list[RankedBlock]]:
+    """The blocks of each finding. A weak block is only further evidence: as a finding it would come and go."""
+    groups: dict[StepKey, list[RankedBlock]] = {}
+    for each in ranked:
+        if not groups or (each.step_key not in groups and _is_a_cause_of_its_own(each, ranked[0])):
+            groups[each.step_key] = [each]
             continue
-        group = groups.get(suspect.place, groups[suspects[0].place])
-        if len(group) < _MAX_SUSPECTS and suspect.share >= _bar(suspect, group[0]) * group[0].share:
-            group.append(suspect)
+        group = groups.get(each.step_key, groups[ranked[0].step_key])
+        if len(group) < _MAX_BLOCKS and each.share >= _least_share(each, group[0]) * group[0].share:
+            group.append(each)
     return list(groups.values())
 
 
-def _bar(suspect: Suspect, lead: Suspect) -> float:
-    """The part of the lead's share that makes a suspect worth showing beside it."""
-    if suspect.failed_beside(lead):
+def _least_share(ranked: RankedBlock, lead: RankedBlock) -> float:
+    """The part of the lead's share that makes a block worth showing beside it."""
+    if ranked.failed_beside(lead):
         return 0.0
-    did_no_harm = suspect.block.step_state in ("passed", "retried", "ended", "aftermath")
+    did_no_harm = ranked.block.step_state in ("passed", "retried", "ended", "aftermath")
     return _WORTH_SHOWING_ANYWAY if did_no_harm and not lead.block.ending else _WORTH_SHOWING
 
 
-def _is_a_cause_of_its_own(suspect: Suspect, lead: Suspect) -> bool:
-    block = suspect.block
-    if not suspect.is_strong or suspect.familiar:
+def _is_a_cause_of_its_own(ranked: RankedBlock, lead: RankedBlock) -> bool:
+    block = ranked.block
+    if not ranked.is_strong or ranked.familiar:
         return False
     if block.member == lead.block.member:
         return block.step_state == "failed" and block.conclusive
@@ -91,35 +91,37 @@ def _is_a_cause_of_its_own(suspect: Suspect, lead: Suspect) -> bool:
 
 
 def _evidence(
-    group: list[Suspect], groups: list[list[Suspect]], layout: Layout, ending: BuildBlock | None
+    group: list[RankedBlock], groups: list[list[RankedBlock]], picker: EvidencePicker, ending: BuildBlock | None
 ) -> list[Evidence]:
     lead = group[0]
     if group is groups[0]:
         following = next((other[0] for other in groups[1:_MAX_FINDINGS] if other[0].failed_beside(lead)), None)
-        evidence = layout.arrange(group, ending, following=following)
+        evidence = picker.arrange(group, ending, following=following)
     else:
-        evidence = layout.arrange(group, ending, _LATER_FINDING_LINES)
-    for repeat in lead.repeats[:_MAX_SUSPECTS]:
+        evidence = picker.arrange(group, ending, _LATER_FINDING_LINES)
+    for repeat in lead.repeats[:_MAX_BLOCKS]:
         if repeat.block.member != lead.block.member:
-            evidence += layout.arrange([repeat], None, _REPEAT_LINES)
+            evidence += picker.arrange([repeat], None, _REPEAT_LINES)
     return evidence
 
 
-def _finding(group: list[Suspect], evidence: list[Evidence]) -> Candidate:
+def _finding(group: list[RankedBlock], evidence: list[Evidence]) -> Candidate:
     lead = group[0]
-    lines = lead.wording.lines
+    lines = lead.naming.lines
     why = lead.block.why or ["the step printed nothing that says more"]
+    if lead.familiar:
+        why = [*why, "a passing run has this line too, which speaks against it"]
     return Candidate(
-        lead.wording.fingerprint,
+        lead.naming.fingerprint,
         "build",
-        lead.wording.title,
+        lead.naming.title,
         evidence,
-        incidents=len({suspect.place for suspect in (lead, *lead.repeats)}),
+        incidents=len({each.step_key for each in (lead, *lead.repeats)}),
         score=round(lead.share, 3),
         crash=any(line.kind == "crash" for line in lines),
         infrastructure=lines[0].kind != "test" and any(line.infrastructure for line in lines),
-        inconclusive=lead.wording.is_inconclusive,
+        inconclusive=lead.naming.is_inconclusive,
         in_console=True,
-        rule=lead.wording.message.rule or lines[0].rule,
-        why=[*why, *["a passing run has this line too, which speaks against it"] * lead.familiar],
+        rule=lead.naming.message.rule or lines[0].rule,
+        why=why,
     )

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from cisift.find.builds.keeping import by_user_rule
-from cisift.judge.builds.layout import Layout
-from cisift.judge.builds.suspects import Suspect, weigh
+from cisift.judge.builds.evidence import EvidencePicker
+from cisift.judge.builds.ranking import RankedBlock, weigh
 from cisift.match.masks import fingerprint
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.config import Rule
@@ -15,7 +15,7 @@ _SPECIFIC = frozenset({"resource", "crash", "diagnostic", "assertion", "test", "
 
 
 def with_user_rules(
-    findings: Sequence[Candidate], leads: Sequence[Suspect], blocks: Sequence[BuildBlock]
+    findings: Sequence[Candidate], leads: Sequence[RankedBlock], blocks: Sequence[BuildBlock]
 ) -> list[Candidate]:
     """A rule takes over the finding that is about its line, or else gets a new one. `leads` are the findings' own."""
     ranked = [(0, finding) for finding in findings]
@@ -27,7 +27,9 @@ def with_user_rules(
             unclaimed.remove(claimed)
             finding = claimed[0]
         else:
-            evidence = [span for block in matches for span in Layout().arrange([weigh(block, frozenset())], None)]
+            evidence = [
+                span for block in matches for span in EvidencePicker().arrange([weigh(block, frozenset())], None)
+            ]
             finding = Candidate("", "build", "", evidence, in_console=True)
             ranked.append((2 if rule.fold else -1 if is_vague else 1, finding))
         finding.fingerprint = named_by(rule).fingerprint
@@ -40,8 +42,8 @@ def named_by(rule: Rule) -> Candidate:
     return Candidate(fingerprint("build", "rule", rule.id), "build", rule.title)
 
 
-def _is_about(rule: Rule, finding: Candidate, lead: Suspect) -> bool:
-    lines = [line.text for line in lead.wording.lines]
-    if lead.wording.message.kind not in _SPECIFIC:
+def _is_about(rule: Rule, finding: Candidate, lead: RankedBlock) -> bool:
+    lines = [line.text for line in lead.naming.lines]
+    if lead.naming.message.kind not in _SPECIFIC:
         lines += [line for evidence in finding.evidence[:1] for line in evidence.text.split("\n")]
     return any(map(RuleSet([rule]).first_match, lines))

@@ -17,7 +17,7 @@ _REACH = 12  # lines from the key line, within which another may say it better
 _FAR_LESS_LIKELY = 2.5  # a line above the key line that scores this much less is an earlier, separate event
 _NEXT_LINES = 6  # below a test's header; further down only a strong line is its message
 _GIST_LINES = 4
-_MAX_WORDINGS = 5
+_MAX_NAMINGS = 5
 
 _NO_CAUSE = "No cause found; the log ends with: "
 _MESSAGE_KEYS = ("msg", "message", "error", "err")
@@ -52,7 +52,7 @@ _ONLY_A_PLACE = r"\S+\.\w+:\d+(?::\d+)?$"
 
 
 @dataclass(slots=True)
-class Wording:
+class Naming:
     title: str
     fingerprint: str
     lines: list[BuildLine]  # those that the title is made of; the last is the message
@@ -63,24 +63,24 @@ class Wording:
         return self.lines[-1]
 
 
-def wordings(block: BuildBlock) -> Iterator[Wording]:
-    """The block's name, and then those that it goes by where a passing run has the lines of the earlier ones.
+def namings(block: BuildBlock) -> Iterator[Naming]:
+    """The ways to name a block, best first. Each leaves out the message lines of those before it.
 
-    A baseline only picks from these, so that a stored run can know them all.
+    A report takes the first whose message the baseline lacks. History stores them all, since it has no baseline.
     """
     spoken = [line for line in block.lines if line.kind != "blank"]
     passed_over: set[int] = set()
-    for _ in range(_MAX_WORDINGS):
+    for _ in range(_MAX_NAMINGS):
         keys = [line for line in spoken if line.score is not None and line.shape not in passed_over]
         first_key = next(line for line in spoken if line.number == block.key_line)
         lines = _title_lines(spoken, max(keys, key=lambda line: line.score or 0.0, default=first_key), passed_over)
         if passed_over and (lines[-1].kind not in STRONG or lines[-1].shape in passed_over):
             return
-        yield _word(block, lines)
+        yield _name(block, lines)
         passed_over.add(lines[-1].shape)
 
 
-def _word(block: BuildBlock, lines: list[BuildLine]) -> Wording:
+def _name(block: BuildBlock, lines: list[BuildLine]) -> Naming:
     title = ": ".join(filter(None, (_tidy(line.text) for line in lines))) or mask(lines[0].text.strip())
     identity = _identity(lines, title, block.exit_code)
     is_inconclusive = lines[-1].kind == "plain" and len(lines) == 1 and block.step_state == "presumed"
@@ -88,7 +88,7 @@ def _word(block: BuildBlock, lines: list[BuildLine]) -> Wording:
         title = _NO_CAUSE + title
     if len(title) > _LONGEST_TITLE:
         title = _shorten(title, lines[-1])
-    return Wording(title, fingerprint("build", identity), lines, is_inconclusive)
+    return Naming(title, fingerprint("build", identity), lines, is_inconclusive)
 
 
 def _identity(lines: Sequence[BuildLine], title: str, exit_code: int | None) -> str:
@@ -105,12 +105,12 @@ def _identity(lines: Sequence[BuildLine], title: str, exit_code: int | None) -> 
     return re.sub(_RELATIVE_FOLDERS, "", title)
 
 
-def gist(shown: Sequence[BuildLine], wording: Wording) -> str:
+def gist(shown: Sequence[BuildLine], naming: Naming) -> str:
     """The title's lines, and what follows them, for a chat message."""
     spoken = [line for line in shown if line.kind != "blank" and re.search(r"\w", line.text)]
-    chosen = [line for line in spoken if line in wording.lines]
-    below = [line for line in spoken if line.number > wording.message.number and line.kind not in ECHOES]
-    above = [line for line in reversed(spoken) if line.number < wording.message.number and line not in chosen]
+    chosen = [line for line in spoken if line in naming.lines]
+    below = [line for line in spoken if line.number > naming.message.number and line.kind not in ECHOES]
+    above = [line for line in reversed(spoken) if line.number < naming.message.number and line not in chosen]
     frames = [line for line in below if line.kind == "frame"]
     chosen += [line for line in below if line.kind != "frame" or line is frames[0]][:2] + above[:2]
     return "\n".join(line.text for line in sorted(chosen[:_GIST_LINES], key=lambda line: line.number))

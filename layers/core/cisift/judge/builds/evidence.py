@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from math import ceil
 
 from cisift.find.builds.kinds import CAUSES, ROUTINE, STRONG
-from cisift.judge.builds.suspects import Suspect
-from cisift.judge.builds.wording import gist
+from cisift.judge.builds.naming import gist
+from cisift.judge.builds.ranking import RankedBlock
 from cisift.model.result import BuildBlock, BuildLine, Evidence
 
-FIRST_GLANCE = 10  # lines
+_FIRST_LINES = 10  # lines
 _ALL_LINES = 30
-_WORTH_A_GLANCE = 0.08  # of the lead's share
-_GLANCES = {1: (10,), 2: (6, 4), 3: (5, 3, 2)}
+_CLOSE_RIVAL = 0.08  # of the lead's share
+_FIRST_LINES_SPLIT = {1: (10,), 2: (6, 4), 3: (5, 3, 2)}  # by the number of blocks that share them
 _ENDING_LINES = 4
 _LEAD_IN = 2
 _PLAIN_LEAD_IN = 3
@@ -22,7 +23,7 @@ _SURE = frozenset({"test", "diagnostic", "crash", "lint"})
 _Pick = tuple[BuildBlock, BuildLine]
 
 
-class Layout:
+class EvidencePicker:
     """Lays out the evidence of a report's findings. No line is shown twice in one finding."""
 
     def __init__(self) -> None:
@@ -30,44 +31,44 @@ class Layout:
 
     def arrange(
         self,
-        suspects: Sequence[Suspect],
+        ranked: Sequence[RankedBlock],
         ending: BuildBlock | None,
         room: int = _ALL_LINES,
-        following: Suspect | None = None,
+        following: RankedBlock | None = None,
     ) -> list[Evidence]:
-        """The heart of each likely block within the first ten lines; then more of them, and how the step ended.
+        """The message of each likely block within the first ten lines; then more of them, and how the step ended.
 
         `following` leads the next finding. It gets a part of the first ten lines, and shows those again there.
         """
-        lead = suspects[0]
-        likely = _likely([*suspects, following] if following else suspects)
-        closing = _closing_words(ending, likely) if ending and room > FIRST_GLANCE else []
-        glance = self._glance(likely, min(room, FIRST_GLANCE - len(closing)))
-        glance += self._take(ending, closing, len(closing)) if ending else []
-        room -= len(glance)
+        lead = ranked[0]
+        likely = _likely([*ranked, following] if following else ranked)
+        closing = _closing_words(ending, likely) if ending and room > _FIRST_LINES else []
+        first = self._first_lines(likely, min(room, _FIRST_LINES - len(closing)))
+        first += self._take(ending, closing, len(closing)) if ending else []
+        room -= len(first)
         if following and following in likely:
             likely.remove(following)
-            self._shown -= {(block.member, line.number) for block, line in glance if block is following.block}
+            self._shown -= {(block.member, line.number) for block, line in first if block is following.block}
 
         last_lines = _last_lines(ending) if ending else []
         rest = self._take(ending, last_lines, min(_ENDING_LINES, room // 3)) if ending else []
-        belief = sum(suspect.share for suspect in likely)
-        portions = [round((room - len(rest)) * suspect.share / belief) for suspect in likely]
-        for suspect, portion in [*zip(likely, portions, strict=True), *((suspect, room) for suspect in likely)]:
-            rest += self._take(suspect.block, _outwards(suspect), min(portion, room - len(rest)))
+        total = sum(each.share for each in likely)
+        portions = [round((room - len(rest)) * each.share / total) for each in likely]
+        for each, portion in [*zip(likely, portions, strict=True), *((each, room) for each in likely)]:
+            rest += self._take(each.block, _outwards(each), min(portion, room - len(rest)))
         for repeat in lead.repeats:
-            if repeat.place == lead.place:
+            if repeat.step_key == lead.step_key:
                 rest += self._take(repeat.block, repeat.block.lines, room - len(rest))
         if ending:
-            rest += self._take(ending, last_lines + ending.lines[: -FIRST_GLANCE - 1 : -1], room - len(rest))
-        for suspect in suspects[len(likely) :]:
-            rest += self._take(suspect.block, heart(suspect, FIRST_GLANCE), room - len(rest))
+            rest += self._take(ending, last_lines + ending.lines[: -_FIRST_LINES - 1 : -1], room - len(rest))
+        for each in ranked[len(likely) :]:
+            rest += self._take(each.block, _around_message(each, _FIRST_LINES), room - len(rest))
 
-        blocks = [suspect.block for suspect in (*suspects, *lead.repeats)] + ([ending] if ending else [])
-        passages = _passages(glance + _in_reading_order(rest, lead), blocks)
+        blocks = [each.block for each in (*ranked, *lead.repeats)] + ([ending] if ending else [])
+        passages = _passages(first + _in_reading_order(rest, lead), blocks)
         evidence = [_evidence(block, lines) for block, lines in passages]
         if evidence:
-            evidence[0].gist = gist(passages[0][1], lead.wording) or None
+            evidence[0].gist = gist(passages[0][1], lead.naming) or None
         return evidence
 
     def ending(self, ending: BuildBlock, room: int) -> list[Evidence]:
@@ -80,14 +81,14 @@ class Layout:
             last = min(span.last_line, span.first_line + span.text.count("\n"))
             self._shown.update((span.member, number) for number in range(span.first_line, last + 1))
 
-    def _glance(self, likely: Sequence[Suspect], room: int) -> list[_Pick]:
+    def _first_lines(self, likely: Sequence[RankedBlock], room: int) -> list[_Pick]:
         picks: list[_Pick] = []
-        for suspect, limit in zip(likely, accumulate(_GLANCES[len(likely)]), strict=True):
-            size = -(-limit * room // FIRST_GLANCE) - len(picks)
-            lines = heart(suspect, size)
-            if (header := suspect.wording.lines[0]) not in lines and len(lines) > _LEAD_IN:
-                lines = [*heart(suspect, size - 1), header]
-            picks += self._take(suspect.block, lines, size)
+        for each, limit in zip(likely, accumulate(_FIRST_LINES_SPLIT[len(likely)]), strict=True):
+            size = ceil(limit * room / _FIRST_LINES) - len(picks)
+            lines = _around_message(each, size)
+            if (header := each.naming.lines[0]) not in lines and len(lines) > _LEAD_IN:
+                lines = [*_around_message(each, size - 1), header]
+            picks += self._take(each.block, lines, size)
         return picks
 
     def _take(self, block: BuildBlock, lines: Sequence[BuildLine], most: int) -> list[_Pick]:
@@ -98,44 +99,42 @@ class Layout:
         return [(block, line) for line in fresh]
 
 
-def _likely(suspects: Sequence[Suspect]) -> list[Suspect]:
+def _likely(ranked: Sequence[RankedBlock]) -> list[RankedBlock]:
     """The lead, the best of each other command that failed, and close rivals."""
-    lead, *others = suspects
-    commands = {other.place: other for other in reversed(others) if other.failed_beside(lead)}
-    rivals = [other for other in others if other.share >= _WORTH_A_GLANCE * lead.share]
-    chosen = list(dict.fromkeys([*rivals[:1], *list(commands.values())[-1:], *rivals]))[: len(_GLANCES) - 1]
+    lead, *others = ranked
+    commands = {other.step_key: other for other in reversed(others) if other.failed_beside(lead)}
+    rivals = [other for other in others if other.share >= _CLOSE_RIVAL * lead.share]
+    chosen = list(dict.fromkeys([*rivals[:1], *list(commands.values())[-1:], *rivals]))[: len(_FIRST_LINES_SPLIT) - 1]
     return [lead, *(other for other in others if other in chosen)]
 
 
-def _closing_words(ending: BuildBlock, likely: Sequence[Suspect]) -> list[BuildLine]:
+def _closing_words(ending: BuildBlock, likely: Sequence[RankedBlock]) -> list[BuildLine]:
     """The last that the step had to say, if every likely block lies above it and could be an error that it survived."""
     spoken = [line for line in ending.lines if line.kind in CAUSES][-_CLOSING_LINES:]
-    if not spoken or any(line.kind in _SURE for line in likely[0].wording.lines):
+    if not spoken or any(line.kind in _SURE for line in likely[0].naming.lines):
         return []
-    numbers = {
-        line.number for suspect in likely for line in suspect.block.lines if suspect.block.member == ending.member
-    }
+    numbers = {line.number for each in likely for line in each.block.lines if each.block.member == ending.member}
     return [] if spoken[-1].number in numbers else spoken
 
 
-def heart(suspect: Suspect, size: int) -> list[BuildLine]:
+def _around_message(ranked: RankedBlock, size: int) -> list[BuildLine]:
     """Up to `size` lines that hold the message, from the block's start if that is near enough."""
     if size <= 0:
         return []
-    lines = suspect.block.lines
+    lines = ranked.block.lines
     spoken = [at for at, line in enumerate(lines) if line.kind != "blank"]
-    message = spoken.index(lines.index(suspect.wording.message))
-    first = 0 if message < size - (size > _LEAD_IN) else message - min(size // 2, size - 1)
+    message = spoken.index(lines.index(ranked.naming.message))
+    first = 0 if message < (size - 1 if size > _LEAD_IN else size) else message - min(size // 2, size - 1)
     first = max(0, min(first, len(spoken) - size))
     if lines[spoken[message]].kind in STRONG and all(lines[at].kind == "plain" for at in spoken[first:message]):
         first = max(first, message - _PLAIN_LEAD_IN)
     return lines[spoken[first] : spoken[min(first + size, len(spoken)) - 1] + 1]
 
 
-def _outwards(suspect: Suspect) -> list[BuildLine]:
+def _outwards(ranked: RankedBlock) -> list[BuildLine]:
     """The block's lines, nearest to its message first, and those below it before those above."""
-    message = suspect.wording.message.number
-    return sorted(suspect.block.lines, key=lambda line: max(line.number - message, 2 * (message - line.number)))
+    message = ranked.naming.message.number
+    return sorted(ranked.block.lines, key=lambda line: max(line.number - message, 2 * (message - line.number)))
 
 
 def _last_lines(ending: BuildBlock) -> list[BuildLine]:
@@ -145,7 +144,7 @@ def _last_lines(ending: BuildBlock) -> list[BuildLine]:
     return spoken[: next(routine, len(spoken))]
 
 
-def _in_reading_order(picks: list[_Pick], lead: Suspect) -> list[_Pick]:
+def _in_reading_order(picks: list[_Pick], lead: RankedBlock) -> list[_Pick]:
     return sorted(picks, key=lambda pick: (pick[0] is not lead.block, pick[0].member, pick[1].number))
 
 
