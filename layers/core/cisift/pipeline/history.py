@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from fnmatch import fnmatchcase
 from itertools import islice, takewhile
 
 from cisift.judge.report import BASELINE_RUNS, WINDOW_RUNS, run_order
@@ -36,11 +37,11 @@ class HistoryStore:
     def __init__(self, table: Table, retention_days: int = DEFAULT_RETENTION_DAYS) -> None:
         self._documents = Documents(table, retention_days)
 
-    def jobs(self) -> list[str]:
-        names = [
-            from_json(str, item.data) for item in self._documents.descending(storage.JOBS_PARTITION, "", page=1000)
-        ]
-        return sorted(name for name in names if self._newest(name, "by_time", "", 1))
+    def jobs(self, pattern: str = "*") -> list[str]:
+        """Those that match a glob pattern, or are named just so, and still have a run."""
+        names = (from_json(str, job.data) for job in self._documents.descending(storage.JOBS_PARTITION, "", page=1000))
+        matching = (name for name in names if name == pattern or fnmatchcase(name, pattern))
+        return sorted(name for name in matching if self._newest(name, "by_time", "", 1))
 
     def runs(self, job: str, *, lane: str | None = None, limit: int = WINDOW_RUNS) -> list[RunSummary]:
         """Newest first, of one lane or of all."""
