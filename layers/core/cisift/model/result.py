@@ -26,6 +26,15 @@ class Location:
 
 
 @dataclass(slots=True)
+class Line:
+    """A clean line, and where it is in its member."""
+
+    number: int
+    offset: int
+    text: str
+
+
+@dataclass(slots=True)
 class Evidence:
     """Consecutive lines of a member as logged, without colours or secrets."""
 
@@ -35,7 +44,7 @@ class Evidence:
     offset: int
     text: str
     gist: str | None = None  # the few lines of `text` that a message should quote, where `text` is long or JSON
-    before: str | None = None  # context, for the full report
+    before: str | None = None  # context: split at "\n", the lines that come directly before, blank ones included
     after: str | None = None
 
 
@@ -129,10 +138,7 @@ class Candidate:
 
 
 @dataclass(slots=True)
-class BuildLine:
-    number: int
-    offset: int
-    text: str
+class BuildLine(Line):
     kind: str = "plain"  # one of cisift.find.builds.kinds.KINDS
     rule: str | None = None  # the built-in rule that gave it this kind
     infrastructure: bool = False

@@ -4,12 +4,13 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from zlib import crc32
 
 from cisift.find.builds.kinds import KINDS, SOUGHT
+from cisift.match.patterns import compile_pattern, line_finder, pattern_set
 
 _FOLDER = Path(__file__).with_name("rules")
 _LONGEST_CACHED_LINE = 300
@@ -50,8 +51,6 @@ class Reading(NamedTuple):
     shape: int  # only of a sought kind
 
 
-_Finder = Callable[[bytes, int, int], list[tuple[int, int]]]
-
 PLAIN = BuildRule("", "plain", (), (), ())
 _ANNOTATED = BuildRule("annotation", "error", (), (), ())
 
@@ -73,14 +72,7 @@ def line_rules() -> tuple[BuildRule, ...]:
 
 def notable_lines(text: bytes) -> list[int]:
     """Where each line starts that a step rule or a rule of a sought kind may match."""
-    starts = set()
-    size = len(text)
-    for finder in _finders():
-        position = 0
-        while position < size and (end := finder(text, position, size)[0][1]) > 0:
-            starts.add(text.rfind(b"\n", 0, end) + 1)
-            position = text.find(b"\n", end) + 1 or size
-    return sorted(starts)
+    return sorted({start for finder in _finders() for start in finder(text)})
 
 
 def classify(line: bytes) -> BuildRule:
@@ -104,7 +96,7 @@ def shape_of(line: bytes) -> int:
 
 def find(pattern: str, line: bytes) -> int:
     """Where a rule's pattern starts to match in valid UTF-8, or 0."""
-    found = _compile(pattern, as_text=True).search(line)
+    found = compile_pattern(pattern).search(line)
     return int(found.start()) if found else 0
 
 
@@ -127,22 +119,15 @@ class _Matcher:
     """
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
-        import re2
-
         self._rules = rules
-        groups: dict[str, tuple[Any, list[int]]] = {}
+        groups: dict[str, dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
                 group = "anchored" if _is_anchored(pattern) else "gap" if ".*" in pattern else "other"
-                if group not in groups:
-                    make = re2.Set.MatchSet if group == "anchored" else re2.Set.SearchSet
-                    groups[group] = make(_options()), []
-                groups[group][0].Add(pattern.encode())
-                groups[group][1].append(rank)
-        for patterns, _ in groups.values():
-            patterns.Compile()
-        # The extension's own method: its Python wrapper adds a third to each call.
-        self._groups = [(patterns._set.Match, ranks) for patterns, ranks in groups.values()]
+                groups.setdefault(group, {}).setdefault(pattern, rank)
+        self._groups = [
+            (pattern_set(ranks, anchored=group == "anchored"), list(ranks.values())) for group, ranks in groups.items()
+        ]
 
     def first(self, line: bytes) -> BuildRule | None:
         best = None
@@ -164,46 +149,17 @@ def _step_matcher() -> _Matcher:
 
 
 @cache
-def _finders() -> tuple[_Finder, ...]:
+def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     markers = [pattern for rule in step_rules() for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought + markers if _is_anchored(pattern)]
     anywhere = [_without_gap(pattern) for pattern in sought + markers if not _is_anchored(pattern)]
-    return _finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|{_any_of(starts)})"), _finder(_any_of(anywhere))
-
-
-def _finder(pattern: str) -> _Finder:
-    """A function from (text, position, limit) to the span that ends with the next match.
-
-    Anchoring a lazy skip spares RE2 the backward search for where the match begins. The call goes to the
-    extension itself, since its Python wrapper costs as much for each match as the search does.
-    """
-    import re2
-
-    return partial(_compile(rf"(?m)\C*?(?:{pattern})")._regexp.Match, re2._Anchor.ANCHOR_START)
+    return line_finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
 
 
 @cache
 def _wrappers() -> re.Pattern[bytes]:
     return re.compile(f"(?:{_STRAY_NEWLINE}|{_WRAPPER}){{1,2}}".encode())
-
-
-@cache
-def _compile(pattern: str, as_text: bool = False) -> Any:
-    import re2
-
-    return re2.compile(pattern.encode(), None if as_text else _options())
-
-
-def _options() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1  # bytes, so that stray ones cannot stop a match
-    options.never_capture = True
-    options.never_nl = True
-    options.max_mem = 32 << 20
-    return options
 
 
 def _without_gap(pattern: str) -> str:

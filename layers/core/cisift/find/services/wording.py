@@ -5,7 +5,7 @@ from collections.abc import Callable
 from enum import Enum
 from functools import cache
 
-import re2
+from cisift.match.patterns import pattern_set
 
 _READ_LENGTH = 300
 
@@ -52,17 +52,10 @@ _IS_WAITING, _IS_IDLE, _IS_SUCCESS, _HAS_DOUBT, _IS_REQUEUE, _HAS_SHARE, _IS_PAU
 
 
 @cache
-def _wordings() -> Callable[[bytes], list[int] | None]:
+def _wordings() -> Callable[[bytes], list[int]]:
     """One pass over a text gives the numbers of all the patterns that it has."""
-    options = re2.Options()
-    options.case_sensitive = False
-    options.encoding = re2.Options.Encoding.LATIN1
-    patterns = re2.Set.SearchSet(options)
-    for pattern in (_WAITING, _IDLE, _SUCCESS, _DOUBT, _REQUEUE, _SHARE_READY, _PAUSE, _LACK):
-        patterns.Add(pattern.encode())
-    patterns.Compile()
-    match: Callable[[bytes], list[int] | None] = patterns.Match
-    return match
+    patterns = (_WAITING, _IDLE, _SUCCESS, _DOUBT, _REQUEUE, _SHARE_READY, _PAUSE, _LACK)
+    return pattern_set(f"(?i){pattern}" for pattern in patterns)
 
 
 def says(message: str) -> Says:
@@ -71,7 +64,7 @@ def says(message: str) -> Says:
         return Says.NOTHING
     if _IS_PAUSE in found:
         rest = re.sub(_PAUSE, "requeue ", message[:_READ_LENGTH], flags=re.IGNORECASE)
-        found = _wordings()(rest.encode("utf-8", "replace")) or []
+        found = _wordings()(rest.encode("utf-8", "replace"))
     waits = _IS_WAITING in found or (_IS_REQUEUE in found and _HAS_LACK in found)
     if (waits or (_HAS_SHARE in found and _falls_short(message))) and _IS_IDLE not in found:
         return Says.WAITING
@@ -86,4 +79,4 @@ def _falls_short(message: str) -> bool:
 def may_say_something(line: bytes) -> bool:
     """False if no message within this line can."""
     found = _wordings()(line)
-    return found is not None and (_IS_WAITING in found or _IS_SUCCESS in found or _IS_REQUEUE in found)
+    return _IS_WAITING in found or _IS_SUCCESS in found or _IS_REQUEUE in found

@@ -4,8 +4,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-import re2
-
+from cisift.match.patterns import pattern_set
 from cisift.match.redaction import assignments, blocks, private_keys, requests, tokens
 from cisift.match.redaction.kind import MASK, SecretKind
 
@@ -46,13 +45,6 @@ def _mask_escaped_lines(text: str, kinds: list[SecretKind]) -> str:
 
 
 @cache
-def _triggers() -> Callable[[bytes], list[int] | None]:
+def _triggers() -> Callable[[bytes], list[int]]:
     """One pass over a text that tells which kinds can be in it. For most texts that is none."""
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    triggers = re2.Set.SearchSet(options)
-    for kind in KINDS:
-        triggers.Add(kind.trigger.encode())
-    triggers.Compile()
-    match: Callable[[bytes], list[int] | None] = triggers.Match
-    return match
+    return pattern_set(kind.trigger for kind in KINDS)

@@ -4,11 +4,9 @@ The same words fill error messages and source code, so each value is judged with
 """
 
 import re
-from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import re2
-
+from cisift.match.patterns import compile_pattern
 from cisift.match.redaction import values
 from cisift.match.redaction.kind import MASK, SecretKind, masking
 from cisift.match.redaction.names import KEY, NAME_END, PASSWORD
@@ -46,16 +44,11 @@ class _Assignment(NamedTuple):
         return self.tight and self.name.isupper()
 
 
-@cache
-def _names() -> Any:
-    return re2.compile(rf"(?i){NAME_END}[^a-z0-9_.-]".encode())
-
-
 def _mask_assignments(text: str) -> str:
     pieces, done = [], 0
     assignment = re.compile(_ASSIGNMENT)
     # RE2 finds the names thirty times as fast, but has no look-ahead. One byte a character keeps the positions.
-    for name in _names().finditer(text.encode("ascii", "replace")):
+    for name in compile_pattern(rf"(?i){NAME_END}[^a-z0-9_.-]").finditer(text.encode("ascii", "replace")):
         match = assignment.match(text, name.start()) if name.start() >= done else None
         if match and (end := _secret_end(text, match)):
             pieces += [text[done : match.end()], MASK]

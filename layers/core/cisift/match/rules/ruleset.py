@@ -6,6 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
+from cisift.match.patterns import PatternError, compile_pattern
 from cisift.model.config import Rule
 from cisift.model.errors import UsageError
 from cisift.model.result import Candidate
@@ -63,19 +64,10 @@ def _line_anchors(pattern: str) -> str:
     return "\\\\".join(part.replace(r"\A", "^").replace(r"\z", "$") for part in pattern.split("\\\\"))
 
 
-@cache
 def _compile(rule_id: str, pattern: str, within_a_line: bool = False) -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    options.never_capture = True
-    options.never_nl = within_a_line
-    options.max_mem = 64 << 20
     try:
-        return re2.compile(pattern.encode(), options)
-    except re2.error as error:
-        reason = error.args[0].decode("utf-8", "replace") if isinstance(error.args[0], bytes) else error.args[0]
+        return compile_pattern(pattern, within_a_line=within_a_line)
+    except PatternError as reason:
         raise UsageError(
             f"rule '{rule_id}': match is not valid RE2, which has no look-around or back-references: {reason}"
         ) from None

@@ -1,10 +1,8 @@
 """Reads a run's identity from an object's key."""
 
-from functools import lru_cache
 from typing import Any
 
-import re2
-
+from cisift.match.patterns import PatternError, compile_pattern
 from cisift.model.errors import UsageError
 from cisift.model.run import RunFacts
 from cisift.read.facts.fields import READERS, fact_named, read_fields
@@ -33,12 +31,8 @@ def check_key_pattern(pattern: str) -> None:
         raise UsageError(f"key_pattern needs a named group such as (?P<job>[^/]+); the names are {known}")
 
 
-@lru_cache(maxsize=4)
 def _compile(pattern: str) -> Any:
-    options = re2.Options()
-    options.log_errors = False
     try:
-        return re2.compile(pattern, options)
-    except re2.error as error:
-        reason = error.args[0].decode(errors="replace") if isinstance(error.args[0], bytes) else error.args[0]
+        return compile_pattern(pattern, groups=True)
+    except PatternError as reason:
         raise UsageError(f"key_pattern is not a valid regular expression: {reason}") from None

@@ -1,0 +1,21 @@
+import pytest
+
+from cisift.match.patterns import PatternError, compile_pattern, line_finder, pattern_set, verbose
+
+
+def test_a_set_names_every_pattern_that_a_text_has():
+    assert sorted(pattern_set(["a+", "x", "c$"])(b"\xff abc")) == [0, 2]
+    assert pattern_set(["b"], anchored=True)(b"ab") == []
+
+
+def test_a_finder_yields_each_matching_line_once():
+    assert list(line_finder(r"^E |boom\s*$")(b"E boom\nfine E \n\xff boom\n")) == [0, 15]
+
+
+def test_verbose_form_keeps_escaped_spaces_and_classes():
+    assert verbose("a \\  [ #\\]]  # a comment\n | b\\#") == "a\\ [ #\\]]|b\\#"
+
+
+def test_an_invalid_pattern_says_why():
+    with pytest.raises(PatternError, match=r"missing \)"):
+        compile_pattern("(a")
