@@ -1,7 +1,8 @@
 """Labelled logs, read by the product's own scanners, and the measures that they are scored by."""
 
 import json
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import mean
@@ -17,6 +18,8 @@ from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
 from cisift.model.result import Candidate
 from cisift.read.text import read_blocks
+
+_UNSEEN = re.compile(rb"\x1b\[[\d;?]*[A-Za-z]|^\d{4}-\d\d-\d\dT[\d:.]+Z")  # colours, and the time that Actions adds
 
 
 class Scores(NamedTuple):
@@ -39,22 +42,35 @@ class Case:
         blocks, _ = keep_best(blocks_of(self.survey, weights), [])
         return choose_causes(blocks, self.tests, outcome="failed", familiar=self.familiar)
 
-    def shown(self, weights: Weights) -> list[int]:
-        spans = [span for finding in self.findings(weights) if not finding.fold_reason for span in finding.evidence]
-        numbers = (number for span in spans for number in range(span.first_line, span.last_line + 1))
-        return [number for number in dict.fromkeys(numbers) if number not in self.blank]
-
     def score(self, weights: Weights) -> Scores:
-        first = self.shown(weights)[:30]
-        return Scores(
-            any(cause.intersection(first[:10]) for cause in self.causes),
-            any(cause.intersection(first) for cause in self.causes),
-            max(len(cause.intersection(first)) / max(1, min(30, len(cause))) for cause in self.causes),
-        )
+        evidence = [span for finding in self.findings(weights) if not finding.fold_reason for span in finding.evidence]
+        return measure([(span.first_line, span.last_line) for span in evidence], self.causes, self.blank)
+
+
+def measure(spans: Iterable[tuple[int, int]], causes: Sequence[set[int]], blank: Set[int]) -> Scores:
+    """Scores the first and last line numbers of what a reader is shown, in that order."""
+    numbers = (number for first, last in spans for number in range(first, last + 1))
+    shown = [number for number in dict.fromkeys(numbers) if number not in blank][:30]
+    return Scores(
+        any(cause.intersection(shown[:10]) for cause in causes),
+        any(cause.intersection(shown) for cause in causes),
+        max(len(cause.intersection(shown)) / max(1, min(30, len(cause))) for cause in causes),
+    )
+
+
+def labels(folder: Path) -> list[dict]:
+    return [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
+
+
+def labelled_lines(folder: Path, label: dict) -> tuple[list[set[int]], frozenset[int]]:
+    """The numbers of a log's labelled lines, and of its blank ones."""
+    lines = (folder / label["log"]).read_bytes().split(b"\n")
+    blank = frozenset(number for number, line in enumerate(lines, 1) if not _UNSEEN.sub(b"", line).strip())
+    return [{n for first, last in spans for n in range(first, last + 1)} - blank for spans in label["causes"]], blank
 
 
 def load(folder: Path) -> list[Case]:
-    return [_read(folder, json.loads(line)) for line in (folder / "cases.jsonl").read_text().splitlines()]
+    return [_read(folder, label) for label in labels(folder)]
 
 
 def average(scores: Iterable[Scores]) -> Scores:
@@ -65,17 +81,14 @@ def _read(folder: Path, entry: dict) -> Case:
     name = entry["log"]
     scanner, collector = BuildScanner(name, RuleSet(())), TestCollector(Limits())
     console = collector.console(name)
-    blank = set()
     for block in read_blocks([(folder / name).read_bytes()]):
         scanner.feed(block)
         console.feed(block)
-        lines = block.text.split(b"\n")[:-1]
-        blank.update(block.locate(index)[0] for index, line in enumerate(lines) if not line.strip())
     console.close()
-    causes = [{n for first, last in spans for n in range(first, last + 1)} - blank for spans in entry["causes"]]
+    causes, blank = labelled_lines(folder, entry)
     familiar = _line_hashes(folder / entry["baseline"]) if "baseline" in entry else ()
     project = entry.get("group", name)
-    return Case(name, project, scanner.survey(), collector.finish()[2], frozenset(familiar), frozenset(blank), causes)
+    return Case(name, project, scanner.survey(), collector.finish()[2], frozenset(familiar), blank, causes)
 
 
 def _line_hashes(path: Path) -> Sequence[int]:

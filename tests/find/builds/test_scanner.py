@@ -1,5 +1,6 @@
 """The scanner's promises: the rules hold, blocks can end anywhere, what is kept is bounded and has no secret."""
 
+import re
 import tracemalloc
 
 import pytest
@@ -31,6 +32,11 @@ def test_a_rule_agrees_with_its_examples_and_near_misses(rule):
     assert rule.examples
     assert rule.counterexamples
     assert failed_examples(rule) == []
+
+
+@each(line_rules())
+def test_every_pattern_has_an_example(rule):
+    assert [pattern for pattern in rule.patterns if not any(re.search(pattern, text) for text in rule.examples)] == []
 
 
 @each(line_rules())

@@ -1,22 +1,38 @@
 """Fails if finding causes gets worse. No score here comes from a log that its weights were fitted on."""
 
+import ast
+import inspect
 import json
-import runpy
 
 import pytest
 
 from cisift.cli import main
+from cisift.find.builds import features
+from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.ranker import shipped_weights
 
 pytest.importorskip("numpy")
 
-from training.corpus import average, load
-from training.fitting import PRIORS, cross_validate, examples, fit
+from training.corpus import average, labelled_lines, labels, load, measure
+from training.fitting import cross_validate, examples, fit
 
 
 @pytest.fixture(scope="module")
 def travis(corpus):
     return load(corpus("travis"))
+
+
+def analyzed(folder, capsys):
+    """Each label of a corpus, with the unfolded findings that the command gives for its log."""
+    for label in labels(folder):
+        baseline = ["--baseline", str(folder / label["baseline"])] if "baseline" in label else []
+        assert main(["analyze", "--format", "json", "--outcome", "failed", *baseline, str(folder / label["log"])]) == 0
+        yield label, [finding for finding in json.loads(capsys.readouterr().out)["findings"] if not finding["folded"]]
+
+
+def evidence_scores(folder, label, findings):
+    spans = [(span["first_line"], span["last_line"]) for finding in findings for span in finding["evidence"]]
+    return measure(spans, *labelled_lines(folder, label))
 
 
 def test_travis_cross_validated_by_project(travis):
@@ -25,19 +41,11 @@ def test_travis_cross_validated_by_project(travis):
     assert scores.cover_at_30 >= 0.87
 
 
-def test_pairs_through_the_command(shared, corpus, capsys):
-    def analyze(_, folder, cases):
-        """The scorer's own function would start a process for each case."""
-        for case in cases:
-            baseline, log = str(folder / case["baseline"]), str(folder / case["log"])
-            assert main(["analyze", "--format", "json", "--outcome", "failed", "--baseline", baseline, log]) == 0
-        return [json.loads(line) for line in capsys.readouterr().out.split("\n") if line]
-
-    score = runpy.run_path(str(shared / "tools" / "score.py"))["score"]
-    score.__globals__["analyze"] = analyze
-    scores = score(str(corpus("pairs")), ["cisift"])["cisift"]
-    assert scores["hit@10"] >= 0.97
-    assert scores["cover@30"] >= 0.93
+def test_pairs_through_the_command(corpus, capsys):
+    folder = corpus("pairs")
+    scores = average(evidence_scores(folder, *each) for each in analyzed(folder, capsys))
+    assert scores.hit_at_10 >= 0.97
+    assert scores.cover_at_30 >= 0.93
 
 
 def test_the_shipped_weights_are_what_training_gives(travis):
@@ -45,4 +53,8 @@ def test_the_shipped_weights_are_what_training_gives(travis):
 
 
 def test_every_feature_has_a_weight():
-    assert shipped_weights().keys() == PRIORS.keys()
+    """Reads the source, because no set of logs shows every feature."""
+    tables = [node for node in ast.walk(ast.parse(inspect.getsource(features))) if isinstance(node, ast.Dict)]
+    named = {key.value for table in tables for key in table.keys if isinstance(key, ast.Constant)}
+    assert len(named) > 20
+    assert named | {f"kind:{kind}" for kind in CAUSES} <= shipped_weights().keys()
