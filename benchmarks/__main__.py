@@ -18,7 +18,8 @@ NAMES = {
     "files": "a tar.gz of small files",
     "errors": "every record a different error",
 }
-ROUNDS = 5
+RELEASE = "e816700"
+ROUNDS = 7
 DRAIN3_SECONDS = 20
 PEAK_MEGABYTES = 200
 
@@ -78,6 +79,24 @@ def beside_drain3() -> None:
     print(f"         times Drain3 starting afresh: {ours / rates[1]:.2f}")
 
 
+def beside_the_release() -> None:
+    layer = INPUTS / RELEASE / "layers/core"
+    if not layer.exists():
+        (INPUTS / RELEASE).mkdir(exist_ok=True)
+        tree = subprocess.run(["git", "archive", RELEASE, "layers/core"], capture_output=True, check=True).stdout
+        subprocess.run(["tar", "-x", "-C", INPUTS / RELEASE], input=tree, check=True)
+        subprocess.run([sys.executable, "-m", "compileall", "-q", layer], check=True)
+    for what, path, target in (
+        ("140 failed Actions logs in one archive", path_of("actions"), 1.5),
+        ("20,000 small files", path_of("files", 4), 2),
+        ("different errors full of `token: `", path_of("tokens"), 10),
+    ):
+        then, now = best([["env", f"PYTHONPATH={layer.resolve()}", *analyze(path)], analyze(path)], ROUNDS)
+        show(f"{what}, {RELEASE}", path.stat().st_size, then)
+        show(what, path.stat().st_size, now)
+        judge(f"times as fast as {RELEASE}", then.seconds / now.seconds, at_least=target)
+
+
 def growth() -> None:
     for name, what in NAMES.items():
         paths = [path_of(name), path_of(name, 10)]
@@ -103,6 +122,12 @@ def all_three_functions() -> None:
     )
 
 
+def heavy_run() -> None:
+    cost = measure([sys.executable, "-m", "benchmarks.heavy_run", INPUTS])
+    print(f"merging and reporting 300 heavy archives: {cost.seconds:.1f} s")
+    judge("peak MB", cost.megabytes, at_most=400)
+
+
 def cold_start() -> None:
     from benchmarks import cold_start  # large, so it comes after all that measures memory
 
@@ -117,7 +142,8 @@ def main() -> None:
         sys.exit(f"the sample logs and corpora are not at {SHARED}; set CISIFT_SHARED")
     INPUTS.mkdir(parents=True, exist_ok=True)
     subprocess.run([sys.executable, "-m", "benchmarks.inputs", INPUTS, SHARED], check=True)
-    for part in (beside_orjson_and_jq, beside_drain3, growth, huge_log, all_three_functions, cold_start):
+    comparisons = (beside_orjson_and_jq, beside_drain3, beside_the_release)
+    for part in (*comparisons, growth, huge_log, all_three_functions, heavy_run, cold_start):
         if not sys.argv[1:] or part.__name__ in sys.argv[1:]:
             part()
             print()

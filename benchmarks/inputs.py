@@ -41,6 +41,23 @@ def build_logs(corpus: Path, copies: int) -> Iterator[bytes]:
                     yield file.read() + b"\n"
 
 
+def failed_actions_logs(corpus: Path) -> Iterator[bytes]:
+    packed = io.BytesIO()
+    with tarfile.open(corpus) as archive, tarfile.open(fileobj=packed, mode="w:gz") as failed:
+        for member in archive:
+            if member.name.endswith("/fail.log"):
+                failed.addfile(member, archive.extractfile(member))
+    yield packed.getvalue()
+
+
+def errors_full_of_tokens(count: int) -> Iterator[bytes]:
+    """Long lines in which every other word looks like the name of a secret."""
+    chance = random.Random(count)
+    for number in range(count):
+        words = " ".join("token: " + "".join(chance.choices(_SYLLABLES, k=3)) for _ in range(100))
+        yield b'{"level":"error","ts":%d,"msg":"sync failed","error":"%s"}\n' % (1772446504 + number, words.encode())
+
+
 def different_errors(count: int) -> Iterator[bytes]:
     """The errors differ in their words, so no mask can join them."""
     chance = random.Random(count)
@@ -75,6 +92,9 @@ def write_all(folder: Path, shared: Path) -> None:
         write(folder / f"builds-{scale}.log", build_logs(travis, scale))
         write(folder / f"files-{scale}.tar.gz", small_files(5000 * scale))
         write(folder / f"errors-{scale}.log", different_errors(20_000 * scale))
+    write(folder / "actions-1.tar.gz", failed_actions_logs(shared / "corpora/steps.tar.xz"))
+    write(folder / "files-4.tar.gz", small_files(20_000))
+    write(folder / "tokens-1.log", errors_full_of_tokens(1000))
     write(folder / "huge.log", controller_copies(sample, 170, one_a_line=True))
 
 
