@@ -45,8 +45,8 @@ check-stack: validate $(VENV) $(RUNTIME_CLIENT) ## Validate, build for both arch
 	@$(OFFLINE) $(BIN)/python -m scripts.emulate
 
 requirements: | $(UV) ## Export the layer's requirements after a change of uv.lock
-	$(UV) export --quiet --frozen --no-default-groups --no-emit-project --no-header --no-annotate --prune tqdm \
-		--output-file layers/core/requirements.txt
+	$(UV) export --quiet --frozen --no-default-groups --no-emit-project --no-header --no-annotate \
+		--prune tqdm --prune awscrt --output-file layers/core/requirements.txt
 
 $(BUILT): template.yaml $(shell find layers functions -type f -not -name '*.pyc') | $(SAM_TOOLS) $(LAMBDA_PYTHON)
 	@$(OFFLINE) sam build

@@ -54,7 +54,7 @@ Parameters:
     Default: ""
     AllowedPattern: (arn:aws[a-z-]*:kms:[^*?\s]+)?
     ConstraintDescription: must be blank or the ARN of a key
-    Description: Needed only if the existing bucket is encrypted with a KMS key of your own.
+    Description: Needed only if the existing bucket is encrypted with a KMS key of your own. An alias will not do.
   KeyPattern:
     Type: String
     Default: ""
@@ -70,6 +70,12 @@ Parameters:
     Default: arm64
     AllowedValues: [arm64, x86_64]
     Description: The layer works on both. arm64 costs less.
+  BucketName:
+    Type: String
+    Default: ""
+    AllowedPattern: ([a-z0-9][a-z0-9.-]{1,61}[a-z0-9])?
+    ConstraintDescription: must be blank or a bucket's name
+    Description: For the stack's own bucket, if the generated name is taken. Changing it later starts an empty bucket.
 
 Conditions:
   CreatesSecret: !Equals [!Ref ExistingSecretArn, ""]
@@ -78,6 +84,7 @@ Conditions:
   HasExistingPrefix: !Not [!Equals [!Ref ExistingBucketPrefix, ""]]
   HasKmsKey: !Not [!Equals [!Ref ExistingBucketKmsKeyArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasBucketName: !Not [!Equals [!Ref BucketName, ""]]
 
 Globals:
   Function:
@@ -89,8 +96,8 @@ Globals:
       LogGroup: !Ref LogGroup
     Environment:
       Variables:
-        # Blank means AWS itself. It is declared because `sam local invoke` passes on only declared variables.
-        AWS_ENDPOINT_URL: ""
+        # Not set in a deployment. It is declared because `sam local invoke` passes on only declared variables.
+        AWS_ENDPOINT_URL: !Ref AWS::NoValue
         POWERTOOLS_LOG_LEVEL: INFO
 
 Resources:
@@ -121,10 +128,13 @@ Resources:
     UpdateReplacePolicy: Retain
     Properties:
       # The bucket depends on the function that it triggers, so that function spells this name out too.
-      # The end of the stack's id keeps it apart from a bucket that an earlier stack left behind.
-      BucketName: !Sub
-        - cisift-${AWS::AccountId}-${Suffix}
-        - Suffix: !Select [4, !Split ["-", !Select [2, !Split ["/", !Ref AWS::StackId]]]]
+      # Two stack ids can end alike, hence the parameter. Another default would replace existing buckets.
+      BucketName: !If
+        - HasBucketName
+        - !Ref BucketName
+        - !Sub
+          - cisift-${AWS::AccountId}-${Suffix}
+          - Suffix: !Select [4, !Split ["-", !Select [2, !Split ["/", !Ref AWS::StackId]]]]
       BucketEncryption:
         ServerSideEncryptionConfiguration:
           - ServerSideEncryptionByDefault: {SSEAlgorithm: AES256}
@@ -192,7 +202,6 @@ Resources:
           Projection: {ProjectionType: INCLUDE, NonKeyAttributes: [expires_at, tag]}
       TimeToLiveSpecification: {AttributeName: expires_at, Enabled: true}
       PointInTimeRecoverySpecification: {PointInTimeRecoveryEnabled: true}
-      SSESpecification: {SSEEnabled: true}
 
   WebhookSecret:
     Type: AWS::SecretsManager::Secret
@@ -255,9 +264,12 @@ Resources:
       Environment:
         Variables:
           POWERTOOLS_SERVICE_NAME: parse_archive
-          BUCKET_NAME: !Sub
-            - cisift-${AWS::AccountId}-${Suffix}
-            - Suffix: !Select [4, !Split ["-", !Select [2, !Split ["/", !Ref AWS::StackId]]]]
+          BUCKET_NAME: !If
+            - HasBucketName
+            - !Ref BucketName
+            - !Sub
+              - cisift-${AWS::AccountId}-${Suffix}
+              - Suffix: !Select [4, !Split ["-", !Select [2, !Split ["/", !Ref AWS::StackId]]]]
           AGGREGATE_QUEUE_URL: !Ref AggregateQueue
           EXISTING_BUCKET: !Ref ExistingBucket
           EXISTING_BUCKET_PREFIX: !Ref ExistingBucketPrefix
@@ -314,11 +326,11 @@ Resources:
                 - !Ref AWS::NoValue
 
   # Apart from its role, which must exist before the bucket does.
-  ParseBucketAccess:
-    Type: AWS::IAM::RolePolicy
+  ParseBucketPolicy:
+    Type: AWS::IAM::Policy
     Properties:
-      RoleName: !Ref ParseRole
-      PolicyName: bucket
+      Roles: [!Ref ParseRole]
+      PolicyName: own-bucket # not "bucket": updating a stack of version 0.1.0 deletes the policy of that name
       PolicyDocument:
         Version: "2012-10-17"
         Statement:
@@ -342,8 +354,7 @@ Resources:
         detail:
           bucket:
             name: [!Ref ExistingBucket]
-          object:
-            key: !If [HasExistingPrefix, [{prefix: !Ref ExistingBucketPrefix}], [{exists: true}]]
+          object: !If [HasExistingPrefix, {key: [{prefix: !Ref ExistingBucketPrefix}]}, !Ref AWS::NoValue]
       Targets:
         - Id: parse
           Arn: !GetAtt ParseFunction.Arn
@@ -519,6 +530,37 @@ Resources:
               - WatchesExistingBucket
               - !Sub arn:${AWS::Partition}:s3:::${ExistingBucket}/${ExistingBucketPrefix}*
               - !Sub ${Bucket.Arn}/uploads/*
+          - !If
+            - HasKmsKey
+            - Effect: Allow
+              Action: [kms:GenerateDataKey, kms:Decrypt] # a multipart upload needs both
+              Resource: !Ref ExistingBucketKmsKeyArn
+              Condition:
+                StringEquals: {kms:ViaService: !Sub "s3.${AWS::Region}.amazonaws.com"}
+            - !Ref AWS::NoValue
+
+  ReadPolicy:
+    Type: AWS::IAM::ManagedPolicy
+    Properties:
+      Description: Lets CI or a person read cisift's reports and history, but not the uploads or the webhook
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: cloudformation:DescribeStacks
+            Resource: !Ref AWS::StackId
+          - Effect: Allow
+            Action: s3:GetObject
+            Resource: [!Sub "${Bucket.Arn}/reports/*", !Sub "${Bucket.Arn}/config/*"]
+          - Effect: Allow
+            Action: s3:ListBucket
+            Resource: !GetAtt Bucket.Arn
+          - Effect: Allow
+            Action: [dynamodb:GetItem, dynamodb:BatchGetItem, dynamodb:Query]
+            Resource: !GetAtt Table.Arn
+          - Effect: Allow
+            Action: dynamodb:Query
+            Resource: !Sub ${Table.Arn}/index/*
 
   # ---- Alarms.
 
@@ -619,6 +661,9 @@ Outputs:
   UploadPolicyArn:
     Description: Attach this to the role that CI uploads with
     Value: !Ref UploadPolicy
+  ReadPolicyArn:
+    Description: Attach this to a role that waits for reports or reads them
+    Value: !Ref ReadPolicy
   WebhookSecretArn:
     Description: The secret that holds the webhook URL, or the routes
     Value: !If [CreatesSecret, !Ref WebhookSecret, !Ref ExistingSecretArn]

@@ -1,5 +1,6 @@
 """What template.yaml must keep true, and that no run on moto would show."""
 
+import re
 import tomllib
 
 import pytest
@@ -19,6 +20,7 @@ EVERYTHING_ON = {
     "AlarmEmail": "ci@example.com",
     "RetentionDays": "7",
     "Architecture": "x86_64",
+    "BucketName": "shop-cisift",
 }
 
 
@@ -29,6 +31,10 @@ def template(request):
 
 def functions(template):
     return [Function(template, name, print) for name in template.resources(FUNCTION)]
+
+
+def statements_of(template, policy):
+    return template.resources("AWS::IAM::ManagedPolicy")[policy]["PolicyDocument"]["Statement"]
 
 
 def queues_by_arn(template):
@@ -53,7 +59,7 @@ def test_three_functions_share_one_layer_and_one_log_group(template):
         assert function["Layers"] == [template.arn(layer)]
         assert function["Architectures"] == [template.parameters["Architecture"]]
         assert function["LoggingConfig"]["LogGroup"] == group["LogGroupName"]
-        assert function["Environment"]["Variables"]["AWS_ENDPOINT_URL"] == ""
+        assert "AWS_ENDPOINT_URL" not in function["Environment"]["Variables"]  # a blank one would hide an emulator's
 
 
 def test_no_role_has_a_wildcard_action_or_resource_or_a_managed_policy(template):
@@ -78,9 +84,32 @@ def test_only_parse_archive_reads_uploads_and_only_post_summary_the_secret(templ
 
 
 def test_the_upload_policy_can_only_upload(template):
-    [statement] = template.resources("AWS::IAM::ManagedPolicy")["UploadPolicy"]["PolicyDocument"]["Statement"]
+    statement, *on_the_key = statements_of(template, "UploadPolicy")
     assert statement["Action"] == ["s3:PutObject", "s3:AbortMultipartUpload"]
     assert statement["Resource"] == "arn:aws:s3:::{UploadBucketName}/{UploadPrefix}*".format(**template.outputs)
+    key = template.parameters["ExistingBucketKmsKeyArn"]
+    expected = [(["kms:GenerateDataKey", "kms:Decrypt"], key)] if key else []
+    assert [(each["Action"], each["Resource"]) for each in on_the_key] == expected
+
+
+def test_the_read_policy_writes_nothing_and_reads_neither_uploads_nor_the_secret(template):
+    granted = repr(statements_of(template, "ReadPolicy"))
+    verbs = set(re.findall(r"'[a-z0-9]+:([A-Z][a-z]+)[A-Za-z]*'", granted))
+    assert verbs == {"Describe", "Get", "Batch", "List", "Query"}
+    assert not re.search("BatchWrite|uploads/|results/|messages/|secretsmanager", granted)
+
+
+def test_the_bucket_keeps_its_generated_name_unless_it_is_given_one(template):
+    assert template.outputs["BucketName"] == (template.parameters["BucketName"] or "cisift-123456789012-000000000000")
+
+
+def test_the_table_needs_no_kms_key_which_a_fresh_account_may_not_have_yet(template):
+    assert "SSESpecification" not in template.resources("AWS::DynamoDB::Table")["Table"]
+
+
+def test_without_a_prefix_the_rule_has_no_condition_on_the_key():
+    [rule] = Template({"ExistingBucket": "ci-logs"}).resources("AWS::Events::Rule").values()
+    assert rule["EventPattern"]["detail"] == {"bucket": {"name": ["ci-logs"]}}
 
 
 def test_the_bucket_is_private_encrypted_tls_only_and_expires_all_but_the_configuration(template):

@@ -57,7 +57,6 @@ def test_docker_desktop_reaches_the_stack_by_name(served, make_invoke, function)
     assert (code, seen["words"]) == (0, ["local", "invoke", FUNCTIONS[function]])
     assert "--add-host" not in seen["flags"]
     declared = served.stack.environment(FUNCTIONS[function])
-    assert "AWS_ENDPOINT_URL" in declared, "SAM passes on only the variables that the template declares"
     assert seen["variables"] == declared | {"AWS_ENDPOINT_URL": f"http://host.docker.internal:{served.server.port}"}
     assert seen["event"]["Records"][0]["eventSource"] in ("aws:s3", "aws:sqs")
 

@@ -1,3 +1,5 @@
+import hashlib
+import json
 import socket
 
 import pytest
@@ -30,6 +32,20 @@ def test_a_local_stack_never_gets_the_users_credentials(monkeypatch):
     assert signed.startswith("http://localhost:4566/b/k?")
     assert "=local" in signed
     assert "mine" not in signed
+
+
+def test_the_credentials_of_aws_login_are_used(tmp_path, monkeypatch):
+    session = "arn:aws:iam::123456789012:user/ana"
+    keys = {"accessKeyId": "from-login", "secretAccessKey": "s", "sessionToken": "t", "accountId": "123456789012"}
+    token = {"accessToken": keys | {"expiresAt": "2999-01-01T00:00:00Z"}, "refreshToken": "r", "dpopKey": "k"}
+    (tmp_path / f"{hashlib.sha256(session.encode()).hexdigest()}.json").write_text(
+        json.dumps(token | {"clientId": "c"})
+    )
+    (tmp_path / "config").write_text(f"[profile ana]\nlogin_session = {session}\n")
+    monkeypatch.setenv("AWS_CONFIG_FILE", str(tmp_path / "config"))
+    monkeypatch.setenv("AWS_LOGIN_CACHE_DIRECTORY", str(tmp_path))
+    s3 = Stack("cisift", profile="ana").client("s3")
+    assert "from-login" in s3.generate_presigned_url("get_object", {"Bucket": "b", "Key": "k"})
 
 
 @pytest.mark.parametrize("endpoint", ["127.0.0.1:4566", "http://", "ftp://127.0.0.1", "http://127.0.0.1:port"])

@@ -75,7 +75,4 @@ def eventbridge_event(bucket: str, key: str, etag: str, size: int, time: str) ->
 def _matches(pattern: Any, value: Any) -> bool:
     if isinstance(pattern, Mapping):
         return all(name in value and _matches(inner, value[name]) for name, inner in pattern.items())
-    return any(
-        choice in (value, {"exists": True}) or (isinstance(choice, Mapping) and value.startswith(choice["prefix"]))
-        for choice in pattern
-    )
+    return any(value.startswith(each["prefix"]) if isinstance(each, Mapping) else each == value for each in pattern)

@@ -42,11 +42,8 @@ def _grants(template: Template, role_arn: str) -> Iterator[Grant]:
     for logical_id, role in template.resources("AWS::IAM::Role").items():
         if template.arn(logical_id) != role_arn:
             continue
-        separate = template.resources("AWS::IAM::RolePolicy").values()
-        for policy in (
-            *role["Policies"],
-            *(each for each in separate if each["RoleName"] == template.name(logical_id)),
-        ):
+        separate = template.resources("AWS::IAM::Policy").values()
+        for policy in (*role["Policies"], *(each for each in separate if template.name(logical_id) in each["Roles"])):
             for statement in policy["PolicyDocument"]["Statement"]:
                 if statement["Effect"] == "Allow":
                     actions, resources = _listed(statement["Action"]), _listed(statement["Resource"])
