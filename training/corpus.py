@@ -12,11 +12,11 @@ from cisift.find.builds import BuildScanner, keep_best
 from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.ranker import Weights
 from cisift.find.builds.survey import Survey
-from cisift.find.tests import TestCollector
+from cisift.find.tests.console import ConsoleScanner
+from cisift.find.tests.settle import settle_tests
 from cisift.judge.builds.causes import choose_causes
 from cisift.match.rules import RuleSet
-from cisift.model.config import Limits
-from cisift.model.result import Candidate
+from cisift.model.result import Candidate, MemberCoverage
 from cisift.read.text import read_blocks
 
 _UNSEEN = re.compile(rb"\x1b\[[\d;?]*[A-Za-z]|^\d{4}-\d\d-\d\dT[\d:.]+Z")  # colours, and the time that Actions adds
@@ -79,16 +79,15 @@ def average(scores: Iterable[Scores]) -> Scores:
 
 def _read(folder: Path, entry: dict) -> Case:
     name = entry["log"]
-    scanner, collector = BuildScanner(name, RuleSet(())), TestCollector(Limits())
-    console = collector.console(name)
+    scanner, console = BuildScanner(name, RuleSet(())), ConsoleScanner(MemberCoverage(name))
     for block in read_blocks([(folder / name).read_bytes()]):
         scanner.feed(block)
         console.feed(block)
-    console.close()
+    tests = settle_tests(console.finish()).candidates
     causes, blank = labelled_lines(folder, entry)
     familiar = _line_hashes(folder / entry["baseline"]) if "baseline" in entry else ()
     project = entry.get("group", name)
-    return Case(name, project, scanner.survey(), collector.finish()[2], frozenset(familiar), blank, causes)
+    return Case(name, project, scanner.survey(), tests, frozenset(familiar), blank, causes)
 
 
 def _line_hashes(path: Path) -> Sequence[int]:

@@ -45,4 +45,4 @@ def read_baselines(paths: Sequence[str], config: Config) -> History | None:
 def is_readable(result: Result) -> bool:
     """A test report without a test case has no records, and was read all the same."""
     was_read = any(member.read and member.complete for member in result.coverage.members)
-    return bool(result.coverage.records or result.tests or was_read)
+    return bool(result.coverage.records or result.test_counts or was_read)

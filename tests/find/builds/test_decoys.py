@@ -2,10 +2,8 @@
 
 import pytest
 
-from cisift.find.tests import TestCollector
-from cisift.model.config import Limits
-from cisift.read.text import read_blocks
 from tests.find.builds.logs import filler, findings, first_lines, job, step
+from tests.find.tests.reading import read
 
 COMPILER = "src/cart.c:12:5: error: 'total' undeclared"
 TRACEBACK = "Traceback (most recent call last):\n  File \"pay.py\", line 9, in charge\nKeyError: 'card'"
@@ -101,13 +99,7 @@ def test_a_flaky_tests_first_attempt_gives_way_to_what_stopped_the_step():
         "=== test session starts ===\ntest_a.py::test_warm_cache PASSED\n=== 1 passed, 9 deselected in 1.0s ===\n"
         f"{filler(20)}\nerror: the price list is stale\n"
     )
-    collector = TestCollector(Limits())
-    console = collector.console("ci.log")
-    for block in read_blocks([log.encode()]):
-        console.feed(block)
-    console.close()
-
-    flake, cause = findings(log, tests=collector.finish()[2])
+    flake, cause = findings(log, tests=read(log).found)
 
     assert flake.flaky
     assert cause.title == "error: the price list is stale"

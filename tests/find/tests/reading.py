@@ -1,11 +1,16 @@
-"""Runs texts through a collector as the analysis does."""
+"""Runs texts through the real analysis, as the members of one run."""
 
+import io
+from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
 
-from cisift.find.tests import TestCollector, is_junit
-from cisift.model.config import Limits
-from cisift.model.result import MemberCoverage
+from cisift.find.archive import analyze
+from cisift.find.tests.console import ConsoleScanner
+from cisift.judge.report import merge
+from cisift.model.config import Config
+from cisift.model.result import MemberCoverage, Result
+from cisift.read.archive import Source
 from cisift.read.text import read_blocks
 
 TOOLS = Path(__file__).parents[2] / "fixtures" / "tools"
@@ -13,9 +18,9 @@ TOOLS = Path(__file__).parents[2] / "fixtures" / "tools"
 
 class Read(NamedTuple):
     counts: tuple | None  # passed, failed, skipped, flaky
-    source: str | None
     found: list
     coverage: list
+    result: Result
 
     @property
     def titles(self):
@@ -30,21 +35,22 @@ def fixture(name):
     return (TOOLS / name).read_bytes()
 
 
-def read(*members, size=1 << 20):
-    collector, coverage = TestCollector(Limits()), []
-    for index, member in enumerate(members):
-        data = member.encode() if isinstance(member, str) else member
-        chunks = [data[at : at + size] for at in range(0, len(data), size)]
-        coverage.append(MemberCoverage(f"member-{index}"))
-        if is_junit(data[:8192]):
-            collector.read_junit(coverage[-1].name, chunks, coverage[-1])
-        else:
-            scanner = collector.console(coverage[-1].name)
-            for block in read_blocks(chunks, block_bytes=size):
-                scanner.feed(block)
-            scanner.close()
-    counts, source, found = collector.finish()
-    return Read(counts and (counts.passed, counts.failed, counts.skipped, counts.flaky), source, found, coverage)
+def read(*members, **named):
+    sources = [
+        Source.from_stream(name, io.BytesIO(data.encode() if isinstance(data, str) else data))
+        for name, data in [*((f"member-{index}", data) for index, data in enumerate(members)), *named.items()]
+    ]
+    result = merge([analyze(sources, Config())], Config()).result
+    found = [candidate for candidate in result.candidates if candidate.test]
+    return Read(result.tests and astuple(result.tests), found, result.coverage.members, result)
+
+
+def scan(data, size):
+    """A console in blocks of about `size` bytes: its result, and the lines that runners claimed."""
+    scanner, claimed = ConsoleScanner(MemberCoverage("ci.log")), []
+    for block in read_blocks([data[at : at + size] for at in range(0, len(data), size)], block_bytes=size):
+        claimed += [block.text.split(b"\n")[index].decode(errors="replace") for index in sorted(scanner.feed(block))]
+    return scanner.finish(), claimed
 
 
 def suite(*cases, attributes='name="shop"'):

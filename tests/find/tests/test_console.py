@@ -2,10 +2,8 @@ import random
 
 import pytest
 
-from cisift.find.tests import TestCollector
-from cisift.model.config import Limits
 from cisift.read.text import read_blocks
-from tests.find.tests.reading import TOOLS, case, failing, fixture, read, suite
+from tests.find.tests.reading import TOOLS, case, failing, fixture, read, scan, suite
 
 GO = ["TestTotal/ten_off: total() = 80, want 90", "TestReserve: panic: assignment to entry in nil map"]
 CARGO = "tests::ten_off: assertion `left == right` failed left: 80 right: 90"
@@ -21,7 +19,7 @@ REAL = {
     "go-test-json": ((5, 3, 1, 0), 2, GO),
     "gotestsum": ((5, 4, 1, 0), 3, GO),
     "gotestsum-reruns": ((4, 2, 1, 1), 2, [GO[0], "TestWarmCache: cache was cold"]),
-    "go-timeout": ((0, 1, 0, 0), 1, ["TestFetchRates: panic: test timed out after <duration>"]),
+    "go-timeout": ((0, 1, 0, 0), 1, ["TestFetchRates: panic: test timed out after 1s"]),
     "cargo-test": ((1, 2, 1, 0), 2, [CARGO]),
     "cargo-test-nocapture": ((1, 2, 1, 0), 2, [CARGO]),
     "jest": (
@@ -91,7 +89,7 @@ FAIL\texample.com/shop/e2e\t4.2s
 def test_real_output(name):
     counts, findings, titles = REAL[name]
     result = read(fixture(f"{name}.log"))
-    assert (result.counts, result.source, len(result.found)) == (counts, "console", findings)
+    assert (result.counts, len(result.found)) == (counts, findings)
     assert set(titles) <= set(result.titles)
     assert all(
         candidate.in_console and 1 <= len(candidate.evidence[0].gist.split("\n")) <= 3 for candidate in result.found
@@ -102,7 +100,7 @@ def test_real_output(name):
 def test_block_ends_and_line_ends_do_not_matter(name):
     data = fixture(f"{name}.log")
     whole = read(data)
-    assert read(data, size=1) == read(data, size=333) == whole
+    assert scan(data, 1) == scan(data, 333) == scan(data, 1 << 20)
     assert read(data.replace(b"\n", b"\r\n")).titles == whole.titles
 
 
@@ -133,7 +131,7 @@ def test_other_tools_have_no_tests():
     ],
 )
 def test_look_alikes_are_not_tests(text):
-    assert read(f"{text}\nmore\n")[:3] == (None, None, [])
+    assert read(f"{text}\nmore\n")[:2] == (None, [])
 
 
 @pytest.mark.parametrize(
@@ -153,7 +151,8 @@ def test_a_test_in_both_counts_once_under_one_fingerprint(console, files):
     in_log, in_junit, in_both = ([each.fingerprint for each in r.found] for r in (from_log, from_junit, both))
     assert set(in_junit) <= set(in_log)
     assert sorted(in_both) == sorted(in_log)
-    assert (both.counts, both.source) == (from_junit.counts, "junit")
+    assert both.counts[::2] == from_junit.counts[::2]
+    assert both.counts[1] == from_log.counts[1]
 
 
 def test_reporters_may_give_more_or_less_of_the_scope():
@@ -178,7 +177,7 @@ def test_gotestsum_may_repeat_go_tests_own_output():
 
 def test_a_console_failure_beside_unrelated_junit_is_a_finding():
     result = read(suite(case("adds")), fixture("go-test.log"))
-    assert (result.counts, result.titles) == ((1, 0, 0, 0), GO)
+    assert (result.counts, result.titles) == ((1, 2, 0, 0), GO)
 
 
 def test_a_fingerprint_is_the_test_and_not_its_message():
@@ -189,17 +188,10 @@ def test_a_fingerprint_is_the_test_and_not_its_message():
     assert fingerprint("reads[/tmp/x1/a]") == fingerprint("reads[/tmp/y2/a]")
 
 
-def test_a_forgotten_member_leaves_nothing():
-    collector = TestCollector(Limits())
-    for name in ("step", "job"):
-        scanner = collector.console(name)
-        for block in read_blocks([fixture("cargo-test.log")]):
-            scanner.feed(block)
-        scanner.close()
-    collector.forget("step")
-    counts, _, found = collector.finish()
-    assert counts.failed == 2
-    assert {span.member for candidate in found for span in candidate.evidence} == {"job"}
+def test_what_a_runner_does_not_explain_stays_unclaimed():
+    broken = ["# shop/ledger", "ledger/ledger.go:9:7: undefined: fee", "FAIL\tshop/ledger [build failed]"]
+    _, claimed = scan("\n".join([*broken, go_run("FAIL"), "make: *** [test] Error 1"]).encode(), 1 << 20)
+    assert claimed == go_run("FAIL").splitlines()
 
 
 def test_ginkgo_1(corpus):
@@ -273,7 +265,7 @@ def test_a_panic_that_a_go_test_only_printed_fails_nothing():
 
 
 def test_failures_printed_in_a_go_package_that_passed_are_not_its_own():
-    assert read("--- FAIL: TestInner (0.00s)\n" + go_run("PASS"))[:3] == ((1, 0, 0, 0), "console", [])
+    assert read("--- FAIL: TestInner (0.00s)\n" + go_run("PASS"))[:2] == ((1, 0, 0, 0), [])
 
 
 def test_a_go_failure_after_a_passed_ginkgo_suite_is_kept():
@@ -305,9 +297,9 @@ def test_shuffled_and_cut_output_never_raises():
         starts = [rng.randrange(len(lines)) for _ in range(12)]
         picked = [line for start in starts for line in lines[start : start + rng.randrange(1, 12)]]
         text = b"\n".join(line[: rng.randrange(60)] if rng.random() < 0.1 else line for line in picked)
-        result = read(text)
-        assert result == read(text, size=97)
-        with_tests += bool(result.found)
+        result, claimed = scan(text, 1 << 20)
+        assert (result, claimed) == scan(text, 97)
+        with_tests += bool(result.candidates)
     assert with_tests > 100
 
 

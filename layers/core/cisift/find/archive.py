@@ -8,7 +8,8 @@ from cisift.find.gate import without_secrets
 from cisift.find.member import read_log
 from cisift.find.merge import Merger
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
-from cisift.find.tests import TestCollector, is_junit
+from cisift.find.tests.reports import read_report, report_format
+from cisift.find.tests.settle import settle_tests
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.config import Config
 from cisift.model.result import Candidate, Coverage, MemberCoverage, Result, TestCounts
@@ -33,28 +34,24 @@ def analyze(
     `uploaded` is what the upload's metadata and key say of the run.
     """
     limits, user_rules = config.limits, RuleSet(config.rules)
-    walk, run, tests = Walk(sources, limits, out_of_time), RunReader(), TestCollector(limits)
+    walk, run = Walk(sources, limits, out_of_time), RunReader()
     merger = Merger(limits)
     for member in walk:
         ci_reader = run.open(member)
         if ci_reader.skip:
             member.coverage.note = member.coverage.note or ci_reader.skip
             member.coverage.read = False
-        elif is_junit(member.head):
-            tests.read_junit(member.name, member.chunks(), member.coverage)
+        elif format_name := report_format(member.head):
+            merger.add(member.name, read_report(member, format_name))
         else:
-            for result in read_log(member, ci_reader, tests, user_rules, limits):
+            for result in read_log(member, ci_reader, user_rules, limits):
                 merger.add(member.name, result)
 
     notes = run.superseded()
     repeats = merger.take_back(list(notes))
-    for name in repeats:
-        tests.forget(name)
-    counts, tests_source, test_candidates = tests.finish()
-    _apply_rules(test_candidates, user_rules)
-    merger.add("", Result(tests=counts, tests_source=tests_source, candidates=test_candidates))
     found = merger.finish()
-    facts = first_known(run.manifest, uploaded, run.ci_facts, _facts_of_tests(counts, test_candidates))
+    _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
+    facts = first_known(run.manifest, uploaded, run.ci_facts, _facts_of_tests(settle_tests(found).tests))
     _fill_in_years(found.candidates, facts)
     members = [
         MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage
@@ -71,9 +68,8 @@ def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:
             break
 
 
-def _facts_of_tests(counts: TestCounts | None, tests: list[Candidate]) -> RunFacts:
-    # A test that failed in a console counts too, though the JUnit files that give the totals may lack it.
-    if (counts and counts.failed) or any(not test.flaky and not test.overflow for test in tests):
+def _facts_of_tests(counts: TestCounts | None) -> RunFacts:
+    if counts and counts.failed:
         return RunFacts(outcome="failed", outcome_source="tests")
     if counts and (counts.passed or counts.flaky):
         return RunFacts(outcome="passed", outcome_source="tests")

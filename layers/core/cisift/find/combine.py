@@ -15,25 +15,23 @@ _MAX_PERIODS = 100
 
 
 def combine(same: list[Candidate]) -> Candidate:
-    same = sorted(same, key=lambda candidate: (candidate.in_console, candidate.flaky))
+    same = sorted(same, key=lambda candidate: candidate.in_console)
     first = same[0]
-    # A test that both JUnit and a console name ran once.
-    counted = [c for c in same if c.in_console == first.in_console] if first.kind == "test" else same
-    subjects = _distinct(candidate.subjects for candidate in counted)
-    unrecovered = _distinct(candidate.unrecovered for candidate in counted)
-    evidence = [piece for row in zip_longest(*(candidate.evidence for candidate in counted)) for piece in row if piece]
+    subjects = _distinct(candidate.subjects for candidate in same)
+    unrecovered = _distinct(candidate.unrecovered for candidate in same)
+    evidence = [piece for row in zip_longest(*(candidate.evidence for candidate in same)) for piece in row if piece]
     return replace(
         first,
-        evidence=(evidence or [piece for c in same for piece in c.evidence])[: max(_MAX_EVIDENCE, len(first.evidence))],
-        records=sum(candidate.records for candidate in counted),
-        incidents=sum(candidate.incidents for candidate in counted),
-        seconds=max((c.seconds for c in counted if c.seconds is not None), default=None),
+        evidence=evidence[: max(_MAX_EVIDENCE, len(first.evidence))],
+        records=sum(candidate.records for candidate in same),
+        incidents=sum(candidate.incidents for candidate in same),
+        seconds=max((c.seconds for c in same if c.seconds is not None), default=None),
         subjects=subjects[: max(_MAX_NAMES, len(first.subjects))],
         # Names past an archive's cap cannot be compared, so they count as distinct.
-        subject_count=len(subjects) + sum(max(c.subject_count - len(c.subjects), 0) for c in counted),
+        subject_count=len(subjects) + sum(max(c.subject_count - len(c.subjects), 0) for c in same),
         unrecovered=unrecovered[:_MAX_NAMES],
-        unrecovered_count=len(unrecovered) + sum(max(c.unrecovered_count - len(c.unrecovered), 0) for c in counted),
-        periods=_spread([period for candidate in counted for period in candidate.periods]),
+        unrecovered_count=len(unrecovered) + sum(max(c.unrecovered_count - len(c.unrecovered), 0) for c in same),
+        periods=_spread([period for candidate in same for period in candidate.periods]),
         mentions=_distinct(candidate.mentions for candidate in same)[: max(_MAX_NAMES, len(first.mentions))],
         crash=any(candidate.crash for candidate in same),
         infrastructure=any(candidate.infrastructure for candidate in same),

@@ -1,11 +1,11 @@
 """Reads one text member once, with every scanner looking on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cisift.find.ci import MemberReader
 from cisift.find.services import RestartScanner, ServiceScanner
-from cisift.find.tests import TestCollector
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
 from cisift.model.result import BuildBlock, Candidate, MemberCoverage, Result
@@ -15,16 +15,14 @@ from cisift.read.text import read_blocks
 
 if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
+    from cisift.find.tests.console import ConsoleScanner
 
 
-def read_log(
-    member: Member, ci_reader: MemberReader, tests: TestCollector, user_rules: RuleSet, limits: Limits
-) -> Iterator[Result]:
+def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limits: Limits) -> Iterator[Result]:
     """What the member holds. Causes that its scanner has no room for come early, as results of their own."""
     services = ServiceScanner(member.name, user_rules, limits.findings)
     restarts = RestartScanner(member.name)
-    builds = None
-    console = tests.console(member.name)
+    builds = console = None
     records = services.reader
     cut_lines = 0
     for block in read_blocks(member.chunks(), record_bytes=limits.record_bytes):
@@ -36,15 +34,16 @@ def read_log(
         has_output = records.plain_lines > plain_before or not records.entries
         restarts.feed(block, has_output)
         if has_output:
-            builds = builds or _build_scanner(member.name, user_rules)
-            builds.feed(block)
+            if not builds or not console:
+                console, builds = _output_scanners(member, user_rules)
             console.feed(block)
+            builds.feed(block)
         if services.errors.dropped:
             yield Result(candidates=services.errors.dropped)
             services.errors.dropped = []
 
     candidates = services.finish() + services.errors.dropped
-    console.close()
+    tests = console.finish() if console else Result()
     ci_reader.close()
     member.coverage.records = records.entries + records.plain_lines
     member.coverage.errors = records.errors
@@ -60,13 +59,15 @@ def read_log(
     if ci_reader.system is None:
         candidates += restarts.finish()
         blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
-    yield Result(candidates=candidates, build_blocks=blocks, line_hashes=list(hashes))
+    yield replace(tests, candidates=tests.candidates + candidates, build_blocks=blocks, line_hashes=list(hashes))
 
 
-def _build_scanner(member: str, user_rules: RuleSet) -> "BuildScanner":
-    from cisift.find.builds import BuildScanner  # a service's log alone does not need it
+def _output_scanners(member: Member, user_rules: RuleSet) -> tuple["ConsoleScanner", "BuildScanner"]:
+    # A service's log alone needs neither.
+    from cisift.find.builds import BuildScanner
+    from cisift.find.tests.console import ConsoleScanner
 
-    return BuildScanner(member, user_rules)
+    return ConsoleScanner(member.coverage), BuildScanner(member.name, user_rules)
 
 
 def _is_part_of_a_record(block: BuildBlock, candidates: list[Candidate]) -> bool:

@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from cisift.find.combine import combine
 from cisift.find.overflow import cap_candidates
+from cisift.find.tests.settle import add_test_counts, with_test_records
 from cisift.model.config import Limits
-from cisift.model.result import Candidate, Result, TestCounts
+from cisift.model.result import Candidate, Result
 
 _MOST_PENDING = 2000  # findings, or as much memory as they take
 _HASHES_PER_FINDING = 100
@@ -30,7 +30,7 @@ class Merger:
         """`name` gives the result its place, so that the order of arrival makes no difference."""
         if result == _EMPTY:
             return
-        self._pending.append((name, result))
+        self._pending.append((name, with_test_records(result)))
         findings = len(result.candidates) + len(result.build_blocks)
         self._pending_size += 1 + findings + len(result.line_hashes) // _HASHES_PER_FINDING
         if self._pending_size > _MOST_PENDING:
@@ -63,10 +63,9 @@ def _merge(results: Sequence[Result], limits: Limits) -> Result:
         from cisift.find.builds import keep_best
 
         blocks, hashes = keep_best(blocks, hashes)
-    sources = {result.tests_source for result in results}
     return Result(
-        tests=_test_counts(results),
-        tests_source="junit" if "junit" in sources else "console" if "console" in sources else None,
+        test_counts=add_test_counts(results),
+        runner_failures=sorted({how for result in results for how in result.runner_failures}),
         candidates=cap_candidates(_candidates(results), limits.findings),
         build_blocks=blocks,
         line_hashes=hashes,
@@ -75,28 +74,12 @@ def _merge(results: Sequence[Result], limits: Limits) -> Result:
     )
 
 
-def _test_counts(results: Sequence[Result]) -> TestCounts | None:
-    junit = [result for result in results if result.tests_source == "junit"]
-    counted = [result.tests for result in junit or results if result.tests]
-    if not counted:
-        return None
-    total = sum(counted, TestCounts())
-    if junit:  # a console summary mostly repeats the JUnit files, so only what they lack is added
-        known = {test.fingerprint for result in junit for test in result.candidates}
-        for test in (c for result in results for c in result.candidates if c.kind == "test" and not c.overflow):
-            if test.fingerprint not in known:
-                known.add(test.fingerprint)
-                total.flaky += test.flaky
-                total.failed += not test.flaky
-    return total
-
-
 def _candidates(results: Sequence[Result]) -> list[Candidate]:
-    by_fingerprint: dict[str, list[Candidate]] = defaultdict(list)
+    alike: dict[object, list[Candidate]] = defaultdict(list)
     for result in results:
         for candidate in result.candidates:
-            if candidate.kind == "test" and result.tests_source == "console":
-                candidate = replace(candidate, in_console=True)
-            by_fingerprint[candidate.fingerprint].append(candidate)
-    combined = (same[0] if len(same) == 1 else combine(same) for same in by_fingerprint.values())
+            # A test's records stay apart until the whole run is known.
+            record = candidate.test and (candidate.test, candidate.cause, candidate.flaky)
+            alike[candidate.fingerprint, record].append(candidate)
+    combined = (same[0] if len(same) == 1 else combine(same) for same in alike.values())
     return sorted(combined, key=lambda candidate: candidate.evidence[0].member if candidate.evidence else "")

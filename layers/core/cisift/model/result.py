@@ -9,6 +9,7 @@ from cisift.model.run import RunFacts
 RESULT_SCHEMA = 1
 
 Kind = Literal["test", "build", "error", "stall"]
+TestSource = Literal["report", "damaged report", "console"]
 Category = Literal[
     "test", "compile", "lint", "dependency", "network", "resource", "timeout", "permission", "setup", "policy", "other"
 ]
@@ -90,6 +91,20 @@ class TestCounts:
             self.flaky + other.flaky,
         )
 
+    @property
+    def total(self) -> int:
+        return self.passed + self.failed + self.skipped + self.flaky
+
+
+@dataclass(frozen=True, slots=True)
+class TestRecord:
+    """What it takes to tell whether failures in two members are the same test's."""
+
+    __test__ = False
+
+    path: str  # its class, module or file, and its name
+    in_report: bool  # or else in a console
+
 
 @dataclass(slots=True)
 class Period:
@@ -135,6 +150,7 @@ class Candidate:
     step: str | None = None
     location: Location | None = None
     category: Category | None = None
+    test: TestRecord | None = None
 
 
 @dataclass(slots=True)
@@ -176,8 +192,10 @@ class Result:
     digest: str = ""  # of the archive's bytes: the same bytes count once, and name a run that has no id
     facts: RunFacts = field(default_factory=RunFacts)
     coverage: Coverage = field(default_factory=Coverage)
-    tests: TestCounts | None = None
-    tests_source: Literal["junit", "console"] | None = None
+    test_counts: dict[TestSource, TestCounts] = field(default_factory=dict)
+    tests: TestCounts | None = None  # the counts to report, once the run's tests are settled
+    tests_source: Literal["junit", "console"] | None = None  # only in results stored without `test_counts`
+    runner_failures: list[str] = field(default_factory=list)  # how runners said that they failed, blaming no test
     candidates: list[Candidate] = field(default_factory=list)  # tests, errors and stalls
     build_blocks: list[BuildBlock] = field(default_factory=list)
     line_hashes: list[int] = field(default_factory=list)  # of its suspicious console lines, for use as a baseline

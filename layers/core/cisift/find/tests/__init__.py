@@ -1,6 +1,5 @@
-"""Test results: how many passed, and why each of the others did not."""
+"""Test results: how many passed, and why each of the others did not.
 
-from cisift.find.tests.collector import TestCollector
-from cisift.find.tests.detection import is_junit
-
-__all__ = ["TestCollector", "is_junit"]
+Each member is read by itself, as a report file (`reports`) or as console output (`console`, `runners`).
+`settle_tests` joins what all the members of a run said.
+"""

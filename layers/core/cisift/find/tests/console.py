@@ -1,117 +1,77 @@
-"""Finds test runners' output in a build log.
+"""Finds test runners' output in a console log, and claims it, so that the build finder gets only the rest.
 
-One search over each block looks for the lines with which a runner announces itself. Only then is that runner's
-module loaded, and it is given the following lines one by one for as long as it asks for them.
+Each module in `runners` has `MARKERS`, the starts of the lines with which that runner announces itself, and a
+`Reader`. One search looks for all markers. The reader then gets the following lines for as long as it asks for them.
 """
 
 import re
-from collections.abc import Callable
 from functools import cache
 from importlib import import_module
-from typing import Protocol
+from pkgutil import iter_modules
+from types import ModuleType
 
-from cisift.find.tests.excerpt import Line, shorten
-from cisift.find.tests.ledger import Ledger
+from cisift.find.tests import runners
+from cisift.find.tests.collector import TestCollector
+from cisift.find.tests.printout import LINE_CHARS
+from cisift.find.tests.runners import Runner
+from cisift.match.excerpt import shorten
+from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
-
-# A module of `runners` and the starts of the lines that wake it. Each choice should begin with a literal or a
-# character class, which the engine rejects without entering it: this runs at every line of every log.
-_MARKERS = {
-    "pytest": (
-        r"==*+ (?:test session starts|FAILURES|ERRORS|short test summary info) =",
-        r"==*+ \d+ (?:failed|passed|skipped|xfailed|xpassed|error)",
-        r"FAILED [^\s:]++(?<=\.py)::",
-        r"ERROR [^\s:]++(?<=\.py)::",
-        r"[1-9]\d*+ (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
-    ),
-    "gotest": (
-        "=== RUN ",
-        "--- (?:FAIL|PASS|SKIP): ",
-        "FAIL\t",
-        "ok  \t",
-        "panic: test timed out",
-        "=== Failed",
-        r"DONE \d",
-    ),
-    "gojson": (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"'),
-    "ginkgo": (
-        r"•(?:!|\.\.\.)? (?:Failure|Panic|Timeout|\[[A-Z]{6})",
-        r"↺ \[FLAKEY",
-        r"\[\w{0,20}Suite\] \[(?:FAILED|PANICKED|TIMEDOUT)",
-        r"Failure \[\d",
-        r"Summarizing \d+ Failure",
-        r"FAIL! -",
-        r"SUCCESS! -",
-    ),
-    "jest": ("FAIL ", " FAIL ", r"Tests: +\d"),
-    "vitest": ("⎯(?:⎯)*+ Failed (?:Tests|Suites) ", r"      ?Tests  \d"),
-    "surefire": (
-        "Tests run: ",
-        r"\[[^\]\n]{1,30}+\] (?:\[\w++\] )?(?:Tests run: |Results:)",
-        "Results :",
-        r"\[ERROR\] (?:Failures|Errors): ?\n",
-    ),
-    "cargo": (r"running \d+ tests?\n", "test result: "),
-}
-
-
-class Runner(Protocol):
-    @property
-    def following(self) -> bool:
-        """Whether it wants the next line, marker or not."""
-
-    def read(self, line: Line) -> None: ...
-
-    def close(self) -> None: ...
 
 
 class ConsoleScanner:
-    def __init__(self, ledger: Ledger, deliver: Callable[[Ledger], None]) -> None:
-        self._ledger = ledger
-        self._deliver = deliver
+    def __init__(self, coverage: MemberCoverage) -> None:
+        self._tests = TestCollector(coverage, "console")
         self._runners: dict[str, Runner] = {}
         self._following: list[Runner] = []
 
-    def feed(self, block: Block) -> None:
+    def feed(self, block: Block) -> set[int]:
+        """Returns the indexes of the block's lines that belong to a runner's report."""
         text = b"\n" + block.text
         marker = _any_marker()
+        claimed: set[int] = set()
         position = index = 0  # of the newline before a line, and of that line
         while position < len(text) - 1:
             found = marker.match(text, position) if self._following else marker.search(text, position)
             if not self._following:
                 if not found:
-                    return
+                    break
                 index += text.count(b"\n", position, found.start())
                 position = found.start()
             end = text.index(b"\n", position + 1)
             readers = self._woken(text, position) if found else self._following
-            line = Line(*block.locate(index), shorten(text[position + 1 : end].decode("utf-8", "replace").rstrip()))
+            said = text[position + 1 : end].decode("utf-8", "replace").rstrip()
+            line = Line(*block.locate(index), shorten(said, LINE_CHARS))
             for runner in readers:
-                runner.read(line)
+                if runner.read(line):
+                    claimed.add(index)
             self._following = [runner for runner in readers if runner.following]
             position, index = end, index + 1
+        return claimed
 
-    def close(self) -> None:
+    def finish(self) -> Result:
         for runner in self._runners.values():
             runner.close()
-        self._deliver(self._ledger)
+        return self._tests.result()
 
     def _woken(self, text: bytes, position: int) -> list[Runner]:
-        found = _named_marker().match(text, position)
-        name = (found and found.lastgroup) or ""
-        if name not in self._runners:
-            self._runners[name] = import_module(f"cisift.find.tests.runners.{name}").Reader(self._ledger)
-        runner = self._runners[name]
-        return self._following if runner in self._following else [*self._following, runner]
+        names = [name for name in _modules() if _marker_of(name).match(text, position)]
+        for name in names:
+            self._runners[name] = self._runners.get(name) or _modules()[name].Reader(self._tests)
+        return list(dict.fromkeys([*self._following, *(self._runners[name] for name in names)]))
 
 
 @cache
-def _any_marker() -> re.Pattern[bytes]:
-    choices = "|".join(choice for choices in _MARKERS.values() for choice in choices)
+def _modules() -> dict[str, ModuleType]:
+    found = {name: import_module(f"{runners.__name__}.{name}") for _, name, _ in iter_modules(runners.__path__)}
+    return {name: module for name, module in found.items() if hasattr(module, "MARKERS")}
+
+
+@cache
+def _marker_of(*names: str) -> re.Pattern[bytes]:
+    choices = "|".join(choice for name in names for choice in _modules()[name].MARKERS)
     return re.compile(f"\n(?:{choices})".encode())
 
 
-@cache
-def _named_marker() -> re.Pattern[bytes]:
-    groups = "|".join(f"(?P<{name}>{'|'.join(choices)})" for name, choices in _MARKERS.items())
-    return re.compile(f"\n(?:{groups})".encode())
+def _any_marker() -> re.Pattern[bytes]:
+    return _marker_of(*_modules())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import get_args
 
 from cisift.find.merge import Merger
+from cisift.find.tests.settle import settle_tests
 from cisift.model.config import Config
 from cisift.model.history import identify
 from cisift.model.result import Coverage, MemberCoverage, Result
@@ -44,7 +45,7 @@ def merge(results: Iterable[Result], config: Config, outcome: Outcome | None = N
             merger.add(_name(result.coverage.members) + result.digest, result)
     digests = sorted(members, key=lambda digest: (_name(members[digest]), digest))
     coverage = Coverage.of([member for digest in digests for member in members[digest]])
-    whole = replace(merger.finish(), digest=min(digests, default=""), coverage=coverage)
+    whole = replace(settle_tests(merger.finish()), digest=min(digests, default=""), coverage=coverage)
     return Merged(_run(whole, sorted(stated, key=repr) or [RunFacts()], len(members), outcome), whole, unreadable)
 
 
@@ -84,7 +85,7 @@ def _run(whole: Result, stated: Sequence[RunFacts], archives: int, override: Out
 
 def _is_unreadable(archive: Result) -> bool:
     coverage = archive.coverage
-    if coverage.records or archive.tests or archive.candidates:
+    if coverage.records or archive.tests or archive.test_counts or archive.candidates:
         # Partly read, but what was lost may be what tells the outcome.
         return not coverage.complete and archive.facts.outcome in (None, "unknown")
     only_a_manifest = coverage.complete and archive.facts.outcome_source in ("manifest", "ci")

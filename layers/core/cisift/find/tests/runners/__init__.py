@@ -1,1 +1,28 @@
-"""One module for each test runner's console output. Each has a `Reader`, which `console` loads by its marker."""
+"""One module for each test runner's console output."""
+
+import re
+from collections import Counter
+from typing import Protocol
+
+from cisift.model.result import Line
+
+_TOTAL = re.compile(r"(?<!\d)(\d{1,9}) ([A-Za-z]+)")
+
+
+class Runner(Protocol):
+    @property
+    def following(self) -> bool:
+        """Whether it wants the next line, marker or not."""
+
+    def read(self, line: Line) -> bool:
+        """Returns whether the line belongs to the runner's report of its tests."""
+
+    def close(self) -> None: ...
+
+
+def read_totals(text: str) -> Counter[str]:
+    """From a line such as `2 failed, 1 skipped, 40 passed`."""
+    totals: Counter[str] = Counter()
+    for number, word in _TOTAL.findall(text):
+        totals[word.lower()] += int(number)
+    return totals

@@ -2,11 +2,14 @@
 
 import re
 
-from cisift.find.tests.diagnosis import Diagnosis, diagnose
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.find.tests.runners.totals import read_totals
+from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.explanation import Explanation
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.find.tests.runners import read_totals
+from cisift.model.result import Line
+
+MARKERS = (r"running \d+ tests?\n", "test result: ")
 
 _START = re.compile(r"running \d+ tests?$")
 _FAILED = re.compile(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
@@ -15,27 +18,27 @@ _PANIC = re.compile(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicke
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.following = False
-        self._ledger = ledger
-        self._failed: dict[str, Line] = {}
-        self._explained: dict[str, Diagnosis] = {}
-        self._output: tuple[str, Excerpt] | None = None
+        self._tests = tests
+        self._failed: dict[str, Line] = Capped()
+        self._explained: dict[str, Explanation] = Capped()
+        self._output: tuple[str, Printout] | None = None
         self._captured = False  # with --nocapture a panic is printed at once, and known by its thread's name
         self._in_list = False
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         text = line.text
         if text.startswith("test result: "):
             totals = read_totals(text)
-            self._ledger.count(passed=totals["passed"], skipped=totals["ignored"])
+            self._tests.count(passed=totals["passed"], skipped=totals["ignored"])
             self._end_binary(totals["failed"])
         elif _START.match(text):
             self.close()
             self.following = True
         elif found := _OUTPUT.match(text) or (not self._captured and _PANIC.match(text)):
             self._end_output()
-            self._output, self._in_list = (found[1], Excerpt([line])), False
+            self._output, self._in_list = (found[1], Printout([line])), False
             self._captured = text.startswith("-")
         elif text in ("failures:", "successes:"):
             self._end_output()
@@ -43,30 +46,29 @@ class Reader:
         elif text.startswith("test ") and not self._captured:
             self._end_output()
             if found := _FAILED.match(text):
-                self._fail(found[1], line)
+                self._failed[found[1]] = line
         elif self._output:
             self._output[1].add(line)
         elif self._in_list and text.startswith("    "):
-            self._fail(text.strip(), line)
+            self._failed[text.strip()] = self._failed.get(text.strip(), line)
+        else:
+            return False
+        return True
 
     def close(self) -> None:
         self._end_binary(len(self._failed))
 
-    def _fail(self, name: str, line: Line) -> None:
-        if self._ledger.has_room(len(self._failed)):
-            self._failed.setdefault(name, line)
-
     def _end_output(self) -> None:
-        if self._output and self._ledger.has_room(len(self._explained)):
+        if self._output:
             name, output = self._output
-            self._explained[name] = diagnose(self._ledger.member, output.lines, heading=int(self._captured))
+            self._explained[name] = self._tests.explain(output.lines, heading=int(self._captured))
         self._output = None
 
     def _end_binary(self, failed: int) -> None:
         self._end_output()
-        self._ledger.count(failed=failed)
+        self._tests.count(failed=failed)
         for name, line in self._failed.items():
-            diagnosis = self._explained.get(name) or diagnose(self._ledger.member, [line], heading=1)
-            self._ledger.add(Failure(TestName.of("", name), diagnosis))
-        self._failed, self._explained = {}, {}
+            explanation = self._explained.get(name) or self._tests.explain([line], heading=1)
+            self._tests.add(Failure(TestName.of("", name), explanation))
+        self._failed, self._explained = Capped(), Capped()
         self.following = self._captured = self._in_list = False

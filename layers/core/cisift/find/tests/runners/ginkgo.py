@@ -3,11 +3,20 @@
 import re
 from collections import Counter
 
-from cisift.find.tests.diagnosis import diagnose
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.find.tests.runners.totals import read_totals
+from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.find.tests.runners import read_totals
+from cisift.model.result import Line
+
+MARKERS = (
+    r"•(?:!|\.\.\.)? (?:Failure|Panic|Timeout|\[[A-Z]{6})",
+    r"↺ \[FLAKEY",
+    r"\[\w{0,20}Suite\] \[(?:FAILED|PANICKED|TIMEDOUT)",
+    r"Failure \[\d",
+    r"Summarizing \d+ Failure",
+    "(?:FAIL|SUCCESS)! -",
+)
 
 _BLOCK = re.compile(
     r"(?:•(?:!|\.\.\.)? |↺ |\[\w+Suite\] )"
@@ -22,28 +31,28 @@ _LONGEST_HEADING = 40
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
-        self._block: Excerpt | None = None
-        self._output = Excerpt()
+    def __init__(self, tests: TestCollector) -> None:
+        self._tests = tests
+        self._block: Printout | None = None
+        self._output = Printout()
         self._in_output = False  # a timeline or captured output, which also logs errors that were expected
         self._in_summary = False
         self._failures: dict[TestName, Failure] = {}
         self._attempts: Counter[TestName] = Counter()
-        self._listed: dict[TestName, Line] = {}
+        self._listed: dict[TestName, Line] = Capped()
 
     @property
     def following(self) -> bool:
         return self._block is not None or self._in_summary
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         text = line.text
         if totals := _TOTALS.match(text):
             self._end_suite(read_totals(totals[1]))
-            self._ledger.suite_verdict = "FAIL" if text.startswith("FAIL") else "PASS", line.number
+            self._tests.suite_verdict = "FAIL" if text.startswith("FAIL") else "PASS", line.number
         elif _BLOCK.match(text):
             self._end_block()
-            self._block = Excerpt([line])
+            self._block = Printout([line])
         elif text == _DELIMITER or text.startswith(("Summarizing ", "Ran ")):
             self._end_block()
             self._in_summary = text.startswith("Summarizing ")
@@ -51,8 +60,9 @@ class Reader:
             self._in_output |= text.endswith(" >>")
             (self._output if self._in_output else self._block).add(line)
             self._in_output &= not text.lstrip().startswith("<< ")
-        elif (entry := _SUMMARY_ENTRY.match(text)) and self._ledger.has_room(len(self._listed)):
-            self._listed.setdefault(TestName.of("", entry[1]), line)
+        elif entry := _SUMMARY_ENTRY.match(text):
+            self._listed[TestName.of("", entry[1])] = line
+        return True
 
     def close(self) -> None:
         self._end_suite(None)
@@ -61,18 +71,16 @@ class Reader:
         if not self._block:
             return
         lines, output = self._block.lines, self._output.lines
-        self._block, self._output, self._in_output = None, Excerpt(), False
+        self._block, self._output, self._in_output = None, Printout(), False
         heading = next((at for at, line in enumerate(lines[:_LONGEST_HEADING]) if not line.text), len(lines))
         parts = [line.text.strip() for line in lines[1 : min(heading, _LONGEST_HEADING)]]
         if not any(map(_LOCATION.match, parts)):
             return
         test = TestName.of("", " ".join(part for part in parts if not _LOCATION.match(part)))
-        if test not in self._failures and self._ledger.has_room(len(self._failures)):
+        if test not in self._failures and self._tests.has_room():
             flaky = "FLAKEY" in lines[0].text
-            diagnosis = diagnose(
-                self._ledger.member, lines + output if flaky else lines, heading=heading, output=output
-            )
-            self._failures[test] = Failure(test, diagnosis, flaky)
+            explanation = self._tests.explain(lines + output if flaky else lines, heading=heading, output=output)
+            self._failures[test] = Failure(test, explanation, flaky)
         if test in self._failures:
             self._attempts[test] += 1
 
@@ -85,14 +93,14 @@ class Reader:
                 failure.flaky = True
         unexplained = [test for test in self._listed if test not in self._failures]
         for test in unexplained[: max(0, len(self._listed) - len(failed))]:
-            self._failures[test] = Failure(test, diagnose(self._ledger.member, [self._listed[test]], heading=1))
+            self._failures[test] = Failure(test, self._tests.explain([self._listed[test]], heading=1))
         totals = totals or Counter()
-        self._ledger.count(
+        self._tests.count(
             passed=totals["passed"],
             failed=max(totals["failed"], sum(not failure.flaky for failure in self._failures.values())),
             skipped=totals["skipped"] + totals["pending"],
             flaky=totals["flaked"],
         )
         for failure in self._failures.values():
-            self._ledger.add(failure)
-        self._failures, self._attempts, self._listed, self._in_summary = {}, Counter(), {}, False
+            self._tests.add(failure)
+        self._failures, self._attempts, self._listed, self._in_summary = {}, Counter(), Capped(), False

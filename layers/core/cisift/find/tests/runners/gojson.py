@@ -1,14 +1,16 @@
 """go test -json: one event a line, with the packages interleaved."""
 
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
 import orjson
 
-from cisift.find.tests.excerpt import Line
-from cisift.find.tests.ledger import Ledger
+from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.runners.gopackage import Package
-from cisift.model.result import Period
+from cisift.model.result import Line, Period
+
+MARKERS = (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"')
 
 _MOST_PACKAGES = 5000
 
@@ -16,33 +18,34 @@ _MOST_PACKAGES = 5000
 class Reader:
     following = False
 
-    def __init__(self, ledger: Ledger) -> None:
-        self._ledger = ledger
+    def __init__(self, tests: TestCollector) -> None:
+        self._tests = tests
         self._packages: dict[str, Package] = {}
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         try:
             event = orjson.loads(line.text)
         except orjson.JSONDecodeError:
-            return
+            return False
         name, test, action = (str(event.get(key, "")) for key in ("Package", "Test", "Action"))
         if name not in self._packages:
             if not name or len(self._packages) >= _MOST_PACKAGES:
-                return
-            self._packages[name] = Package(self._ledger)
+                return False
+            self._packages[name] = Package(self._tests)
         package = self._packages[name]
         if action == "run":
             package.start(test)
         elif action == "output":
             text = str(event.get("Output", "")).rstrip().replace("\n", " ")
             if text.startswith(("panic: ", "fatal error: ")):
-                package.crash(test, line._replace(text=text))
+                package.crash(test, replace(line, text=text))
             elif not text.startswith("=== "):
-                package.say(test, line._replace(text=text))
+                package.say(test, replace(line, text=text))
         elif action in ("pass", "fail", "skip") and test:
             package.end(test, action, _period(event) if action == "fail" else None)
         elif action in ("pass", "fail"):
             package.close(name, failed=action == "fail")
+        return bool(test)
 
     def close(self) -> None:
         for name, package in self._packages.items():

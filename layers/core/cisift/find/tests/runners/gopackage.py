@@ -1,25 +1,24 @@
 """The tests of a Go package as it runs, from either form of go test's output."""
 
-from cisift.find.tests.diagnosis import diagnose
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.model.result import Period
+from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.model.result import Line, Period
 
 _MOST_RUNNING = 5000
 _MOST_HELD_LINES = 100_000
 
 
 class Package:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.has_results = False
-        self._ledger = ledger
-        self._said: dict[str, Excerpt] = {}  # by running and failed tests
+        self._tests = tests
+        self._said: dict[str, Printout] = {}  # by running and failed tests
         self._held_lines = 0
         self._running: dict[str, None] = {}
         self._failed: dict[str, Period | None] = {}
         self._passed_again: set[str] = set()
-        self._crash: Excerpt | None = None
+        self._crash: Printout | None = None
         self._crashed_in = ""
         self._earlier: dict[str, dict[str, Failure]] = {}  # by test and package, in case of a rerun
 
@@ -30,14 +29,14 @@ class Package:
     def say(self, test: str, line: Line) -> None:
         if self._crash:
             self._crash.add(line)
-        elif line.text.lstrip().startswith("--- FAIL: ") and self._ledger.has_room(len(self._failed)):
-            self._said.setdefault(test, Excerpt()).add(line)
+        elif line.text.lstrip().startswith("--- FAIL: ") and len(self._failed) < MOST_FAILURES:
+            self._said.setdefault(test, Printout()).add(line)
         elif test in self._said or (test in self._running and self._held_lines < _MOST_HELD_LINES):
-            self._held_lines += self._said.setdefault(test, Excerpt()).add(line)
+            self._held_lines += self._said.setdefault(test, Printout()).add(line)
 
     def crash(self, test: str, line: Line) -> None:
         if not self._crash:
-            self._crash, self._crashed_in = Excerpt(), test
+            self._crash, self._crashed_in = Printout(), test
         self._crash.add(line)
 
     def end(self, test: str, result: str, period: Period | None = None) -> None:
@@ -45,16 +44,12 @@ class Package:
         self.has_results = True
         if result != "fail":
             self._crash = None  # the binary lived on, so that was only something that a test printed
-        if result == "fail":
-            if test not in self._failed and not self._ledger.has_room(len(self._failed)):
-                self._ledger.count(failed=1)
-            else:
-                self._failed[test] = period
-                return
+        if result == "fail" and (test in self._failed or len(self._failed) < MOST_FAILURES):
+            self._failed[test] = period
         elif result == "pass" and (test in self._failed or test in self._earlier):
             self._passed_again.add(test)
         else:
-            self._ledger.count(passed=result == "pass", skipped=result == "skip")
+            self._tests.count(passed=result == "pass", failed=result == "fail", skipped=result == "skip")
         if test not in self._failed and (said := self._said.pop(test, None)):
             self._held_lines -= len(said.lines)
 
@@ -64,17 +59,12 @@ class Package:
         victims = self._victims() if failed else []
         for test in victims:
             self._failed.setdefault(test, None)
-        parents = {test.rpartition("/")[0] for test in self._failed}
         for test in self._failed:
-            self._record(package, test, crashed=test in victims, is_parent=test in parents)
+            self._record(package, test, crashed=test in victims)
         for test in self._passed_again:
-            earlier = self._earlier.get(test, {}).get(package)
-            if not earlier:
-                self._ledger.count(passed=1)
-            elif not earlier.flaky:
-                earlier.flaky = True
-                self._ledger.counts.failed -= 1
-                self._ledger.count(flaky=1)
+            self._tests.count(passed=1)
+            if (earlier := self._earlier.get(test, {}).get(package)) and not earlier.flaky:
+                self._tests.passed_on_retry([earlier])
         self._said, self._running, self._failed, self._passed_again = {}, {}, {}, set()
         self._crash, self._held_lines = None, 0
 
@@ -88,19 +78,18 @@ class Package:
             return listed or list(self._running)[-1:]
         return [self._crashed_in] if self._crashed_in in self._failed or self._crashed_in in self._running else []
 
-    def _record(self, package: str, test: str, *, crashed: bool, is_parent: bool) -> None:
+    def _record(self, package: str, test: str, *, crashed: bool) -> None:
         if package in self._earlier.get(test, ()):
             return  # it failed again on a rerun
-        self._ledger.count(failed=1)
+        self._tests.count(failed=1)
         said = self._said[test].lines if test in self._said else []
         lines = said + (self._crash.lines if crashed and self._crash else [])
         if not lines:
             return
         silent = all(line.text.lstrip().startswith("--- ") for line in lines)
         heading = len(lines) if silent else int(lines[0].text.lstrip().startswith("--- "))
-        diagnosis = diagnose(self._ledger.member, lines, heading=heading)
-        failure = Failure(TestName.of(package, test), diagnosis, period=self._failed[test])
-        if self._ledger.has_room():
+        explanation = self._tests.explain(lines, heading=heading)
+        failure = Failure(TestName.of(package, test), explanation, period=self._failed[test])
+        if self._tests.has_room():
             self._earlier.setdefault(test, {})[package] = failure
-        if not (is_parent and silent):
-            self._ledger.add(failure)
+        self._tests.add(failure)

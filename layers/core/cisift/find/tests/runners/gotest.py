@@ -3,40 +3,50 @@
 import re
 from collections import Counter
 
-from cisift.find.tests.excerpt import Line
-from cisift.find.tests.ledger import Ledger
+from cisift.find.tests.collector import TestCollector
+from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.gopackage import Package
 from cisift.find.tests.runners.gotestsum import Summary
-from cisift.find.tests.runners.totals import read_totals
+from cisift.model.result import Line
+
+MARKERS = (
+    "=== RUN ",
+    "--- (?:FAIL|PASS|SKIP): ",
+    "FAIL\t",
+    "ok  \t",
+    "panic: test timed out",
+    "=== Failed",
+    r"DONE \d",
+)
 
 _SWITCH = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
 _RESULT = re.compile(r"\s*+--- (PASS|FAIL|SKIP): (\S+) \(\d")
 _PACKAGE = re.compile(r"(?:FAIL|ok  )\t(\S+)")
 _DONE = re.compile(r"DONE (?:\d+ runs, )?\d+ tests?\b")
 _LINES_AFTER_A_SUITE = 60  # room for Ginkgo's deprecation notices
-_MOST_UNCLAIMED_LINES = 20_000  # then the run is over, though its last line never came
+_MOST_STRAY_LINES = 20_000  # then the run is over, though its last line never came
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.following = False
-        self._ledger = ledger
-        self._package = Package(ledger)
+        self._tests = tests
+        self._package = Package(tests)
         self._speaker = ""  # the test whose messages these lines are
         self._ended = False  # it has its result, so only indented lines and a panic are still its own
-        self._unclaimed = 0
+        self._stray_lines = 0
         self._summary: Summary | None = None
         self._first_run: Counter[str] | None = None  # gotestsum's totals before it reruns the failed tests
         self._has_results = False  # go test's own, which gotestsum's summary would only repeat
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         text = line.text
         if text.startswith("DONE ") and _DONE.match(text):
             self._end_gotestsum(read_totals(text))
         elif self._summary:
-            self._summary.read(line)
+            return self._summary.read(line)
         elif text == "=== Failed":
-            self._summary, self.following = Summary(self._ledger), True
+            self._summary, self.following = Summary(self._tests), True
         elif switch := _SWITCH.match(text):
             self._listen_to(switch[1], ended=False)
             self._package.start(switch[1])
@@ -45,15 +55,20 @@ class Reader:
         elif package := _PACKAGE.match(text):
             self._end_package(package[1], failed=text.startswith("FAIL"))
             self._has_results = self._package.has_results
+            return "[" not in text  # [build failed], which the compiler explains
         elif text.startswith(("panic: ", "fatal error: ")):
             self._listen_to(self._speaker, ended=False)
             self._package.crash(self._speaker, line)
+            return bool(self._speaker) or "test timed out" in text
         elif self._ended and text and not text.startswith((" ", "\t", "##[error]")):
             self._speaker = ""
+            return False
         else:
             self._package.say(self._speaker, line)
-            self._unclaimed += not self._speaker
-            self.following = self._unclaimed < _MOST_UNCLAIMED_LINES
+            self._stray_lines += not self._speaker
+            self.following = self._stray_lines < _MOST_STRAY_LINES
+            return bool(self._speaker) and text.removeprefix("##[error]").startswith((" ", "\t"))
+        return True
 
     def close(self) -> None:
         if self._summary:
@@ -61,7 +76,7 @@ class Reader:
         self._end_package("", failed=True)
 
     def _read_result(self, test: str, verdict: str, line: Line) -> None:
-        suite, self._ledger.suite_verdict = self._ledger.suite_verdict, None
+        suite, self._tests.suite_verdict = self._tests.suite_verdict, None
         if suite and suite[0] == verdict and line.number - suite[1] < _LINES_AFTER_A_SUITE:
             verdict = "counted already"
         if verdict == "FAIL":
@@ -74,13 +89,13 @@ class Reader:
         if not self._summary and (totals["failure"] or totals["failures"]):
             return  # reruns follow
         if not self._has_results:
-            self._package = Package(self._ledger)  # what it has gathered lacks the packages' names
-            (self._summary or Summary(self._ledger)).close(self._first_run, totals["runs"] or 1)
+            self._package = Package(self._tests)  # what it has gathered lacks the packages' names
+            (self._summary or Summary(self._tests)).close(self._first_run, totals["runs"] or 1)
         self._summary = self._first_run = None
         self._has_results = self._package.has_results = self.following = False
 
     def _listen_to(self, test: str, *, ended: bool) -> None:
-        self._speaker, self._ended, self._unclaimed, self.following = test, ended, 0, True
+        self._speaker, self._ended, self._stray_lines, self.following = test, ended, 0, True
 
     def _end_package(self, name: str, *, failed: bool) -> None:
         self._package.close(name, failed=failed)

@@ -2,11 +2,13 @@
 
 import re
 
-from cisift.find.tests.diagnosis import diagnose
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.find.tests.runners.totals import read_totals
+from cisift.find.tests.collector import Failure, TestCollector
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.find.tests.runners import read_totals
+from cisift.model.result import Line
+
+MARKERS = ("FAIL ", " FAIL ", r"Tests: +\d")
 
 _FILE = re.compile(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
 _TOTALS = re.compile(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
@@ -15,21 +17,21 @@ _NOT_TESTS = ("Console", "Cannot log after tests are done", "Validation Warning"
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.following = False
-        self._ledger = ledger
+        self._tests = tests
         self._file = ""
-        self._block: Excerpt | None = None
+        self._block: Printout | None = None
         self._seen: set[tuple[str, str]] = set()
         self._failed = self._broken_files = 0
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         text = line.text
         if _TOTALS.match(text):
             self._end_block()
             totals = read_totals(text)
             self._failed = totals["failed"]
-            self._ledger.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
+            self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
             self.close()
         elif file := _FILE.match(text):
             self._end_block()
@@ -39,20 +41,21 @@ class Reader:
             self.following = False
         elif text.startswith("  ● "):
             self._end_block()
-            self._block = None if text[4:].startswith(_NOT_TESTS) else Excerpt([line])
+            self._block = None if text[4:].startswith(_NOT_TESTS) else Printout([line])
         elif text and not text.startswith(("   ", "\t")):
             self._end_block()
         elif self._block:
             self._block.add(line)
+        return bool(self._block or _FILE.match(text) or text.startswith(("Tests: ", "Test Suites: ")))
 
     def close(self) -> None:
         self._end_block()
-        self._ledger.count(failed=self._failed + self._broken_files)  # Jest's totals leave out such files
+        self._tests.count(failed=self._failed + self._broken_files)  # Jest's totals leave out such files
         self._seen, self._failed, self._broken_files, self.following = set(), 0, 0, False
 
     def _end_block(self) -> None:
         block, self._block = self._block, None
-        if not block or not self._ledger.has_room():
+        if not block or not self._tests.has_room():
             return
         lines = block.lines
         name = lines[0].text[4:]
@@ -63,4 +66,4 @@ class Reader:
         self._failed += name != _BROKEN_FILE
         # Without the file, which jest-junit does not record.
         test = TestName.of("", self._file if name == _BROKEN_FILE else name)
-        self._ledger.add(Failure(test, diagnose(self._ledger.member, lines, heading=1)))
+        self._tests.add(Failure(test, self._tests.explain(lines, heading=1)))

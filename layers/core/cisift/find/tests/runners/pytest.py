@@ -4,11 +4,20 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from cisift.find.tests.diagnosis import Diagnosis, diagnose, spans
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.find.tests.runners.totals import read_totals
+from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
+from cisift.find.tests.explanation import Explanation, spans
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.find.tests.runners import read_totals
+from cisift.model.result import Line
+
+MARKERS = (
+    r"==*+ (?:test session starts|FAILURES|ERRORS|short test summary info) =",
+    r"==*+ \d+ (?:failed|passed|skipped|xfailed|xpassed|error)",
+    r"FAILED [^\s:]++(?<=\.py)::",
+    r"ERROR [^\s:]++(?<=\.py)::",
+    r"[1-9]\d*+ (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
+)
 
 _BANNER = re.compile(r"=++ (.*) =+$")
 _TOTALS = re.compile(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
@@ -28,8 +37,8 @@ _FRAME = re.compile(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 class _Section:
     title: str
     phase: str | None
-    trace: Excerpt
-    output: Excerpt | None = None
+    trace: Printout
+    output: Printout | None = None
 
 
 @dataclass(slots=True)
@@ -37,7 +46,7 @@ class _Explained:
     title: str
     phase: str | None
     file: str
-    diagnosis: Diagnosis
+    explanation: Explanation
 
 
 @dataclass(slots=True)
@@ -55,15 +64,15 @@ class _Session:
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.following = False
-        self._ledger = ledger
+        self._tests = tests
         self._session = _Session()
         self._earlier: dict[str, list[Failure]] = {}  # by node id: the failures since the last full session
         self._full_size = 0
         self._reported: set[str] = set()
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         session, text = self._session, line.text
         banner = _BANNER.match(text) if text.startswith("=") else None
         totals = _TOTALS.match(text) if banner or text[:1].isdigit() else None
@@ -82,8 +91,10 @@ class Reader:
             self.following = True
         elif session.part in ("FAILURES", "ERRORS"):
             self._read_section(line)
+            return session.section is not None
         else:
-            self._read_verdict(line)
+            return self._read_verdict(line) or session.part == "warnings summary"
+        return True
 
     def close(self) -> None:
         self._end_session(None)
@@ -92,54 +103,46 @@ class Reader:
         section = self._session.section
         if heading := _HEADING.match(line.text):
             self._end_section()
-            self._session.section = _Section(heading[2], heading[1], Excerpt([line]))
+            self._session.section = _Section(heading[2], heading[1], Printout([line]))
         elif _REPORT.match(line.text):
             self._end_section()
         elif section:
             if not section.output and _CAPTURED.match(line.text):
-                section.output = Excerpt()
+                section.output = Printout()
             (section.output or section.trace).add(line)
 
-    def _read_verdict(self, line: Line) -> None:
+    def _read_verdict(self, line: Line) -> bool:
         session, text = self._session, line.text
         if "R" in text and (progress := _PROGRESS.match(text)):
             session.unnamed_flakes += progress[1].count("R.")
         if self._earlier and text.startswith("run-last-failure: rerun previous"):
             session.only_last_failed = "first" not in text
         words = ("FAILED" in text or "ERROR" in text or "RERUN" in text) or (self._earlier and "PASSED" in text)
-        if not words:
-            return
-        if found := _VERDICT_FIRST.match(text):
+        if words and (found := _VERDICT_FIRST.match(text)):
             verdict, node, message = found.groups("")
-        elif found := _VERDICT_LAST.match(text):
+        elif words and (found := _VERDICT_LAST.match(text)):
             (node, verdict), message = found.groups(), ""
         else:
-            return
+            return False
+        if "::" not in node and not (node.endswith(".py") and session.part == "short test summary info"):
+            return False
+        is_repeat = not session.part and node in self._reported  # a script prints the summary again
         if verdict == "PASSED":
             session.passed_again.update(self._earlier.keys() & {node})
-            return
-        is_node = "::" in node or (node.endswith(".py") and session.part == "short test summary info")
-        if not is_node or not self._ledger.has_room(max(len(session.failed), len(session.rerun)) // 2):
-            return
-        if not session.part and node in self._reported:
-            return  # a script repeats the summary of a session that is over
-        if verdict == "FAILED":
-            session.failed_in_call.add(_title(node))
-        if verdict == "RERUN":
-            session.rerun.setdefault(node, line)
-        elif not session.failed.get(node, (line, ""))[1]:
-            session.failed[node] = line, message
+        elif not is_repeat and max(len(session.failed), len(session.rerun)) < MOST_FAILURES:
+            _note_verdict(session, verdict, node, line, message)
+        return True
 
     def _end_section(self) -> None:
         session = self._session
         section, session.section = session.section, None
-        if section and self._ledger.has_room(len(session.explained)):
+        if section and self._tests.has_room():
             lines = section.trace.lines
             files = (found[1] for line in lines if (found := _FRAME.match(line.text)))
             file = next((file for file in files if file.endswith(".py") and "site-packages" not in file), "")
             output = section.output.lines if section.output else []
-            diagnosis = diagnose(self._ledger.member, lines, heading=1, output=output)
-            session.explained.append(_Explained(section.title, section.phase, file, diagnosis))
+            explanation = self._tests.explain(lines, heading=1, output=output)
+            session.explained.append(_Explained(section.title, section.phase, file, explanation))
 
     def _end_session(self, totals: Counter[str] | None) -> None:
         self._end_section()
@@ -148,16 +151,16 @@ class Reader:
         failures = list(by_node.values())
         flakes = {node: line for node, line in session.rerun.items() if node not in session.failed}
         if totals is None:  # killed or cut off, so a rerun may not have ended
-            self._ledger.count(failed=len(failures))
+            self._tests.count(failed=len(failures))
         else:
             self._count(session, totals, max(len(flakes), session.unnamed_flakes))
             self._settle_reruns(session, totals, by_node)
             for node, line in flakes.items():
-                failures.append(Failure(_test_name(node), diagnose(self._ledger.member, [line], heading=1), flaky=True))
-        if self._ledger.has_room():
+                failures.append(Failure(_test_name(node), self._tests.explain([line], heading=1), flaky=True))
+        if self._tests.has_room():
             self._reported.update(by_node)
         for failure in failures:
-            self._ledger.add(failure)
+            self._tests.add(failure)
 
     def _settle_reruns(self, session: _Session, totals: Counter[str], failures: dict[str, Failure]) -> None:
         """A session of no more tests than had failed is their rerun. A full one may be for another interpreter."""
@@ -167,14 +170,9 @@ class Reader:
         else:
             rerun_passed = self._earlier.keys() - failures.keys() if session.only_last_failed else set()
             for node in (session.passed_again | rerun_passed) - failures.keys():
-                attempts = self._earlier.pop(node)
-                for attempt in attempts:
-                    attempt.flaky = True
-                self._ledger.counts.failed = max(0, self._ledger.counts.failed - len(attempts))
-                self._ledger.counts.passed = max(0, self._ledger.counts.passed - 1)
-                self._ledger.count(flaky=1)
+                self._tests.passed_on_retry(self._earlier.pop(node))
         for node, failure in failures.items():
-            if self._ledger.has_room():
+            if self._tests.has_room():
                 self._earlier.setdefault(node, []).append(failure)
 
     def _count(self, session: _Session, totals: Counter[str], flaky: int) -> None:
@@ -182,7 +180,7 @@ class Reader:
         failed = session.failed_in_call | {each.title for each in session.explained if each.phase != "teardown"}
         teardowns = [each.title for each in session.explained if each.phase == "teardown"]
         failed_twice = sum(title in failed for title in teardowns)
-        self._ledger.count(
+        self._tests.count(
             passed=totals["passed"] + totals["xpassed"] - flaky - (len(teardowns) - failed_twice),
             failed=totals["failed"] + totals["error"] + totals["errors"] - failed_twice,
             skipped=totals["skipped"] + totals["xfailed"],
@@ -194,18 +192,29 @@ class Reader:
         nodes: dict[str, list[str]] = {}
         for node in session.failed:
             nodes.setdefault(_title(node), []).append(node)
-        found: dict[str, Diagnosis] = {}
+        found: dict[str, Explanation] = {}
         for each in sorted(session.explained, key=lambda each: each.phase == "teardown"):
             title = each.title.removeprefix("[doctest] ")
             named = nodes.get(title) or [title if title.endswith(".py") else _guessed_node(each.file, title)]
             node = min(named, key=lambda node: (node in found, not node.startswith(each.file)))
-            found.setdefault(node, each.diagnosis)
+            found.setdefault(node, each.explanation)
         for node, (line, message) in session.failed.items():
             if node not in found:
-                found[node] = diagnose(self._ledger.member, [line], heading=1, message=message)
+                found[node] = self._tests.explain([line], heading=1, message=message)
             elif not any(span.first_line <= line.number <= span.last_line for span in found[node].evidence):
-                found[node].evidence[1:1] = spans(self._ledger.member, [line])  # it has the id to rerun the test by
-        return {node: Failure(_test_name(node), diagnosis) for node, diagnosis in found.items()}
+                found[node].evidence[1:1] = spans(
+                    self._tests.coverage.name, [line]
+                )  # it has the id to rerun the test by
+        return {node: Failure(_test_name(node), explanation) for node, explanation in found.items()}
+
+
+def _note_verdict(session: _Session, verdict: str, node: str, line: Line, message: str) -> None:
+    if verdict == "FAILED":
+        session.failed_in_call.add(_title(node))
+    if verdict == "RERUN":
+        session.rerun.setdefault(node, line)
+    elif not session.failed.get(node, (line, ""))[1]:
+        session.failed[node] = line, message
 
 
 def _title(node: str) -> str:

@@ -2,11 +2,18 @@
 
 import re
 
-from cisift.find.tests.diagnosis import diagnose, spans
-from cisift.find.tests.excerpt import Excerpt, Line
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.ledger import Failure, Ledger
-from cisift.model.result import TestCounts
+from cisift.find.tests.collector import Failure, TestCollector
+from cisift.find.tests.explanation import spans
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import Printout
+from cisift.model.result import Line, TestCounts
+
+MARKERS = (
+    "Tests run: ",
+    r"\[[^\]\n]{1,30}+\] (?:\[\w++\] )?(?:Tests run: |Results:)",
+    "Results :",
+    r"\[ERROR\] (?:Failures|Errors): ?\n",
+)
 
 _LEVEL = re.compile(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
 _TOTALS = re.compile(
@@ -23,18 +30,18 @@ _MOST_SPANS = 3
 
 
 class Reader:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.following = False
-        self._ledger = ledger
+        self._tests = tests
         self._by_class: TestCounts | None = None  # stands in if the module's totals never come
         self._class = ""
         self._class_line: Line | None = None
-        self._trace: tuple[TestName, int, Excerpt] | None = None
+        self._trace: tuple[TestName, int, Printout] | None = None
         self._failures: dict[TestName, Failure] = {}
         self._by_method: dict[str, list[Failure]] = {}
         self._in_results = self._in_flakes = False
 
-    def read(self, line: Line) -> None:
+    def read(self, line: Line) -> bool:
         text = _LEVEL.sub("", line.text, 1)
         if totals := _TOTALS.match(text):
             self._end_trace()
@@ -50,11 +57,12 @@ class Reader:
         elif "<<< " in text and (failed := _FAILED_TEST.match(text)):
             self._end_trace()
             heading = [self._class_line, line] if self._class_line else [line]
-            self._trace, self._class_line = (self._test_name(failed[1]), len(heading), Excerpt(heading)), None
+            self._trace, self._class_line = (self._test_name(failed[1]), len(heading), Printout(heading)), None
         elif text.startswith("Running ") or line.text.startswith("[INFO]"):
             self._end_trace()
         elif self._trace:
             self._trace[2].add(line)
+        return bool(totals or self._trace or self._in_results)
 
     def close(self) -> None:
         self._end_trace()
@@ -83,16 +91,16 @@ class Reader:
         for failure in self._by_method.get(method, ()):
             if not owners or failure.test.scope.rpartition(".")[2] in owners:
                 failure.flaky |= self._in_flakes
-                evidence = failure.diagnosis.evidence
+                evidence = failure.explanation.evidence
                 if len(evidence) < _MOST_SPANS and _SAYS_WHERE.match(text, entry.end()):
-                    evidence += spans(self._ledger.member, [line])
+                    evidence += spans(self._tests.coverage.name, [line])
 
     def _read_lone_result(self, test: TestName, rest: str, line: Line) -> None:
         """In the end of a log, the closing list is all there is."""
-        if test not in self._failures and self._ledger.has_room(len(self._failures)):
+        if test not in self._failures and self._tests.has_room():
             message = _PLACES.sub("", rest, 1)
-            diagnosis = diagnose(self._ledger.member, [line], heading=1, message=message)
-            self._failures[test] = Failure(test, diagnosis, flaky=self._in_flakes)
+            explanation = self._tests.explain([line], heading=1, message=message)
+            self._failures[test] = Failure(test, explanation, flaky=self._in_flakes)
 
     def _test_name(self, text: str) -> TestName:
         if (found := _CLASS_LAST.match(text)) and "." not in found[1].partition("[")[0]:
@@ -105,15 +113,15 @@ class Reader:
         if not self._trace:
             return
         (test, heading, trace), self._trace = self._trace, None
-        if test not in self._failures and self._ledger.has_room(len(self._failures)):
-            failure = Failure(test, diagnose(self._ledger.member, trace.lines, heading=heading))
+        if test not in self._failures and self._tests.has_room():
+            failure = Failure(test, self._tests.explain(trace.lines, heading=heading))
             self._failures[test] = failure
             self._by_method.setdefault(re.split(r"[^\w$]", test.name)[0], []).append(failure)
 
     def _end_module(self, counts: TestCounts) -> None:
-        self._ledger.count(passed=counts.passed, failed=counts.failed, skipped=counts.skipped, flaky=counts.flaky)
+        self._tests.count(passed=counts.passed, failed=counts.failed, skipped=counts.skipped, flaky=counts.flaky)
         for failure in self._failures.values():
             failure.flaky |= counts.flaky > 0 and not counts.failed
-            self._ledger.add(failure)
+            self._tests.add(failure)
         self._by_class, self._failures, self._by_method = None, {}, {}
         self.following = self._in_results = self._in_flakes = False

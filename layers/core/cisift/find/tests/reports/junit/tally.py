@@ -3,12 +3,14 @@
 import re
 from dataclasses import dataclass
 
-from cisift.find.tests.diagnosis import Diagnosis, diagnose
-from cisift.find.tests.excerpt import Line, shorten
-from cisift.find.tests.identity import TestName
-from cisift.find.tests.junit.elements import Case, Suite, Verdict
-from cisift.find.tests.junit.pieces import visible
-from cisift.find.tests.ledger import Failure, Ledger
+from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.explanation import Explanation
+from cisift.find.tests.names import TestName
+from cisift.find.tests.printout import LINE_CHARS
+from cisift.find.tests.reports.junit.elements import Case, Suite, Verdict
+from cisift.find.tests.reports.xml_text import visible
+from cisift.match.excerpt import shorten
+from cisift.model.result import Line
 
 _MOST_REMEMBERED = 200_000  # about 15 MB; past it, repeated records of a test count separately
 _EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error"}
@@ -23,14 +25,14 @@ class _Described:
 
 
 class Tally:
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, tests: TestCollector) -> None:
         self.cases = 0
-        self._ledger = ledger
+        self._tests = tests
         self._verdicts: dict[int, Verdict] = {}
         self._counts: dict[Verdict, int] = {"passed": 0, "failed": 0, "skipped": 0, "flaky": 0}
         self._described: dict[int, _Described] = {}
         self._repeats: dict[int, int] = {}  # further passes of a test, which prove to be attempts if it fails
-        self._reruns: dict[int, Case] = {}  # pytest's repeated passes, to be judged at the end
+        self._reruns: dict[int, Case] = Capped()  # pytest's repeated passes, to be judged at the end
 
     def add(self, case: Case) -> None:
         self.cases += 1
@@ -40,7 +42,7 @@ class Tally:
         verdict = own
         if earlier == own == "passed":
             self._repeats[key] = self._repeats.get(key, 0) + 1
-            if _is_pytest(case) and self._ledger.has_room(len(self._reruns)):
+            if _is_pytest(case):
                 self._reruns[key] = case
         elif earlier:
             verdict = _after_retry(earlier, own, _is_pytest(case))
@@ -55,9 +57,6 @@ class Tally:
         elif verdict in ("failed", "flaky"):
             self._describe(key, case, flaky=verdict == "flaky")
 
-    def has_room(self) -> bool:
-        return self._ledger.has_room(len(self._described))
-
     def close(self) -> None:
         for key, case in self._reruns.items():
             # pytest writes a failed attempt as an empty case, but leaves it out of the suite's total.
@@ -66,18 +65,16 @@ class Tally:
                 self._counts["passed"] -= 1 + self._repeats[key]
                 self._counts["flaky"] += 1
                 self._describe(key, case, flaky=True)
-        self._ledger.count(**self._counts)
-        parents = {each.failure.test.parent for each in self._described.values()}
+        self._tests.count(**self._counts)
         for described in self._described.values():
             failure = described.failure
             if not described.suite.ran_in_order and not described.own_time:
                 failure.period = None
-            if failure.diagnosis.statement or failure.test not in parents:
-                self._ledger.add(failure)
+            self._tests.add(failure)
 
     def _describe(self, key: int, case: Case, *, flaky: bool) -> None:
-        if self.has_room():
-            failure = Failure(_name(case), _diagnose(self._ledger.member, case), flaky, case.period)
+        if self._tests.has_room():
+            failure = Failure(_name(case), _explain(self._tests, case), flaky, case.period)
             self._described[key] = _Described(failure, case.suite, "timestamp" in case.attributes)
 
 
@@ -102,7 +99,7 @@ def _name(case: Case) -> TestName:
     return TestName.of("" if is_ginkgo or scope == name or name.startswith(scope + " ") else scope, name)
 
 
-def _diagnose(member: str, case: Case) -> Diagnosis:
+def _explain(tests: TestCollector, case: Case) -> Explanation:
     problem = case.problem
     output = case.output.lines if case.output else []
     message = visible(problem.attributes.get("message", ""))[: 1 << 16] if problem else ""
@@ -110,13 +107,13 @@ def _diagnose(member: str, case: Case) -> Diagnosis:
         message = ""
     body = problem.text.lines if problem else []
     if _says_something(body):
-        return diagnose(member, body, output=output, message=message)
+        return tests.explain(body, output=output, message=message)
     if problem and message and not (message.startswith("exited with") and _says_something(output)):
-        lines = [Line(problem.number, problem.offset, shorten(text)) for text in message.split("\n")[:100]]
-        return diagnose(member, lines, output=output)
+        lines = [Line(problem.number, problem.offset, shorten(text, LINE_CHARS)) for text in message.split("\n")[:100]]
+        return tests.explain(lines, output=output)
     if problem and _says_something(output):
-        return diagnose(member, output, message=message or "failed")
-    return diagnose(member, [Line(case.number, case.offset, _name(case).name)], heading=1)
+        return tests.explain(output, message=message or "failed")
+    return tests.explain([Line(case.number, case.offset, _name(case).name)], heading=1)
 
 
 def _says_something(lines: list[Line]) -> bool:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable
 from xml.parsers import expat
 
-from cisift.find.tests.detection import root_position
-from cisift.find.tests.junit.elements import Case, Problem, Suite, Text, seconds
-from cisift.find.tests.junit.pieces import Piece
+from cisift.find.tests.reports import PROLOG
+from cisift.find.tests.reports.junit.elements import Case, Problem, Suite, Text, seconds
+from cisift.find.tests.reports.xml_text import Piece
 
 # The file's own prolog is never parsed, so it can declare no entity. This one names a DTD that is never loaded,
 # which makes a reference to an unknown entity harmless, and its root lets several documents follow each other.
 _PROLOG = '<!DOCTYPE file SYSTEM "none"><file>'
+_FILE_PROLOG = re.compile(PROLOG.encode(), re.DOTALL)
 _RESUME = re.compile(rb"<(?:\w{1,5}:)?test(?:suites?|case)[\s>/]")
 _PROBLEM = re.compile(rb"<(?:failure|error)[\s>/]")
 _SUITES = {"testsuites", "testsuite"}
@@ -45,7 +46,7 @@ class Parser:
 
     def feed(self, piece: Piece) -> None:
         self._piece_index += len(self._piece.data)
-        position = (root_position(piece.data) or 0) if not self._piece.data else 0
+        position = prolog.end() if not self._piece.data and (prolog := _FILE_PROLOG.match(piece.data)) else 0
         self._piece, self._counted = piece, (0, 0)
         while True:
             if not self._expat:

@@ -42,19 +42,9 @@ class TestName:
         return f"{owner}.{self.name.removesuffix('()')}" if is_method and owner not in self.name else self.name
 
     @property
-    def leaf(self) -> str:
-        return self.path.rpartition(".")[2]
-
-    @property
     def parent(self) -> "TestName":
-        """A Go test fails along with its subtest, usually with nothing to say for itself."""
         return TestName(self.scope, self.name.rpartition("/")[0])
 
     @property
     def fingerprint(self) -> str:
         return fingerprint("test", self.path)
-
-    def resembles(self, other: "TestName") -> bool:
-        """True if they differ only in how much of the scope their reporters give."""
-        mine, theirs = "." + self.path, "." + other.path
-        return mine.endswith(theirs) or theirs.endswith(mine)

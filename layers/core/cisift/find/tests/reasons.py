@@ -21,26 +21,26 @@ _JEST_VALUE = re.compile(r"(?:Expected|Received)[\w ]{0,30}: ")
 _CONTINUED_LINES = 4
 
 
-class Cause(NamedTuple):
+class Reason(NamedTuple):
     line: int
-    statement: str
+    message: str
     recognized: bool = True  # False where it is merely the first line
 
 
-def find_cause(lines: Sequence[str]) -> Cause | None:
+def find_reason(lines: Sequence[str]) -> Reason | None:
     texts = [line.strip().removeprefix("##[error]").lstrip() for line in lines]
     for style in (_pytest, _python_traceback, _rust, _gomega, _go, _exception):
-        if cause := style(texts):
-            return cause
+        if reason := style(texts):
+            return reason
     first = next((index for index, text in enumerate(texts) if text), None)
-    return None if first is None else Cause(first, _statement(texts, first), recognized=False)
+    return None if first is None else Reason(first, _statement(texts, first), recognized=False)
 
 
 def is_frame(text: str) -> bool:
     return _FRAME.match(text.lstrip()) is not None
 
 
-def _pytest(texts: list[str]) -> Cause | None:
+def _pytest(texts: list[str]) -> Reason | None:
     """The last group of `E` lines: earlier groups are the exceptions that led to it."""
     marked = [index for index, text in enumerate(texts) if text == "E" or text.startswith("E ")]
     if not marked:
@@ -52,23 +52,23 @@ def _pytest(texts: list[str]) -> Cause | None:
     at = 0
     if group[0].startswith('File "'):  # a syntax error shows its source first
         at = next((index for index, text in enumerate(group) if _EXCEPTION.match(text)), 0)
-    return Cause(first + at, _statement(group, at))
+    return Reason(first + at, _statement(group, at))
 
 
-def _python_traceback(texts: list[str]) -> Cause | None:
+def _python_traceback(texts: list[str]) -> Reason | None:
     frames = [index for index, text in enumerate(texts) if text.startswith('File "')]
     return _exception(texts, frames[-1]) if frames else None
 
 
-def _rust(texts: list[str]) -> Cause | None:
+def _rust(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
         if found := _RUST_PANIC.match(text):
             message = [found[1] or "", *_continuation(texts, index)]
-            return Cause(index if found[1] or len(message) == 1 else index + 1, " ".join(message).strip() or text)
+            return Reason(index if found[1] or len(message) == 1 else index + 1, " ".join(message).strip() or text)
     return None
 
 
-def _gomega(texts: list[str]) -> Cause | None:
+def _gomega(texts: list[str]) -> Reason | None:
     verdict = next((index for index, text in enumerate(texts) if _GINKGO_VERDICT.match(text)), None)
     if verdict is not None:
         texts = [*texts[:verdict], _GINKGO_VERDICT.sub("", texts[verdict]), *texts[verdict + 1 :]]
@@ -78,13 +78,13 @@ def _gomega(texts: list[str]) -> Cause | None:
             return _gomega_error(texts, index)
         if texts[index] == "Expected" and _GOMEGA_TYPE.match(texts[index + 1]):
             first = index if verdict is None else verdict
-            return Cause(first, _GOMEGA_TYPE.sub("", " ".join([texts[first], *_continuation(texts, first, 6)])))
+            return Reason(first, _GOMEGA_TYPE.sub("", " ".join([texts[first], *_continuation(texts, first, 6)])))
     if verdict is None:
         return None
-    return Cause(verdict, " ".join([texts[verdict], *_continuation(texts, verdict, 1)]))
+    return Reason(verdict, " ".join([texts[verdict], *_continuation(texts, verdict, 1)]))
 
 
-def _gomega_error(texts: list[str], index: int) -> Cause:
+def _gomega_error(texts: list[str], index: int) -> Reason:
     """Gomega dumps the error's fields, with its message above them or, in old versions, below."""
     if texts[index + 1].endswith("{"):
         ends = (at for at in range(index + 2, len(texts)) if texts[at] in ("occurred", ""))
@@ -92,16 +92,16 @@ def _gomega_error(texts: list[str], index: int) -> Cause:
     else:
         at = index + (1 if _GOMEGA_TYPE.sub("", texts[index + 1]) else 2)
     at = min(at, len(texts) - 1)
-    return Cause(at, _GOMEGA_TYPE.sub("", texts[at]))
+    return Reason(at, _GOMEGA_TYPE.sub("", texts[at]))
 
 
-def _go(texts: list[str]) -> Cause | None:
+def _go(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
         if text.startswith("Error:") and any(above.startswith("Error Trace:") for above in texts[:index]):
             details = takewhile(lambda line: not line.startswith(("Diff:", "Test:")), _continuation(texts, index))
-            return Cause(index, " ".join([text.removeprefix("Error:"), *details]))
+            return Reason(index, " ".join([text.removeprefix("Error:"), *details]))
         if _GO_CRASH.match(text):
-            return Cause(index, text.partition(" [recovered")[0])
+            return Reason(index, text.partition(" [recovered")[0])
     # t.Log and t.Error print alike, so go by the wording, or else take the last.
     messages = [index for index, text in enumerate(texts) if _GO_MESSAGE.match(text)]
     if not messages:
@@ -109,17 +109,17 @@ def _go(texts: list[str]) -> Cause | None:
     values = {at: list(takewhile(_GO_COMPLAINT.match, texts[at + 1 : at + 3])) for at in messages}
     at = next((at for at in messages if values[at] or _GO_COMPLAINT.search(texts[at])), messages[-1])
     message = [_GO_MESSAGE.sub("", text, 1) for text in texts[at : at + 6]]
-    return Cause(at, " ".join([message[0], *values[at]]) if values[at] else _statement(message, 0))
+    return Reason(at, " ".join([message[0], *values[at]]) if values[at] else _statement(message, 0))
 
 
-def _exception(texts: list[str], start: int = 0) -> Cause | None:
+def _exception(texts: list[str], start: int = 0) -> Reason | None:
     for index in range(start, len(texts)):
         if texts[index].startswith(("expect(", "Error: expect(")):
             values = [text for text in texts[index + 1 : index + 8] if _JEST_VALUE.match(text)]
             matcher = texts[index].removeprefix("Error: ").partition(" // ")[0]
-            return Cause(index, " ".join([matcher, *values[:2]]))
+            return Reason(index, " ".join([matcher, *values[:2]]))
         if _EXCEPTION.match(texts[index]):
-            return Cause(index, _with_root_cause(_statement(texts, index), texts[index + 1 :]))
+            return Reason(index, _with_root_cause(_statement(texts, index), texts[index + 1 :]))
     return None
 
 

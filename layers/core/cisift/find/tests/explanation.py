@@ -1,15 +1,15 @@
-"""Turns the output of one failed test into a statement of the cause and the lines that show it."""
+"""Turns the output of one failed test into the reason and the lines that show it."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import takewhile
 
-from cisift.find.tests.causes import Cause, find_cause, is_frame
-from cisift.find.tests.excerpt import Line
 from cisift.find.tests.mentions import find_mentions
+from cisift.find.tests.reasons import Reason, find_reason, is_frame
+from cisift.match.excerpt import excerpt, masked, shorten
 from cisift.match.redaction import redact
-from cisift.model.result import Evidence
+from cisift.model.result import Evidence, Line
 
 _LEADING_LINES = 9  # a reader takes in about ten lines, and the next failure deserves one
 _NEAR = 5  # a cause this close to the test's heading is shown together with it
@@ -26,29 +26,26 @@ _LIBRARY = re.compile(
 
 
 @dataclass(slots=True)
-class Diagnosis:
-    statement: str
-    evidence: list[Evidence]
-    mentions: list[str]
+class Explanation:
+    message: str = ""
+    evidence: list[Evidence] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
 
 
-def diagnose(
-    member: str, lines: Sequence[Line], *, heading: int = 0, output: Sequence[Line] = (), message: str = ""
-) -> Diagnosis:
-    """`heading` counts the first `lines` that only name the test; `message` is the reporter's own summary."""
-    lines = _redacted(lines)
+def explain(member: str, lines: Sequence[Line], heading: int, output: Sequence[Line], message: str) -> Explanation:
+    lines = masked(lines)
     texts = [line.text for line in lines]
-    cause = find_cause(texts[heading:]) or Cause(-heading, "", recognized=False)
-    key, statement = heading + cause.line, cause.statement
-    if message and not cause.recognized and (stated := find_cause(redact(message).split("\n"))):
-        statement = stated.statement
+    cause = find_reason(texts[heading:]) or Reason(-heading, "", recognized=False)
+    key, statement = heading + cause.line, cause.message
+    if message and not cause.recognized and (stated := find_reason(redact(message).split("\n"))):
+        statement = stated.message
     evidence = [span for chosen in _choose(texts, key) for span in spans(member, [lines[at] for at in chosen])]
     evidence.sort(key=lambda span: not span.first_line <= lines[key].number <= span.last_line)
     if evidence:
         evidence[0].gist = _gist(texts, key, heading)
-    printed = [line.text for line in _redacted(output)]
+    printed = [line.text for line in masked(output)]
     told = (text for text in (statement, *texts[key:], *texts[heading:key], *printed) if not is_frame(text))
-    return Diagnosis(statement, evidence, find_mentions(told))
+    return Explanation(" ".join(statement.split()), evidence, find_mentions(told))
 
 
 def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:
@@ -62,14 +59,7 @@ def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:
     for run in runs:
         while not run[-1].text.strip():
             run.pop()
-        text = "\n".join(map(_cut, redact("\n".join(line.text for line in run)).split("\n")))
-        yield Evidence(member, run[0].number, run[-1].number, run[0].offset, text)
-
-
-def _redacted(lines: Sequence[Line]) -> list[Line]:
-    """All at once, since a private key is only recognized whole."""
-    texts = redact("\n".join(line.text for line in lines)).split("\n")
-    return [Line(line.number, line.offset, text) for line, text in zip(lines, texts, strict=False)]
+        yield excerpt(member, run, width=_SHOWN_CHARS)
 
 
 def _choose(texts: list[str], key: int) -> list[list[int]]:
@@ -102,8 +92,4 @@ def _gist(texts: list[str], key: int, heading: int) -> str:
     for at in (*sorted(marked, key=lambda at: abs(at - key))[:1], *(places or message)[:1]):
         if len(chosen) < _GIST_LINES:
             chosen.add(at)
-    return "\n".join(_cut(texts[at].strip()) for at in sorted(chosen))
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= _SHOWN_CHARS else text[: _SHOWN_CHARS - 1] + "…"
+    return "\n".join(shorten(texts[at].strip(), _SHOWN_CHARS) for at in sorted(chosen))

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
-from cisift.find.tests.excerpt import LINE_CHARS, Excerpt, Line, shorten
-from cisift.find.tests.junit.pieces import visible
-from cisift.model.result import Period
+from cisift.find.tests.printout import LINE_CHARS, Printout
+from cisift.find.tests.reports.xml_text import visible
+from cisift.match.excerpt import shorten
+from cisift.model.result import Line, Period
 
 Verdict = Literal["passed", "failed", "skipped", "flaky"]
 
@@ -20,7 +21,7 @@ class Text:
     """An element's text, which the parser delivers in fragments, as lines."""
 
     def __init__(self) -> None:
-        self._excerpt = Excerpt()
+        self._printout = Printout()
         self._start: tuple[int, int] | None = None
         self._partial = ""
 
@@ -33,13 +34,13 @@ class Text:
 
     def end_line(self) -> None:
         if self._start:
-            self._excerpt.add(Line(*self._start, self._partial))
+            self._printout.add(Line(*self._start, self._partial))
         self._start, self._partial = None, ""
 
     @property
     def lines(self) -> list[Line]:
         self.end_line()
-        return [Line(number, offset, shorten(visible(text))) for number, offset, text in self._excerpt.lines]
+        return [replace(line, text=shorten(visible(line.text), LINE_CHARS)) for line in self._printout.lines]
 
 
 @dataclass(slots=True)
