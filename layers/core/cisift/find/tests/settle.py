@@ -22,13 +22,14 @@ def add_test_counts(results: Iterable[Result]) -> dict[TestSource, TestCounts]:
 
 def with_test_records(result: Result) -> Result:
     """Version 1 stored an archive's tests settled already, with the source of their counts."""
-    in_report = result.tests_source == "junit"
-    for candidate in result.candidates:
-        if candidate.kind == "test" and not candidate.test and not candidate.overflow:
-            candidate.test = TestRecord("", in_report)
-    if result.tests and not result.test_counts:
-        result.test_counts = {"report" if in_report else "console": result.tests}
-    return result
+    if result.test_counts or not (result.tests or result.candidates):
+        return result
+    record = TestRecord("", in_report=result.tests_source == "junit")
+    return replace(
+        result,
+        test_counts={"report" if record.in_report else "console": result.tests} if result.tests else {},
+        candidates=[replace(c, test=c.test or record) if c.kind == "test" else c for c in result.candidates],
+    )
 
 
 def settle_tests(result: Result) -> Result:
