@@ -1,12 +1,33 @@
 import pytest
 
-from cisift.find.records import Level, json_format
-from cisift.find.records.fields import structured_record
-from cisift.find.records.text_formats import FORMATS, LOGFMT_SAMPLES, text_record
+from cisift.find.records.text_formats import text_formats
 from cisift.find.records.times import parse_time, with_year_of
 from tests.find.logs import report_of, zap
 
-TEXT_SAMPLES = [*(sample for text_format in FORMATS for sample in text_format.samples), *LOGFMT_SAMPLES]
+# One error per schema, each with the message "sync failed" and the error "disk full".
+JSON_SAMPLES = {
+    "zap": '{"level":"error","ts":1772446504.12,"msg":"sync failed","error":"disk full"}',
+    "OpenTelemetry": '{"severity_text":"ERROR","timestamp":"2026-03-02T10:15:04Z","body":"sync failed",'
+    '"attributes":{"exception.message":"disk full"}}',
+    "OTLP": '{"timeUnixNano":"1772446504000000000","severityNumber":17,"body":{"stringValue":"sync failed"},'
+    '"attributes":[{"key":"error","value":{"stringValue":"disk full"}}]}',
+    "slog": '{"time":"2026-03-02T11:15:04+01:00","level":"ERROR","msg":"sync failed","err":"disk full"}',
+    "logrus": '{"error":"disk full","level":"error","msg":"sync failed","time":"2026-03-02T10:15:04Z"}',
+    "ECS": '{"@timestamp":"2026-03-02T10:15:04Z","log":{"level":"error"},"message":"sync failed",'
+    '"error":{"message":"disk full"}}',
+    "ECS, dotted": '{"@timestamp":"2026-03-02T10:15:04Z","log.level":"ERROR","message":"sync failed",'
+    '"error.message":"disk full"}',
+    "pino": '{"level":50,"time":1772446504120,"pid":7,"err":{"message":"disk full"},"msg":"sync failed"}',
+    "bunyan": '{"name":"shop","pid":7,"level":50,"err":{"message":"disk full"},"msg":"sync failed",'
+    '"time":"2026-03-02T10:15:04Z","v":0}',
+    "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
+}
+
+TEXT_SAMPLES = [
+    *(sample for text_format in text_formats() for sample in text_format.samples),
+    'time="2026-03-02T10:15:04Z" level=error msg="sync failed" error="disk full"',
+    'level=ERROR ts=2026-03-02T10:15:04Z msg="sync failed"',
+]
 MOMENT = 1772446504
 
 GO_TRACE = ["example.com/shop/cart.(*Store).Save", "\t/src/cart/store.go:31", "runtime.goexit", "\t/go/asm.s:1700"]
@@ -25,22 +46,22 @@ JAVA_TRACE = [
 NODE_TRACE = ["TypeError: no room for carts", "    at save (/app/cart.js:3:9) {", "  code: 'E_FULL'", "}"]
 
 
-def test_every_format_has_samples():
-    assert all(text_format.samples for text_format in FORMATS)
+@pytest.mark.parametrize("text_format", text_formats(), ids=lambda text_format: text_format.name)
+def test_a_format_is_the_first_to_match_its_samples(text_format):
+    assert text_format.samples
+    for sample in text_format.samples:
+        assert next(other for other in text_formats() if other.pattern.match(sample)) is text_format, sample
 
 
-@pytest.mark.parametrize("sample", json_format.SAMPLES.values(), ids=json_format.SAMPLES)
-def test_json_samples(sample):
-    record = structured_record(json_format.decode(sample.encode()), sample.encode())
-    assert (record.level, record.message, record.error) == (Level.ERROR, "sync failed", "disk full")
-    assert int(parse_time(record.time)[0]) == MOMENT
-
-
-@pytest.mark.parametrize("sample", TEXT_SAMPLES)
-def test_text_samples(sample):
-    record = text_record(sample.encode())
-    assert (record.level, record.message) == (Level.ERROR, "sync failed")
-    assert record.error == ("disk full" if "disk full" in sample else "")
+@pytest.mark.parametrize("above", [[], ["a banner"]], ids=["first", "after a plain line"])
+@pytest.mark.parametrize("sample", [*JSON_SAMPLES.values(), *TEXT_SAMPLES])
+def test_samples(sample, above):
+    report = report_of([*above, sample])
+    (finding,) = report.findings
+    assert (report.coverage.errors, finding.evidence[0].first_line) == (1, len(above) + 1)
+    assert finding.title == ("sync failed: disk full" if "disk full" in sample else "sync failed")
+    if sample in JSON_SAMPLES.values():
+        assert int(finding.periods[0].start) == MOMENT
 
 
 @pytest.mark.parametrize(
@@ -64,7 +85,7 @@ def test_error_words_do_not_make_an_error(line):
 
 
 def test_all_formats_mix_in_one_file():
-    samples = [*json_format.SAMPLES.values(), *TEXT_SAMPLES]
+    samples = [*JSON_SAMPLES.values(), *TEXT_SAMPLES]
     coverage = report_of(["a banner", *samples]).coverage
     assert (coverage.records, coverage.errors) == (len(samples) + 1, len(samples))
 

@@ -1,10 +1,17 @@
 import pytest
 
+from cisift.find.services.phrases import PHRASES, phrases_in
 from tests.find.logs import findings_of, reconcile, zap
 
 
 def repeated(message, seconds, **fields):
     return [zap(second, "info", message.format(n=n + 2), **fields) for n, second in enumerate(seconds)]
+
+
+@pytest.mark.parametrize("name", PHRASES)
+def test_a_phrase_matches_its_examples(name):
+    examples, counterexamples = PHRASES[name]["examples"], PHRASES[name].get("counterexamples", [])
+    assert [text for text in examples + counterexamples if name in phrases_in(text.encode())] == examples
 
 
 @pytest.mark.parametrize(

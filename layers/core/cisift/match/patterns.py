@@ -45,13 +45,13 @@ def pattern_set(patterns: Iterable[str], *, anchored: bool = False) -> Callable[
     return match
 
 
-def line_finder(pattern: str) -> Callable[[bytes], Iterator[int]]:
+def line_finder(pattern: str) -> Callable[..., Iterator[int]]:
     """A function that yields where each line of a text starts that has the pattern. `^` and `$` hold at every line."""
     # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
     match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
 
-    def find(text: bytes) -> Iterator[int]:
-        position, size = 0, len(text)
+    def find(text: bytes, position: int = 0) -> Iterator[int]:
+        size = len(text)
         while position < size and (end := match(re2._Anchor.ANCHOR_START, text, position, size)[0][1]) > 0:
             yield text.rfind(b"\n", 0, end) + 1
             position = text.find(b"\n", end) + 1 or size

@@ -11,26 +11,11 @@ import orjson
 from cisift.find.records.fields import LEVEL_KEYS, MESSAGE_KEYS, level_of
 from cisift.find.records.record import Level
 
-# One error per schema, each with the message "sync failed" and the error "disk full".
-SAMPLES = {
-    "zap": '{"level":"error","ts":1772446504.12,"msg":"sync failed","error":"disk full"}',
-    "OpenTelemetry": '{"severity_text":"ERROR","timestamp":"2026-03-02T10:15:04Z","body":"sync failed",'
-    '"attributes":{"exception.message":"disk full"}}',
-    "OTLP": '{"timeUnixNano":"1772446504000000000","severityNumber":17,"body":{"stringValue":"sync failed"},'
-    '"attributes":[{"key":"error","value":{"stringValue":"disk full"}}]}',
-    "slog": '{"time":"2026-03-02T11:15:04+01:00","level":"ERROR","msg":"sync failed","err":"disk full"}',
-    "logrus": '{"error":"disk full","level":"error","msg":"sync failed","time":"2026-03-02T10:15:04Z"}',
-    "ECS": '{"@timestamp":"2026-03-02T10:15:04Z","log":{"level":"error"},"message":"sync failed",'
-    '"error":{"message":"disk full"}}',
-    "ECS, dotted": '{"@timestamp":"2026-03-02T10:15:04Z","log.level":"ERROR","message":"sync failed",'
-    '"error.message":"disk full"}',
-    "pino": '{"level":50,"time":1772446504120,"pid":7,"err":{"message":"disk full"},"msg":"sync failed"}',
-    "bunyan": '{"name":"shop","pid":7,"level":50,"err":{"message":"disk full"},"msg":"sync failed",'
-    '"time":"2026-03-02T10:15:04Z","v":0}',
-    "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
-}
-
-_PAIR = re.compile(r'"([\w.@ -]{1,64})" ?: ?(?:"((?:[^"\\]++|\\.)*+)"?|(-?\d{1,20}(?:\.\d{1,20})?))')
+_PAIR = re.compile(
+    r"""(?x) "([\w.@ -]{1,64})" [ ]?:[ ]?
+    (?: "((?:[^"\\]++|\\.)*+)"?           # "msg": "sync fai
+      | (-?\d{1,20}(?:\.\d{1,20})?) )     # "level": 50"""
+)
 _LAST_WINS = frozenset({"error", "err"})
 _OPENING = re.compile(rb'\{ ?"[^"]{1,64}" ?:')
 _TEXT_ENTRY = rb"[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\t|time=\"?\d{4}-"

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from functools import cache
 from itertools import pairwise
 from typing import Protocol
@@ -12,7 +12,8 @@ from msgspec import MsgspecError
 from cisift.find.records import json_format, traces
 from cisift.find.records.fields import structured_record
 from cisift.find.records.record import Level, Record
-from cisift.find.records.text_formats import FIRST_BYTES, OPENING, is_quiet_entry, text_record
+from cisift.find.records.text_formats import LOGFMT_OPENING, is_quiet_entry, text_formats, text_record
+from cisift.match.patterns import line_finder, verbose
 from cisift.read.text import Block
 from cisift.read.text.framing import INTERLEAVING, source_of, stamp_of
 from cisift.read.text.lines import RECORD_GAP
@@ -40,10 +41,11 @@ class Interest(Protocol):
 
 
 @cache
-def _entry_start(or_crash: bool) -> re.Pattern[bytes]:
-    if or_crash:
-        return re.compile(rb'\n(?:\{ ?"|%s|%s)' % (OPENING, traces.CRASH_OPENING))
-    return re.compile(rb'\n(?=[{%s])(?:\{ ?"|%s)' % (FIRST_BYTES, OPENING))
+def _possible_entries() -> Callable[..., Iterator[int]]:
+    """Finds the lines that start like an entry, so that a build's other output is passed over in one search."""
+    openings = {text_format.opening for text_format in text_formats()}
+    choices = [r'\{ ?"', LOGFMT_OPENING, verbose(traces.CRASH_OPENING), *sorted(openings)]
+    return line_finder("^(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(choices)) + ")")
 
 
 class _Source:
@@ -109,8 +111,7 @@ class RecordReader:
                 position, index = self._skip_plain_lines(text, position, index)
 
     def _skip_plain_lines(self, text: bytes, position: int, index: int) -> tuple[int, int]:
-        found = _entry_start(self.is_service_log).search(text, position - 1)
-        end = found.start() + 1 if found else len(text)
+        end = next(_possible_entries()(text, position), len(text))
         if end > position:
             lines = text.count(b"\n", position, end)
             self.plain_lines += lines - len(_BLANK_LINE.findall(text, position - 1, end))

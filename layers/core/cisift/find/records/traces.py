@@ -8,20 +8,22 @@ _HEAD_LINES = 150
 _TAIL_LINES = 50
 _LINE_BYTES = 4096
 
-_EXCEPTION = rb"(?:[\w$]++\.)*+[\w$]*(?:Error|Exception|Throwable|Failure|Exit|Interrupt)(?: \[\w++\])?(?::|$)"
-CRASH_OPENING = (
-    rb"panic: |fatal error: |Exception in thread \"|Traceback \(most recent call last\):"
-    rb"|thread '[^'\n]{1,200}'"
-    rb"(?: \(\d+\))? panicked at|FATAL ERROR: |Unhandled exception\. "
-    rb"|(?:Uncaught )?[A-Z]?[A-Za-z]{0,40}Error(?: \[\w+\])?: "
-)
-_CRASH = re.compile(CRASH_OPENING)
+CRASH_OPENING = r"""
+    panic:[ ] | fatal[ ]error:[ ]                                   # Go
+  | Exception[ ]in[ ]thread[ ]" | Unhandled[ ]exception\.[ ]        # Java, .NET
+  | Traceback[ ]\(most[ ]recent[ ]call[ ]last\):
+  | thread[ ]'[^'\n]+' (?:[ ]\(\d+\))? [ ]panicked[ ]at             # Rust
+  | FATAL[ ]ERROR:[ ] | (?:Uncaught[ ])? [A-Za-z]*Error (?:[ ]\[\w+\])? :[ ]    # Node: TypeError [ERR_X]: ...
+"""
+_CRASH = re.compile(CRASH_OPENING.encode(), re.VERBOSE)
 _ALWAYS_A_CRASH = (b"panic: ", b"fatal error: ", b"Exception in thread", b"thread '", b"FATAL ERROR: ", b"Unhandled ")
 _CONTINUES = re.compile(
-    rb"[ \t]|[}\])>][,;]?$|Traceback \(most|Caused by: |During handling of |The above exception |goroutine \d"
-    rb"|created by |\[signal |runtime stack:|panic\(|stack backtrace:|Node\.js v\d"
-    rb"|(?:[\w.~%@-]++/)++[\w%-]++\.\S++(?: [^()]*+\))?$|[a-z]\w*+\.(?:\(\*?\w|\w++(?:\.\w++)*+(?:\(.*\))?$)|"
-    + _EXCEPTION
+    rb"""(?x) [ \t] | [}\])>][,;]?$
+    | Traceback\ \(most | Caused\ by:[ ] | During\ handling\ of[ ] | The\ above\ exception[ ] | stack\ backtrace:
+    | goroutine\ \d | created\ by[ ] | \[signal[ ] | runtime\ stack: | panic\( | Node\.js\ v\d
+    | (?:[\w.~%@-]++/)++ [\w%-]++ \. \S++ (?:[ ][^()]*+\))? $       # example.com/shop/cart.(*Store).Save
+    | [a-z]\w*+ \. (?: \(\*?\w | \w++(?:\.\w++)*+ (?:\(.*\))? $ )   # main.main()
+    | (?:[\w$]++\.)*+ [\w$]* (?:Error|Exception|Throwable|Failure|Exit|Interrupt) (?:[ ]\[\w++\])? (?::|$)"""
 )
 
 

@@ -13,28 +13,28 @@ _CHAIN_LENGTH = 1200
 _ENOUGH_WORDS = 4
 
 _EXCEPTION = re.compile(
-    r"^(?:Caused by: |Exception in thread \"[^\"]*\" |Uncaught )?"
-    r"((?:[\w$]+\.)*[A-Z][\w$]*(?:Error|Exception|Throwable|Failure)\b.*|Error\b.*)"
+    r"""(?x) (?: Caused\ by:[ ] | Exception\ in\ thread\ "[^"]*"[ ] | Uncaught[ ] )?
+    ( (?:[\w$]+\.)* [A-Z][\w$]* (?:Error|Exception|Throwable|Failure)\b.* | Error\b.* )  # java.io.IOException: full"""
 )
 _WRAPPER = re.compile(
-    r"(?i)(?:reconciler? error|reconcil\w+ (?:failed|error)|unhandled error"
-    r"|(?:an? |unexpected |internal )?(?:error|exception)"
-    r"(?: occurred)?|failed|request (?:failed|errored)|Traceback \(most recent call last\):)?[.:!]?"
+    r"""(?ix) (?: reconciler?\ error | reconcil\w+\ (?:failed|error) | unhandled\ error | failed
+    | (?:an?[ ]|unexpected[ ]|internal[ ])? (?:error|exception) (?:\ occurred)?     # An error occurred.
+    | request\ (?:failed|errored) | Traceback\ \(most\ recent\ call\ last\): )? [.:!]?"""
 )
 _LINK = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^:]|:(?! ))++')
 _ADVICE = re.compile(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
 # These say how something failed, but not what.
 _GENERIC = re.compile(
-    r"(?i)(?:dial|read|write) (?:tcp|udp|unix)\b.*|lookup .*"
-    r"|(?:\w+ )?(?:connection (?:refused|reset|timed out)|no such "
-    r"(?:host|file)|context (?:deadline exceeded|canceled)|i/o timeout|no route to host|permission denied|broken pipe"
-    r"|timed out waiting for the condition|network is unreachable|request canceled).*|connect|net/http|transport"
+    r"""(?ix) (?:dial|read|write)\ (?:tcp|udp|unix)\b.* | lookup\ .* | connect | net/http | transport
+    | (?:\w+[ ])? (?: connection\ (?:refused|reset|timed\ out) | no\ such\ (?:host|file) | i/o\ timeout | broken\ pipe
+      | context\ (?:deadline\ exceeded|canceled) | no\ route\ to\ host | permission\ denied | request\ canceled
+      | timed\ out\ waiting\ for\ the\ condition | network\ is\ unreachable ) .*"""
 )
 _TARGET = re.compile(r"(?:Get|Post|Put|Patch|Delete|Head) \"?\w+://|dial \w+ [a-z]|(?:open|stat|mkdir) /")
 # A link of the chain with one of these changes what the rest means.
 _DECISIVE = re.compile(
-    r"\b\d{1,5}\b|code = \w+|\w(?:Error|Exception)$|^panic$|^fatal error$"
-    r"|(?i:\b(?:refused|timeout|timed out|forbidden|denied|unauthorized|is invalid|not found)\b)"
+    r"""(?x) \b\d{1,5}\b | code\ =\ \w+ | \w(?:Error|Exception)$ | ^panic$ | ^fatal\ error$   # HTTP 403, KeyError
+    | (?i:\b(?:refused|timeout|timed\ out|forbidden|denied|unauthorized|is\ invalid|not\ found)\b)"""
 )
 _CODE_KEYS = frozenset(
     {"status", "status_code", "statusCode", "http_status", "http.status_code", "http.response.status_code"}

@@ -29,7 +29,7 @@ _NOT_FOUND = re.compile(r'(?:^|: )[\w.]{1,200} "([^"]{1,253})" not found$')
 _CRASH_WORDS = ("observed a panic", "recovered from panic", "outofmemoryerror", "oomkilled", "uncaught exception")
 
 
-class _Cause(NamedTuple):
+class _Classified(NamedTuple):
     fingerprint: str
     title: str
     root: str  # the title, once records with other wrappers have joined
@@ -37,7 +37,7 @@ class _Cause(NamedTuple):
     crash: bool
 
     @classmethod
-    def of_rule(cls, rule: Rule, crash: bool = False) -> "_Cause":
+    def of_rule(cls, rule: Rule, crash: bool = False) -> "_Classified":
         return cls(fingerprint("error", "rule", rule.id), rule.title, rule.title, rule, crash)
 
 
@@ -59,19 +59,19 @@ def _tells_of_a_crash(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _classify(message: str, error: str, code: str, crash: bool, own_name: str, user_rules: RuleSet) -> _Cause:
+def _classify(message: str, error: str, code: str, crash: bool, own_name: str, user_rules: RuleSet) -> _Classified:
     crash = crash or _tells_of_a_crash(message) or _tells_of_a_crash(error)
     rule = user_rules.first_match(message) or (user_rules.first_match(error) if error else None)
     if rule is None and not crash:
         rule = _built_in().first_match(f"{message}: {error}" if error else message)
     if rule:
-        return _Cause.of_rule(rule, crash)
+        return _Classified.of_rule(rule, crash)
     if own_name:
         message, error = mask_own_name(message, own_name), mask_own_name(error, own_name)
     root, title = cause_of(message, error, crash)
     # The same id is all digits in one run, hex in the next and like a name in a third.
     alike = root.replace("<id>", "<name>").replace("<n>", "<name>")
-    return _Cause(fingerprint("error", alike + code), title + code, root + code, None, crash)
+    return _Classified(fingerprint("error", alike + code), title + code, root + code, None, crash)
 
 
 class ErrorGroups:
@@ -81,7 +81,7 @@ class ErrorGroups:
         self._limit = limit
         self._recovery = recovery
         self._groups: dict[str, _Group] = {}
-        self._recent: dict[str, list[tuple[str, _Cause]]] = {}  # by incident: each error so far, and its cause
+        self._recent: dict[str, list[tuple[str, _Classified]]] = {}  # by incident: each error so far, and its cause
         self.dropped: list[Candidate] = []  # squeezed out by more important causes; the caller takes them
 
     def add(self, record: Record) -> None:
@@ -112,14 +112,14 @@ class ErrorGroups:
             group.candidate.unrecovered_count = len(failing)
         return [group.candidate for group in self._groups.values()]
 
-    def _remember(self, incident: str | None) -> list[tuple[str, _Cause]]:
+    def _remember(self, incident: str | None) -> list[tuple[str, _Classified]]:
         if incident is None:
             return []
         if len(self._recent) > _RECENT_INCIDENTS:
             self._recent = dict(list(self._recent.items())[_RECENT_INCIDENTS // 2 :])
         return self._recent.setdefault(incident, [])
 
-    def _cause(self, record: Record, error: str, subject: Subject | None) -> _Cause:
+    def _cause(self, record: Record, error: str, subject: Subject | None) -> _Classified:
         classify = _classify if len(record.message) + len(error) < _LONGEST_CACHED else _classify.__wrapped__
         name = subject.name if subject and not subject.name.isdigit() else ""
         own_name = name if name in record.message or name in error else ""  # or it would only defeat the cache
@@ -127,10 +127,10 @@ class ErrorGroups:
         # A missing Secret is a cause. The reconciled object itself missing only means that it was deleted.
         missing = _NOT_FOUND.search(error) if error.endswith("not found") and not cause.rule else None
         if missing and subject and missing[1] == subject.name and _is_own_kind(record, missing[0]):
-            return _Cause.of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
+            return _Classified.of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
         return cause
 
-    def _new_group(self, cause: _Cause) -> _Group:
+    def _new_group(self, cause: _Classified) -> _Group:
         if len(self._groups) >= 2 * self._limit:
             ranked = sorted(
                 self._groups.values(), key=lambda group: (not group.candidate.crash, -group.candidate.records)
@@ -158,7 +158,7 @@ class ErrorGroups:
         candidate.incidents += 1
 
 
-def _same_as_earlier(error: str, earlier: list[tuple[str, _Cause]]) -> _Cause | None:
+def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Classified | None:
     """A failed attempt often logs its error twice, the second time wrapped."""
     for known, cause in earlier:
         if error and known and (error.endswith(known) or known.endswith(error)):

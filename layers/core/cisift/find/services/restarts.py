@@ -3,9 +3,9 @@
 import re
 
 from cisift.find.services.errors import MAX_SUBJECTS
+from cisift.match.excerpt import excerpt
 from cisift.match.masks import fingerprint, mask
-from cisift.match.redaction import redact
-from cisift.model.result import Candidate, Evidence
+from cisift.model.result import Candidate, Line
 from cisift.read.text import Block
 
 _OOM, _LOOP, _RESTART = "was killed for lack of memory (OOMKilled)", "keeps crashing (CrashLoopBackOff)", "restarted"
@@ -20,10 +20,11 @@ _PREVIOUS_LOG = re.compile(
 _GATES = (b"OOMKilled", b"CrashLoopBackOff", b"Back-off restarting", b"RESTARTS")
 _NAME = rb"[a-z0-9][a-z0-9.-]{0,252}"
 _STATE = re.compile(
-    rb"^(?:Name: ++(?P<described>%s)$|  name: (?P<manifest>%s)$" % (_NAME, _NAME)
-    + rb"|(?:%s ++)?(?P<listed>%s) ++\d++/\d++ ++\S++ ++(?P<restarts>\d++)\b.*" % (_NAME, _NAME)
-    + rb"|.*?(?:OOMKilled(?!\W{1,4}false)|CrashLoopBackOff|Back-off restarting failed container).*)",
-    re.MULTILINE,
+    rb"""(?mx) ^(?: Name:[ ]++ (?P<described>%(name)s) $ | [ ][ ]name:[ ] (?P<manifest>%(name)s) $
+      # shop  api-0  0/1  Error  3 (20s ago)  9m
+    | (?:%(name)s [ ]++)? (?P<listed>%(name)s) [ ]++ \d++/\d++ [ ]++ \S++ [ ]++ (?P<restarts>\d++)\b.*
+    | .*? (?:OOMKilled(?!\W{1,4}false) | CrashLoopBackOff | Back-off\ restarting\ failed\ container) .* )"""
+    % {b"name": _NAME}
 )
 _POD_IN_LINE = re.compile(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_NAME, _NAME, _NAME))
 
@@ -83,8 +84,5 @@ class RestartScanner:
             candidate.subjects.append(pod)
             candidate.subject_count += 1
         if len(candidate.evidence) < 3:
-            shown = redact(b"\n".join(lines).decode("utf-8", "replace")).split("\n")
-            line, offset = block.locate(index)
-            last_line = block.locate(index + len(lines) - 1)[0]
-            text = "\n".join(each[:_LINE_LENGTH] for each in shown)
-            candidate.evidence.append(Evidence(self._member, line, last_line, offset, text))
+            shown = [Line(*block.locate(at), text.decode("utf-8", "replace")) for at, text in enumerate(lines, index)]
+            candidate.evidence.append(excerpt(self._member, shown, width=_LINE_LENGTH))

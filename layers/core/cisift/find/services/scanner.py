@@ -4,10 +4,10 @@ from collections.abc import Container, Mapping
 
 from cisift.find.records import Level, Record, RecordReader
 from cisift.find.services.errors import ErrorGroups
+from cisift.find.services.phrases import Says, may_say_something, says
 from cisift.find.services.recovery import Recovery
 from cisift.find.services.stalls import Stalls
 from cisift.find.services.subjects import incident_of, named_in, subject_of
-from cisift.find.services.wording import Says, may_say_something, says
 from cisift.match.rules import RuleSet
 from cisift.model.result import Candidate
 

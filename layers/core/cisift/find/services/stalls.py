@@ -31,14 +31,14 @@ _TITLE_LENGTH = 160
 _RECENT = 16
 
 _COUNTER = re.compile(
-    r"(?i)\b(?:attempts?|retry|retries|try|tries|iteration|poll|check|elapsed|waited|after|in)"
-    r"\W{1,3}[\d.]+(?:(?:/| of )\d+)?"
-    r"|[\d.]+ ?(?:ms|s|secs?|seconds?|m|mins?|minutes?|attempts|retries|times)\b"
+    r"""(?ix) \b(?:attempts?|retry|retries|try|tries|iteration|poll|check|elapsed|waited|after|in)
+    \W{1,3} [\d.]+ (?:(?:/|\ of\ )\d+)?                                               # attempt 3 of 10
+    | [\d.]+ [ ]? (?:ms|s|secs?|seconds?|m|mins?|minutes?|attempts|retries|times)\b   # 1.5s"""
 )
 _NUMBER = re.compile(r"(?<![\w.:-])\d{1,15}(?![\w.:-]\w|[a-zA-Z])")
 _PROGRESS_FIELD = re.compile(
-    r"(?i)ready|replica|generation|remaining|desired|current|observed|expected|count|total|done|progress|pending|avail"
-    r"|percent|pct|processed|migrated|copied|complete|left|offset|^(?:pods|nodes|items|rows|bytes|lag)$"
+    r"""(?ix) ready|replica|generation|remaining|desired|current|observed|expected|count|total|done|progress|pending
+    | avail|percent|pct|processed|migrated|copied|complete|left|offset | ^(?:pods|nodes|items|rows|bytes|lag)$"""
 )
 _NOT_PROGRESS_FIELD = re.compile(r"(?i)retry|attempt|time|second")
 _KEPT_COUNT = re.compile(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status

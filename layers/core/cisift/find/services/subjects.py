@@ -23,8 +23,8 @@ _BARE_NAME = re.compile(r"[a-z][a-z0-9.-]{0,252}")
 _REFERENCE = re.compile(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
 # "ns/name" in prose, where a hyphen, a digit or the verb before it tells it from "read/write".
 _NAMED_IN_TEXT = re.compile(
-    r"(?:(?:sync|reconcil)(?:ed|ing) ['\"]?|(?<![\w./:@-])(?=[a-z/]{0,80}[\d-]))"
-    r"([a-z][a-z0-9-]{1,62})/([a-z][a-z0-9-]{0,200})(?![\w/-]|\.\w)"
+    r"""(?x) (?: (?:sync|reconcil)(?:ed|ing)[ ]['"]? | (?<![\w./:@-]) (?=[a-z/]{0,80}[\d-]) )
+    ([a-z][a-z0-9-]{1,62}) / ([a-z][a-z0-9-]{0,200}) (?![\w/-]|\.\w)    # syncing shop/gift, Cart shop/cart-1"""
 )
 _NAME_BYTES = 253
 _NO_KEY = "-"

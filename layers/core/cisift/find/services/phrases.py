@@ -1,0 +1,52 @@
+"""What a message below error level says: that something is waited for, that something worked, or neither."""
+
+import re
+import tomllib
+from collections.abc import Callable
+from enum import Enum, auto
+from functools import cache
+from pathlib import Path
+
+from cisift.match.patterns import pattern_set, verbose
+
+PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+_READ_LENGTH = 300
+_NAMES = list(PHRASES)
+
+
+class Says(Enum):
+    NOTHING = auto()
+    WAITING = auto()
+    SUCCESS = auto()
+
+
+def says(message: str) -> Says:
+    message = message[:_READ_LENGTH]
+    found = phrases_in(message.encode("utf-8", "replace"))
+    if "pause" in found:
+        found = phrases_in(re.sub(_pattern("pause"), "requeue ", message).encode("utf-8", "replace"))
+    share = re.search(_pattern("share_ready"), message) if "share_ready" in found else None
+    waits = "waiting" in found or ("requeue" in found and "lack" in found) or (share and int(share[1]) < int(share[2]))
+    if waits and "idle" not in found:
+        return Says.WAITING
+    return Says.SUCCESS if "success" in found and "doubt" not in found else Says.NOTHING
+
+
+def may_say_something(line: bytes) -> bool:
+    """False if no message within this line can."""
+    return not phrases_in(line).isdisjoint(("waiting", "success", "requeue"))
+
+
+def phrases_in(text: bytes) -> set[str]:
+    return {_NAMES[position] for position in _all_phrases()(text)}
+
+
+@cache
+def _all_phrases() -> Callable[[bytes], list[int]]:
+    return pattern_set(map(_pattern, PHRASES))
+
+
+@cache
+def _pattern(name: str) -> str:
+    return "(?i)" + verbose(PHRASES[name]["match"])
