@@ -18,17 +18,9 @@ _FORBIDDEN_REFERENCE = re.compile(
     rb"|x0{0,6}(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef]));"
 )
 _INVISIBLE = re.compile(r"(?:\x7f++|#x1B|\ufffd)\[[0-9;]*+[A-Za-z]|\x7f++")  # pytest and Jest respell ESC
-_DECLARED = re.compile(rb"""\s*<\?xml[^>]{0,80}?encoding\s*=\s*["']([\w.-]{1,40})""")
+_DECLARED = re.compile(r"""(?i)<\?xml[^>]{0,80}encoding=["'](iso-8859-(?:[1-9]|15)|windows-125[0-8]|gbk|gb18030)["']""")
 _PIECE_BYTES = 1 << 17
 _LONGEST_TOKEN = 16  # of those that must not be split between pieces: a reference, or the start of a tag
-
-
-def _as_windows_text(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeDecodeError)
-    return error.object[error.start : error.end].decode("cp1252", "replace"), error.end
-
-
-codecs.register_error("cisift-cp1252", _as_windows_text)
 
 
 @dataclass(slots=True)
@@ -58,8 +50,12 @@ def visible(text: str) -> str:
 def clean_pieces(chunks: Iterable[bytes]) -> Iterator[Piece]:
     slices = _even_slices(chunks)
     head = next(slices)
-    encoding = _encoding_of(head)
-    decoder = codecs.getincrementaldecoder(encoding)("cisift-cp1252" if encoding == "utf-8" else "replace")
+    encoding = sniff_encoding(head)
+    start = head.decode(encoding, "replace")
+    # The bytes come before the declaration, which is often wrong after a file was saved again.
+    if "\ufffd" in start[:-1] and (declared := _DECLARED.match(start)):
+        encoding = declared[1]
+    decoder = codecs.getincrementaldecoder(encoding)("replace")
     line_end = "\r" if b"\r" in head and b"\n" not in head else "\n"
     line, offset, consumed, held = 1, 0, 0, ""
     for stored in chain([head], slices):
@@ -84,25 +80,3 @@ def _even_slices(chunks: Iterable[bytes]) -> Iterator[bytes]:
             yield bytes(waiting[:_PIECE_BYTES])
             del waiting[:_PIECE_BYTES]
     yield bytes(waiting)
-
-
-def _encoding_of(head: bytes) -> str:
-    """Trust the bytes over the declaration, which is often wrong after a file was saved again."""
-    encoding = sniff_encoding(head)
-    declared = _DECLARED.match(head)
-    if encoding != "utf-8" or not declared or (not head.isascii() and _is_utf8(head)):
-        return encoding
-    try:
-        name = codecs.lookup(declared[1].decode()).name
-        plain = b"<a>\\u+-~\xff".decode(name, "replace").startswith("<a>\\u+-~")
-    except (LookupError, ValueError):
-        return encoding
-    return name if plain and name != "ascii" and not name.startswith("utf") else encoding
-
-
-def _is_utf8(head: bytes) -> bool:
-    try:
-        codecs.getincrementaldecoder("utf-8")().decode(head)
-    except UnicodeDecodeError:
-        return False
-    return True
