@@ -8,9 +8,10 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from cisift.find.builds import BuildScanner, keep_best
+from cisift.find.builds import keep_best
 from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.ranker import Weights
+from cisift.find.builds.scanner import scan
 from cisift.find.builds.survey import Survey
 from cisift.find.tests.console import ConsoleScanner
 from cisift.find.tests.settle import settle_tests
@@ -79,19 +80,16 @@ def average(scores: Iterable[Scores]) -> Scores:
 
 def _read(folder: Path, entry: dict) -> Case:
     name = entry["log"]
-    scanner, console = BuildScanner(name, RuleSet(())), ConsoleScanner(MemberCoverage(name))
-    for block in read_blocks([(folder / name).read_bytes()]):
-        scanner.feed(block)
+    console, blocks = ConsoleScanner(MemberCoverage(name)), list(read_blocks([(folder / name).read_bytes()]))
+    for block in blocks:
         console.feed(block)
     tests = settle_tests(console.finish()).candidates
     causes, blank = labelled_lines(folder, entry)
     familiar = _line_hashes(folder / entry["baseline"]) if "baseline" in entry else ()
     project = entry.get("group", name)
-    return Case(name, project, scanner.survey(), tests, frozenset(familiar), blank, causes)
+    return Case(name, project, scan(name, blocks, RuleSet(())).survey(), tests, frozenset(familiar), blank, causes)
 
 
 def _line_hashes(path: Path) -> Sequence[int]:
-    scanner = BuildScanner(path.name, RuleSet(()))
-    for block in read_blocks([path.read_bytes()]):
-        scanner.feed(block)
+    scanner = scan(path.name, read_blocks([path.read_bytes()]), RuleSet(()))
     return scanner.finish(service_log=False)[1]

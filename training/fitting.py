@@ -37,7 +37,7 @@ def examples(cases: Sequence[Case]) -> list[Example]:
     found = []
     for case in cases:
         lines = describe_lines(case.survey)
-        numbers = [case.survey.lines[described.cue.index].number for described in lines]
+        numbers = [case.survey.lines[described.line.index].number for described in lines]
         credit = [max(_credit(number, labelled) for labelled in case.causes) for number in numbers]
         if any(credit):
             rows = [[described.features.get(name, 0.0) for name in PRIORS] for described in lines]

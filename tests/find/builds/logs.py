@@ -1,6 +1,6 @@
 """Invented console logs, and the shortest way from one to its findings."""
 
-from cisift.find.builds import BuildScanner, keep_best
+from cisift.find.builds import keep_best, scanner
 from cisift.judge.builds.causes import choose_causes
 from cisift.match.rules import RuleSet
 from cisift.read.text import read_blocks
@@ -10,11 +10,9 @@ STAMP = "2026-05-04T08:00:00.1234567Z "
 
 def scan(log, *, name="ci.log", rules=(), service_log=False, block_bytes=1 << 20):
     data = log if isinstance(log, bytes) else log.encode()
-    scanner = BuildScanner(name, RuleSet(rules))
     chunks = (data[at : at + block_bytes] for at in range(0, len(data), block_bytes))
-    for block in read_blocks(chunks, block_bytes=block_bytes):
-        scanner.feed(block)
-    return scanner.finish(service_log=service_log)
+    blocks = read_blocks(chunks, block_bytes=block_bytes)
+    return scanner.scan(name, blocks, RuleSet(rules)).finish(service_log=service_log)
 
 
 def findings(log, *, outcome="failed", tests=(), baseline="", **options):

@@ -7,17 +7,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cisift.find.builds import BuildScanner, built_in_rules, keep_best, store
-from cisift.find.builds.catalog import classify, examine, line_rules, notable_lines, step_rules
+from cisift.find.builds import keep_best, line_rules, scanner, store
+from cisift.find.builds.catalog import classify, notable_lines
 from cisift.find.builds.kinds import SOUGHT
+from cisift.find.ci.system import systems
 from cisift.judge.builds.causes import choose_causes, possible_causes
 from cisift.match.rules import RuleSet, failed_examples
 from cisift.model.config import Rule
 from cisift.read.text import read_blocks
 from tests.find.builds.logs import filler, findings, scan
 
-EXAMPLES = [example for rule in built_in_rules() for example in rule.examples]
-MARKERS = [example for rule in step_rules() for example in rule.examples]
+EXAMPLES = [example for rule in line_rules() for example in rule.examples]
+MARKERS = [example for system in systems().values() for marker in system.markers for example in marker.examples]
 logs = st.lists(st.sampled_from([*EXAMPLES, *MARKERS * 3, *["", "  indented", filler(70)] * 20]), max_size=60).map(
     lambda lines: "\n".join([filler(20), *lines, ""])
 )
@@ -27,7 +28,7 @@ def each(rules):
     return pytest.mark.parametrize("rule", rules, ids=lambda rule: rule.id)
 
 
-@each(built_in_rules())
+@each(line_rules())
 def test_a_rule_agrees_with_its_examples_and_near_misses(rule):
     assert rule.examples
     assert rule.counterexamples
@@ -50,13 +51,6 @@ def test_no_rule_of_another_kind_takes_a_rules_examples(rule):
 @pytest.mark.parametrize("wrapper", ["", "#12 3.41 ", "##[error]"])
 def test_the_pass_over_a_block_finds_a_rules_examples(rule, wrapper):
     assert [example for example in rule.examples if notable_lines(f"x\n{wrapper}{example}\nx\n".encode()) != [2]] == []
-
-
-@each(step_rules())
-def test_markers_are_found_and_recognised(rule):
-    for example in rule.examples:
-        assert notable_lines(f"{example}\n".encode()) == [0]
-        assert examine(example.encode()).marker == rule.kind
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
@@ -86,13 +80,11 @@ def test_memory_does_not_grow_with_the_log(monkeypatch):
     def held_after(rounds):
         words = (str(n).translate(str.maketrans("0123456789", "ghijklmnop")) for n in range(rounds))
         chunks = (f'$ make\n{w}.c:1:1: error: {w * 300}\nThe command "x" exited with 2.\n'.encode() for w in words)
-        scanner = BuildScanner("ci.log", RuleSet(()))
         tracemalloc.start()
-        for block in read_blocks(chunks, block_bytes=1 << 15):
-            scanner.feed(block)
+        scanned = scanner.scan("ci.log", read_blocks(chunks, block_bytes=1 << 15), RuleSet(()))
         held = tracemalloc.get_traced_memory()[0]
         tracemalloc.stop()
-        return held, len(scanner.finish(service_log=False)[1])
+        return held, len(scanned.finish(service_log=False)[1])
 
     held_after(10)
     (small, _), (large, hashes) = held_after(1000), held_after(6000)

@@ -19,6 +19,7 @@ class Read:
         data = data.encode() if isinstance(data, str) else data
         walk, run = Walk([Source.from_stream("upload", io.BytesIO(data))], Limits()), RunReader()
         self.systems, skipped = {}, {}
+        self.timed_out = False
         for member in walk:
             reader = run.open(member)
             if reader.skip:
@@ -27,6 +28,7 @@ class Read:
             for block in read_blocks(member.chunks(), block_bytes=block_bytes):
                 reader.feed(block)
             reader.close()
+            self.timed_out |= reader.timed_out
             self.systems[member.name] = reader.system
         skipped |= run.superseded()
         self.notes = skipped | {entry.name: entry.note for entry in walk.coverage if entry.note}

@@ -13,6 +13,7 @@ AGENT = "[Container] 2026/05/04 08:30:00.123456 "
 CODEBUILD = AGENT + "Waiting for agent ping\n"
 PROW = "Docker in Docker enabled, initializing...\n"
 ACTIONS = "Current runner version: '2.330.0'\n##[group]Run make\nmake\n##[endgroup]\n"
+ACTION = "##[group]Run shop/deploy@v1\nwith:\n##[endgroup]\n"
 EXIT = "##[error]Process completed with exit code 2.\n"
 WIND_UP = "Post job cleanup.\n" + OUTPUT + "Cleaning up orphan processes\n"
 
@@ -50,7 +51,7 @@ ENDINGS = [
 OTHER_ENDINGS = [
     ("buildkite", BUILDKITE, KITE_FAILED + "~~~ Uploading artifacts\n" + OUTPUT, "failed"),
     ("buildkite", BUILDKITE, "", None),
-    ("travis", TRAVIS, 'The command "make" exited with 2.\n', None),
+    ("travis", TRAVIS, 'The command "make" exited with 2.\n', "failed"),
     ("codebuild", CODEBUILD, phase("BUILD", "FAILED") + OUTPUT + phase("POST_BUILD", "SUCCEEDED"), "failed"),
     ("codebuild", CODEBUILD, phase("BUILD", "SUCCEEDED") + phase("POST_BUILD", "SUCCEEDED"), "passed"),
     ("codebuild", CODEBUILD, phase("BUILD", "STOPPED"), "aborted"),
@@ -72,9 +73,30 @@ def test_outcome_however_the_log_is_saved_or_cut(system, opening, ending, outcom
 
 @pytest.mark.parametrize(("system", "opening", "ending", "outcome"), ENDINGS, ids=lambda v: str(v)[:24])
 def test_an_ending_that_is_only_quoted_decides_nothing(system, opening, ending, outcome):
-    assert Read(opening + ending + "\n" + OUTPUT).facts.outcome is None
     assert Read(opening + OUTPUT + f"+ echo '{ending.splitlines()[0]}'\n").facts.outcome is None
     assert Read(stamped(ACTIONS + ending)).facts.outcome is None
+
+
+@pytest.mark.parametrize(
+    ("opening", "ending", "outcome"),
+    [
+        (GITLAB, "ERROR: Job failed: exit code 3\n", "failed"),
+        (GITLAB, "Job succeeded\n", "passed"),
+        (JENKINS, "Finished: FAILURE\n", "failed"),
+        (JENKINS, "Finished: ABORTED\n", "aborted"),
+        (TRAVIS, "Done. Your build exited with 1.\n", "failed"),
+        (TRAVIS, "Done. Your build exited with 0.\n", "passed"),
+    ],
+)
+def test_a_closing_line_counts_at_the_end_only_and_also_after_an_unfinished_line(opening, ending, outcome):
+    assert Read(opening + ending + OUTPUT).facts.outcome is None
+    assert Read(opening + OUTPUT + "downloading..." + ending).facts.outcome == outcome
+    assert Read(OUTPUT + "x" * 50_000 + ending).facts.outcome == outcome
+
+
+def test_of_several_jobs_in_one_log_the_worst_decides():
+    log = GITLAB + "ERROR: Job failed: exit code 3\n" + GITLAB + OUTPUT + "Job succeeded\n"
+    assert Read(log).facts.outcome == "failed"
 
 
 @pytest.mark.parametrize(
@@ -85,7 +107,8 @@ def test_an_ending_that_is_only_quoted_decides_nothing(system, opening, ending, 
         ("INFO Job succeeded\n", None),
         ('The command "make" failed and exited with 1 during install.\n', "failed"),
         (EXIT, "failed"),
-        (EXIT + "compiling module\n", None),
+        (EXIT + OUTPUT, "failed"),
+        ("Exited with code 1\n" + OUTPUT, None),
         ("Process did not finish before 2h0m0s timeout\n", "failed"),
     ],
 )
@@ -105,15 +128,24 @@ def test_an_ending_is_known_without_the_start(ending, outcome):
         ("##[error]The operation was canceled.\n" + WIND_UP, "aborted"),
         (EXIT + WIND_UP + ACTIONS + WIND_UP, "failed"),
         (WIND_UP, None),
-        (EXIT + "##[group]Run make deploy\n##[endgroup]\ndeployed\n" + WIND_UP, None),
+        (EXIT + "##[group]Run make deploy\n##[endgroup]\ndeployed\n" + WIND_UP, "failed"),
         ("##[error]src/a.ts(3,1): unused name\nlint is advisory\n" + WIND_UP, None),
+        ("##[error]src/a.ts(3,1): unused name\n" + WIND_UP, None),
+        ("##[error]The region is slow\ntrying another\n" + WIND_UP, None),
+        (
+            ACTION + "##[error]The region is closed\n" + "|  at deploy.js:3\n" * 30 + "done\n" + ACTION + WIND_UP,
+            "failed",
+        ),
+        (ACTION + "##[error]The region is slow\n" + OUTPUT + WIND_UP, None),
+        (ACTION + "##[error]tar: File exists\n##[warning]Failed to restore: tar\n" + WIND_UP, None),
+        ("downloading..." + EXIT + WIND_UP, "failed"),
         ('echo "' + EXIT + WIND_UP, None),
-        ("Post job cleanup.\n##[error]Cache upload failed\nCleaning up orphan processes\n", None),
+        ("Post job cleanup.\n##[error]Cache upload failed\nCleaning up orphan processes\n", "failed"),
     ],
-    ids=range(13),
+    ids=range(19),
 )
 @pytest.mark.parametrize("block_bytes", [1, 150, 1 << 20])
-def test_an_actions_job_has_failed_if_its_last_own_step_ends_in_an_error(text, outcome, block_bytes):
+def test_an_actions_job_has_failed_if_any_step_ends_in_an_error(text, outcome, block_bytes):
     read = Read(stamped(ACTIONS + OUTPUT + text), block_bytes)
     assert (read.systems["upload"], read.facts.outcome) == ("actions", outcome)
 
@@ -171,3 +203,50 @@ def test_a_log_that_its_ci_cut_off_is_incomplete(text, outcome):
 def test_identity(log, expected):
     facts = Read(log).facts
     assert {name: getattr(facts, name) for name in expected} == expected
+
+
+def timed(*lines):
+    """An Actions job of (minute, second, text) lines."""
+    return stamped(ACTIONS) + "".join(f"2026-05-04T08:{m}:{s:02}.1234567Z {text}\n" for m, s, text in lines).encode()
+
+
+CANCELLED = "##[error]The operation was canceled."
+
+
+@pytest.mark.parametrize(
+    ("log", "hung"),
+    [
+        (timed((31, 0, "test_pay"), (41, 0, CANCELLED)), True),
+        (timed((41, 0, CANCELLED)), True),
+        (timed((31, 0, "test_pay"), (50, 0, "KeyboardInterrupt"), (50, 1, "1 passed"), (50, 2, CANCELLED)), True),
+        (timed((31, 0, "test_pay"), (40, 59, CANCELLED)), False),
+        (timed((31, 0, "test_pay"), (50, 0, "test_refund"), (50, 2, CANCELLED)), False),
+        (timed((31, 0, "test_pay"), (31, 2, CANCELLED), (50, 0, "Post job cleanup.")), False),
+        (
+            BUILDKITE + "\x1b_bk;t=1777883400000\atest_pay\n\x1b_bk;t=1777884000000\a# Received cancellation signal\n",
+            True,
+        ),
+        (
+            JENKINS
+            + "[2026-05-04T08:30:00.000Z] test_pay\n[2026-05-04T08:45:00.000Z] Aborted by ann\nFinished: ABORTED\n",
+            True,
+        ),
+        (
+            JENKINS
+            + "[2026-05-04T08:30:00.000Z] test_pay\nAborted by ann\n"
+            + "[2026-05-04T08:45:00.000Z] Sending interrupt signal to process\nFinished: ABORTED\n",
+            True,
+        ),
+        (
+            "2026-05-04T08:30:00.123456Z 00O "
+            + GITLAB
+            + "2026-05-04T08:45:00.123456Z 00O ERROR: Job failed: canceled\n",
+            True,
+        ),
+    ],
+    ids=range(10),
+)
+@pytest.mark.parametrize("block_bytes", [1, 1 << 20])
+def test_a_cancellation_after_ten_silent_minutes_is_a_hang(log, hung, block_bytes):
+    read = Read(log, block_bytes)
+    assert (read.facts.outcome, read.timed_out) == ("failed" if hung else "aborted", hung)

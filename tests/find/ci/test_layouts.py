@@ -33,8 +33,11 @@ def test_actions_job_and_step_files_count_once(folder):
         assert (read.facts.job, read.facts.outcome, read.complete) == ("ci / test", "failed", True)
 
 
-@pytest.mark.parametrize(("second", "tenth", "outcome"), [(PASSING, FAILING, "failed"), (FAILING, PASSING, None)])
-def test_of_step_files_alone_the_last_own_one_decides(second, tenth, outcome):
+@pytest.mark.parametrize(
+    ("second", "tenth", "outcome"),
+    [(PASSING, FAILING, "failed"), (FAILING, PASSING, "failed"), (PASSING, PASSING, None)],
+)
+def test_of_step_files_alone_any_that_failed_decides(second, tenth, outcome):
     files = {"t/2_a.txt": second, "t/10_b.txt": tenth, "t/19_Post a.txt": POST, "t/20_Complete job.txt": END}
     for read in in_any_order({name: stamped(text) for name, text in files.items()}):
         assert (read.counted, read.facts.outcome) == (sorted(files), outcome)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
-from cisift.find.builds import BuildScanner
+from cisift.find.builds.scanner import scan
 from cisift.judge.report import build_report, merge, summarize
 from cisift.match.masks import fingerprint
 from cisift.match.rules import RuleSet
@@ -44,9 +44,7 @@ def result(*candidates, console=None, complete=True, tests=None, tests_source=No
     member = MemberCoverage("service.log", records=errors + 10, errors=errors, complete=complete)
     blocks, hashes = [], []
     if console:
-        scanner = BuildScanner("build.log", RuleSet(()))
-        for block in read_blocks([console.encode()]):
-            scanner.feed(block)
+        scanner = scan("build.log", read_blocks([console.encode()]), RuleSet(()))
         blocks, hashes = scanner.finish(service_log=False)
     if "outcome" in facts:
         facts.setdefault("outcome_source", "manifest")

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 
 from cisift.config import load_config
-from cisift.find.builds import built_in_rules
+from cisift.find.builds import line_rules
 from cisift.match.rules import failed_examples, service_rules
 from cisift.match.rules.ruleset import Exemplified
 from cisift.present.render.terminal import inert
@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     groups: dict[str, Sequence[Exemplified]] = {
         "yours": load_config(arguments.config or arguments.file).rules,
         "service": service_rules(),
-        "build": built_in_rules(),
+        "build": line_rules(),
     }
     if arguments.action == "list":
         for origin, rules in groups.items():

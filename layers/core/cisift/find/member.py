@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from cisift.find.ci import MemberReader
+from cisift.find.ci import Job, MemberReader
 from cisift.find.services import RestartScanner, ServiceScanner
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
@@ -29,13 +29,13 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
         cut_lines += block.cut_lines
         plain_before = records.plain_lines
         records.feed(block)
-        ci_reader.feed(block)
         # Nothing but log entries: no tool has printed anything here.
         has_output = records.plain_lines > plain_before or not records.entries
+        ci_reader.feed(block, has_output)
         restarts.feed(block, has_output)
-        if has_output:
+        if has_output or ci_reader.job.system:
             if not builds or not console:
-                console, builds = _output_scanners(member, user_rules)
+                console, builds = _output_scanners(member, user_rules, ci_reader.job)
             console.feed(block)
             builds.feed(block)
         if services.errors.dropped:
@@ -59,15 +59,16 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
     if ci_reader.system is None:
         candidates += restarts.finish()
         blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
-    yield replace(tests, candidates=tests.candidates + candidates, build_blocks=blocks, line_hashes=list(hashes))
+    candidates[:0] = tests.candidates
+    yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=ci_reader.timed_out)
 
 
-def _output_scanners(member: Member, user_rules: RuleSet) -> tuple["ConsoleScanner", "BuildScanner"]:
+def _output_scanners(member: Member, user_rules: RuleSet, job: Job) -> tuple["ConsoleScanner", "BuildScanner"]:
     # A service's log alone needs neither.
     from cisift.find.builds import BuildScanner
     from cisift.find.tests.console import ConsoleScanner
 
-    return ConsoleScanner(member.coverage), BuildScanner(member.name, user_rules)
+    return ConsoleScanner(member.coverage), BuildScanner(member.name, user_rules, job)
 
 
 def _is_part_of_a_record(block: BuildBlock, candidates: list[Candidate]) -> bool:

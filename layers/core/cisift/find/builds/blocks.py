@@ -2,15 +2,16 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from cisift.find.builds.catalog import shape_of
 from cisift.find.builds.features import LineFeatures, describe_lines, is_record
 from cisift.find.builds.growth import grow
 from cisift.find.builds.kinds import CAUSES, CONCLUSIVE, STRONG
 from cisift.find.builds.ranker import Weights, pooled, score
-from cisift.find.builds.step import Step
 from cisift.find.builds.survey import ABOVE, SCRIPT_LINES, RuleMatch, Survey
-from cisift.match.redaction import redact
+from cisift.find.ci.step import Step
+from cisift.match.excerpt import masked
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 8
@@ -42,15 +43,15 @@ def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
         return [] if survey.service_log else _bare_ending(survey)
     lines = [described for described in describe_lines(survey) if _may_be_cause(survey, described)]
     bias = _IN_SERVICE_LOG if survey.service_log else 0.0
-    scores = {described.cue.index: score(described.features, weights) + bias for described in lines}
-    lines.sort(key=lambda described: -scores[described.cue.index])
-    by_index = {described.cue.index: described for described in lines}
+    scores = {described.line.index: score(described.features, weights) + bias for described in lines}
+    lines.sort(key=lambda described: -scores[described.line.index])
+    by_index = {described.line.index: described for described in lines}
 
     blocks: list[BuildBlock] = []
     taken: set[int] = set()
     for described in lines:
-        key = described.cue.index
-        if len(blocks) == _MAX_BLOCKS or scores[key] < scores[lines[0].cue.index] - _TOO_FAR_BEHIND:
+        key = described.line.index
+        if len(blocks) == _MAX_BLOCKS or scores[key] < scores[lines[0].line.index] - _TOO_FAR_BEHIND:
             break
         if key not in taken:
             span = grow(survey, described.step, key, taken)
@@ -58,7 +59,7 @@ def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
             block = _block(survey, described.step, span, key)
             _add_scores(block, span, scores)
             block.conclusive = any(_is_conclusive(survey, by_index[index]) for index in span if index in by_index)
-            block.why = [f"it is {CAUSES[described.cue.kind][0]}"]
+            block.why = [f"it is {CAUSES[described.line.kind][0]}"]
             block.why += [reason for name, reason in _REASONS.items() if name in described.features]
             blocks.append(block)
     if not survey.service_log:
@@ -68,61 +69,61 @@ def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
 
 def _is_featureless(survey: Survey) -> bool:
     """True of most members of a large archive, which must therefore cost little."""
-    return not survey.matches and not any(step.series or step.echoes or step.state == "failed" for step in survey.steps)
+    signs = (suspects.by_kind or suspects.echoes or step.state == "failed" for step, suspects in survey.steps.items())
+    return not survey.matches and not any(signs)
 
 
 def _bare_ending(survey: Survey) -> list[BuildBlock]:
     last = max((step.end for step in survey.steps), default=-1)
     stored = [survey.lines[index] for index in range(last - _BARE_ENDING_LINES + 1, last + 1) if index in survey.lines]
-    texts = redact(b"\n".join(line.text for line in stored).decode("utf-8", "replace")).split("\n")
     lines = [
-        BuildLine(line.number, line.offset, text, "plain" if text.strip() else "blank")
-        for line, text in zip(stored, texts, strict=False)
+        BuildLine(line.number, line.offset, line.text, "plain" if line.text.strip() else "blank")
+        for line in masked(stored)
     ]
     spoken = [line.number for line in lines if line.kind != "blank"]
     return [BuildBlock(survey.member, lines, spoken[-1], _UNRANKED, ending=True)] if spoken else []
 
 
 def _may_be_cause(survey: Survey, described: LineFeatures) -> bool:
-    cue = described.cue
-    return not survey.service_log or (cue.kind in CONCLUSIVE and not _is_in_record(survey, cue.index))
+    line = described.line
+    return not survey.service_log or (line.kind in CONCLUSIVE and not _is_in_record(survey, line.index))
 
 
 def _may_match(survey: Survey, match: RuleMatch) -> bool:
-    return not (survey.service_log and is_record(survey.lines[match.index].text))
+    return not (survey.service_log and is_record(survey.logged(match.index)))
 
 
 def _is_in_record(survey: Survey, index: int) -> bool:
     """A logged exception follows its record directly; a crash can come at any point."""
-    if is_record(survey.lines[index].text):
+    if is_record(survey.logged(index)):
         return True
     if survey.kind(index) != "exception":
         return False
     above = index - 1
     while survey.indent(above) or survey.kind(above) == "exception":
         above -= 1
-    text = survey.lines[above].text if above in survey.lines else b""
+    text = survey.logged(above)
     return is_record(text) and survey.kind(above) != "plain" and not text.startswith(b"{")
 
 
 def _is_conclusive(survey: Survey, described: LineFeatures) -> bool:
-    step, cue, features = described.step, described.cue, described.features
+    step, line, features = described.step, described.line, described.features
     if survey.passed_job or not step.has_failed or features.keys() & {"success_follows", "retry_below", "record"}:
         return False
     if step.cancelled:
-        return cue.kind in ("test", "limit")
-    if cue.kind in CONCLUSIVE and cue.kind != "exception" and cue.kind != "tool":
+        return line.kind in ("test", "limit")
+    if line.kind in CONCLUSIVE and line.kind != "exception" and line.kind != "tool":
         return True
     # Passing tests provoke and print the others, so those count only if the output stops or a wrapper agrees.
-    stops = step.state == "failed" or any(echo > cue.index for echo in step.echoes)
-    if cue.kind in CONCLUSIVE:
+    stops = step.state == "failed" or any(echo > line.index for echo in survey.steps[step].echoes)
+    if line.kind in CONCLUSIVE:
         return stops or (not features.keys() & {"passing_below", "progress_below"} and _is_last(survey, described))
-    return cue.kind in STRONG and (stops or (cue.kind != "error" and step.end - cue.index < _NEAR_THE_END))
+    return line.kind in STRONG and (stops or (line.kind != "error" and step.end - line.index < _NEAR_THE_END))
 
 
 def _is_last(survey: Survey, described: LineFeatures) -> bool:
     """Whether little is printed after the line and its trace."""
-    span = grow(survey, described.step, described.cue.index, set())
+    span = grow(survey, described.step, described.line.index, set())
     report = [index for index in span if survey.indent(index) or survey.kind(index) != "plain"]
     return survey.service_log or described.step.end - report[-1] <= _FEW_LINES_AFTER or survey.kind(span[-1]) == "frame"
 
@@ -136,8 +137,8 @@ def _add_scores(block: BuildBlock, span: range, scores: Mapping[int, float]) -> 
 
 def _ending(survey: Survey, step: Step) -> BuildBlock | None:
     """How a failed step ended: the totals and the exit code, or all there is to show if it gave no sign."""
-    indexes = range(step.end, max(step.start, step.end - ABOVE) - 1, -1)
-    shown = [index for index in indexes if survey.kind(index) not in ("blank", "absent", "structure")][:_ENDING_LINES]
+    indexes = takewhile(survey.lines.__contains__, range(step.end, max(step.start, step.end - ABOVE) - 1, -1))
+    shown = [index for index in indexes if survey.kind(index) not in ("blank", "structure")][:_ENDING_LINES]
     if not shown:
         return None
     span = range(shown[-1], shown[0] + 1)
@@ -158,8 +159,7 @@ def _script(survey: Survey, step: Step, start: int) -> list[BuildLine]:
 
 
 def _user_block(survey: Survey, match: RuleMatch) -> BuildBlock:
-    step = next((step for step in survey.steps if step.number == match.step), Step(match.step, 0, state="ended"))
-    block = _block(survey, step, range(match.index, match.index + 1), match.index)
+    block = _block(survey, match.step or Step(0, 0, state="ended"), range(match.index, match.index + 1), match.index)
     block.user_rule, block.matches = match.rule, match.count
     return block
 
@@ -167,8 +167,7 @@ def _user_block(survey: Survey, match: RuleMatch) -> BuildBlock:
 def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
     above = [index for index in range(span.start - _CONTEXT, span.start) if index in survey.lines]
     below = [index for index in range(span.stop, span.stop + _CONTEXT) if index in survey.lines]
-    logged = b"\n".join(survey.lines[index].text for index in (*above, *span, *below))
-    texts = redact(logged.decode("utf-8", "replace")).split("\n")
+    texts = [line.text for line in masked([survey.lines[index] for index in (*above, *span, *below)])]
     lines = [_line(survey, index, text) for index, text in zip(span, texts[len(above) :], strict=False)]
     return BuildBlock(
         survey.member,
@@ -176,8 +175,10 @@ def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
         key_line=survey.lines[key].number,
         score=_UNRANKED,
         step=step.number,
-        step_state="survived" if step.survived else "aftermath" if step.is_aftermath else step.state,
-        step_first_line=survey.lines[step.start].number if step.start in survey.lines else 0,
+        step_state=step.role,
+        step_first_line=step.first_line,
+        step_name=step.name,
+        timed_out=step.timed_out,
         exit_code=step.exit_code,
         before="\n".join(texts[: len(above)]) or None,
         after="\n".join(texts[len(above) + len(span) :]) or None,
@@ -187,7 +188,7 @@ def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
 def _line(survey: Survey, index: int, text: str) -> BuildLine:
     stored, rule = survey.lines[index], survey.rule(index)
     line = BuildLine(stored.number, stored.offset, text, survey.kind(index), rule.id or None)
-    line.infrastructure, line.heading, line.shape = rule.infrastructure, rule.heading, shape_of(stored.text)
+    line.infrastructure, line.heading, line.shape = rule.infrastructure, rule.heading, shape_of(survey.logged(index))
     if line.kind in STRONG and survey.kind(index + 1) == "retry":
         line.kind = "retry"
     return line

@@ -47,7 +47,6 @@ class BuildRule:
 
 class Reading(NamedTuple):
     rule: BuildRule
-    marker: str | None  # what the line says about steps: the kind of a rule in steps.toml
     shape: int  # only of a sought kind
 
 
@@ -55,23 +54,14 @@ PLAIN = BuildRule("", "plain", (), (), ())
 _ANNOTATED = BuildRule("annotation", "error", (), (), ())
 
 
-def built_in_rules() -> tuple[BuildRule, ...]:
-    return step_rules() + line_rules()
-
-
-@cache
-def step_rules() -> tuple[BuildRule, ...]:
-    return tuple(_load(_FOLDER / "steps.toml"))
-
-
 @cache
 def line_rules() -> tuple[BuildRule, ...]:
-    rules = [rule for path in sorted(_FOLDER.glob("*.toml")) if path.stem != "steps" for rule in _load(path)]
+    rules = [rule for path in sorted(_FOLDER.glob("*.toml")) for rule in _load(path)]
     return tuple(sorted(rules, key=lambda rule: KINDS.index(rule.kind)))
 
 
 def notable_lines(text: bytes) -> list[int]:
-    """Where each line starts that a step rule or a rule of a sought kind may match."""
+    """Where each line starts that a rule of a sought kind may match."""
     return sorted({start for finder in _finders() for start in finder(text)})
 
 
@@ -104,8 +94,7 @@ def _examine(line: bytes) -> Reading:
     rule = _line_matcher().first(unwrap(line)) or PLAIN
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
-    marker = _step_matcher().first(line)
-    return Reading(rule, marker.kind if marker else None, shape_of(line) if rule.kind in SOUGHT else 0)
+    return Reading(rule, shape_of(line) if rule.kind in SOUGHT else 0)
 
 
 _examine_short = lru_cache(maxsize=1 << 13)(_examine)
@@ -144,17 +133,13 @@ def _line_matcher() -> _Matcher:
 
 
 @cache
-def _step_matcher() -> _Matcher:
-    return _Matcher(step_rules())
-
-
-@cache
 def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
-    markers = [pattern for rule in step_rules() for pattern in rule.patterns]
-    starts = [pattern.replace("^", "", 1) for pattern in sought + markers if _is_anchored(pattern)]
-    anywhere = [_without_gap(pattern) for pattern in sought + markers if not _is_anchored(pattern)]
-    return line_finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
+    starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
+    anywhere = [_without_gap(pattern) for pattern in sought if not _is_anchored(pattern)]
+    return line_finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(
+        _any_of(anywhere)
+    )
 
 
 @cache

@@ -10,8 +10,9 @@ from math import log1p
 
 from cisift.find.builds.catalog import shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
-from cisift.find.builds.step import Cue, Step
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
+from cisift.find.builds.suspects import SuspectLine
+from cisift.find.ci.step import Step
 
 _LAST_WORDS = 6
 _NEARBY = 4
@@ -33,42 +34,43 @@ _WORD = re.compile(rb"[A-Za-z]{2}")
 
 @dataclass(slots=True)
 class LineFeatures:
-    cue: Cue
+    line: SuspectLine
     step: Step
     features: dict[str, float]
 
 
 def describe_lines(survey: Survey) -> list[LineFeatures]:
     found = []
-    for step in survey.steps:
-        cues = {cue.index: cue for cue in step.cues()}
+    for step, suspects in survey.steps.items():
+        lines = {line.index: line for line in suspects.kept()}
         at_end = last_words(survey, step, step.end) if step.has_failed and not survey.service_log else []
-        at_echo = last_words(survey, step, step.echoes[0]) if at_end and step.echoes else []
+        at_echo = last_words(survey, step, suspects.echoes[0]) if at_end and suspects.echoes else []
         for index in (*at_end, *at_echo):
-            if index not in cues and not step.excuses(index, survey.kind(index)):
-                cues[index] = _late_cue(survey, step, index)
-        for index, cue in sorted(cues.items()):
-            features = {f"kind:{cue.kind}": 1.0} | _of_step(survey, step, cue) | _of_line(survey, cue)
+            if index not in lines and not suspects.excuses(index, survey.kind(index)):
+                lines[index] = _late_suspect(survey, step, index)
+        for index, line in sorted(lines.items()):
+            features = {f"kind:{line.kind}": 1.0} | _of_step(survey, step, line) | _of_line(survey, line)
             for name, words in (("last_words", at_end), ("before_first_echo", at_echo)):
                 if index in words:
                     features[name] = 1 / (1 + words.index(index) / 2)
-            found.append(LineFeatures(cue, step, {name: float(value) for name, value in features.items() if value}))
+            found.append(LineFeatures(line, step, {name: float(value) for name, value in features.items() if value}))
     return found
 
 
-def _late_cue(survey: Survey, step: Step, index: int) -> Cue:
+def _late_suspect(survey: Survey, step: Step, index: int) -> SuspectLine:
     """A line that may be the cause only because of where it stands."""
-    cue = Cue(index, survey.kind(index), shape_of(survey.lines[index].text), strong_before=step.strong)
-    if series := step.series.get(cue.kind):
-        cue.burst, cue.ordinal = series.latest[-1].burst, series.latest[-1].ordinal + 1
-    return cue
+    suspects = survey.steps[step]
+    line = SuspectLine(index, survey.kind(index), shape_of(survey.logged(index)), strong_before=suspects.strong)
+    if of_kind := suspects.by_kind.get(line.kind):
+        line.burst, line.ordinal = of_kind.latest[-1].burst, of_kind.latest[-1].ordinal + 1
+    return line
 
 
 def last_words(survey: Survey, step: Step, end: int) -> list[int]:
     """The lines up to `end` that say something of their own, last first."""
     indexes = range(end, max(step.start, end - ABOVE) - 1, -1)
     spoken = [index for index in indexes if survey.kind(index) in CAUSES and _WORD.search(survey.text(index))]
-    shapes = {index: shape_of(survey.lines[index].text) for index in spoken if survey.kind(index) == "plain"}
+    shapes = {index: shape_of(survey.logged(index)) for index in spoken if survey.kind(index) == "plain"}
     counts = Counter(shapes.values())
     return [index for index in spoken if index not in shapes or counts[shapes[index]] < _METER][:_LAST_WORDS]
 
@@ -78,69 +80,68 @@ def is_record(line: bytes) -> bool:
     return bool(_RECORD.match(line))
 
 
-def _of_step(survey: Survey, step: Step, cue: Cue) -> dict[str, float]:
+def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
+    suspects = survey.steps[step]
     features: dict[str, float] = {
         f"step:{step.state}": 1,
         "step_survived": step.survived,
-        "step_dwarfed": step.dwarfed,
+        "step_far_shorter": step.far_shorter,
         "step_aftermath": step.is_aftermath or step.cleanup,
-        "step_after_failure": step.failures_before > 0 and not step.command.startswith(b"##[group]"),
-        "repeats": log1p(cue.repeats - 1),
-        "first_of_kind": cue.ordinal == 0 and cue.kind in STRONG,
-        "earlier_of_kind": log1p(min(cue.ordinal, 20)),
-        "success_follows": step.last_success > cue.index,
-        "recovered": step.recovered_from(cue),
+        "step_after_failure": step.first_failure is not None and step.script is None,
+        "repeats": log1p(line.repeats - 1),
+        "first_of_kind": line.ordinal == 0 and line.kind in STRONG,
+        "earlier_of_kind": log1p(min(line.ordinal, 20)),
+        "success_follows": suspects.last_success > line.index,
+        "recovered": suspects.recovered_from(line),
     }
     if not step.has_failed:
-        ends = [later.end for later in survey.steps if later.has_failed and later.end > cue.index]
-        distance = log1p(min([_FAR, *(end - cue.index for end in ends)]))
+        ends = [later.end for later in survey.steps if later.has_failed and later.end > line.index]
+        distance = log1p(min([_FAR, *(end - line.index for end in ends)]))
         return features | {"distance_to_end": distance, "distance_to_echo": distance}
-    has_tests = "test" in step.series or "verdict" in step.series
-    series = step.series.get(cue.kind)
-    distance = log1p(min(step.end - cue.index, _FAR))
-    position = bisect_left(step.echoes, cue.index)
-    next_echo = step.echoes[position] if position < len(step.echoes) else step.end
+    has_tests = "test" in suspects.by_kind or "verdict" in suspects.by_kind
+    of_kind = suspects.by_kind.get(line.kind)
+    distance = log1p(min(step.end - line.index, _FAR))
+    position = bisect_left(suspects.echoes, line.index)
+    next_echo = suspects.echoes[position] if position < len(suspects.echoes) else step.end
     return features | {
         "distance_to_end": distance,
-        "distance_of_test": distance if cue.kind in NAMING_TESTS | {"diagnostic", "crash"} else 0,
-        "distance_to_echo": log1p(min(next_echo - cue.index, _FAR)),
-        "success_before_any_echo": cue.kind not in ABOUT_TESTS and cue.index < step.last_success < next_echo,
-        "echoes_before": position > 0 and cue.index - step.echoes[0] > _SAME_REPORT,
-        "fatal_warning": cue.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, cue),
-        "strong_after": log1p(min(step.strong - cue.strong_before, 50)),
-        "many_of_kind": log1p(min(series.count, 50)) if series else 0,
-        "later_bursts": log1p(min(series.latest[-1].burst - cue.burst, 20)) if series else 0,
-        "weak_among_strong": cue.kind not in STRONG and step.strong > 0,
-        "beside_failed_tests": has_tests and cue.kind not in ABOUT_TESTS | NAMING_TESTS,
+        "distance_of_test": distance if line.kind in NAMING_TESTS | {"diagnostic", "crash"} else 0,
+        "distance_to_echo": log1p(min(next_echo - line.index, _FAR)),
+        "success_before_any_echo": line.kind not in ABOUT_TESTS and line.index < suspects.last_success < next_echo,
+        "echoes_before": position > 0 and line.index - suspects.echoes[0] > _SAME_REPORT,
+        "fatal_warning": line.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, line),
+        "strong_after": log1p(min(suspects.strong - line.strong_before, 50)),
+        "many_of_kind": log1p(min(of_kind.count, 50)) if of_kind else 0,
+        "later_bursts": log1p(min(of_kind.latest[-1].burst - line.burst, 20)) if of_kind else 0,
+        "weak_among_strong": line.kind not in STRONG and suspects.strong > 0,
+        "beside_failed_tests": has_tests and line.kind not in ABOUT_TESTS | NAMING_TESTS,
     }
 
 
-def _of_line(survey: Survey, cue: Cue) -> dict[str, float]:
-    index = cue.index
-    logged = survey.lines[index].text
+def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
+    index = line.index
+    logged = survey.logged(index)
     below = list(_kinds(survey, range(index + 1, index + 12)))
     above = list(_kinds(survey, range(index - 1, index - 12, -1)))
     return {
         "record": is_record(logged),
-        "under_record": index - 1 in survey.lines
-        and is_record(survey.lines[index - 1].text)
-        and cue.kind == "exception",
+        "under_record": index - 1 in survey.lines and is_record(survey.logged(index - 1)) and line.kind == "exception",
         "annotated": logged.startswith(b"##[error]"),
         "full_disk": survey.rule(index).id == "disk-full",  # nothing survives it, and no test provokes it
         "long": len(logged) > 300,
         "indented": survey.indent(index) > 0,
         "details_below": survey.indent(index + 1) > survey.indent(index),
-        "bare_header": cue.kind == "test" and not _has_report(survey, index, below),
+        "bare_header": line.kind == "test" and not _has_report(survey, index, below),
         "frames_below": "frame" in below,
         "strong_below": any(kind in STRONG for kind in below),
         "strong_above": any(kind in STRONG for kind in above),
         "test_above": "test" in above,
         "summary_nearby": "summary" in above or "summary" in below,
-        "passing_below": cue.kind not in NAMING_TESTS and ("passed" in below or "success" in below),
-        "outlived": cue.kind in STRONG - ABOUT_TESTS and _goes_on(survey, index, "passed"),
-        "work_resumed": cue.kind in IMMEDIATE and _goes_on(survey, index, "progress"),
-        "success_soon": cue.kind in _PROVOKED and _goes_on_to_succeed(survey, index),
-        "only_a_warning": cue.kind in STRONG and cue.kind != "lint" and bool(_WARNING_LEVEL.search(logged[:120])),
+        "passing_below": line.kind not in NAMING_TESTS and ("passed" in below or "success" in below),
+        "outlived": line.kind in STRONG - ABOUT_TESTS and _goes_on(survey, index, "passed"),
+        "work_resumed": line.kind in IMMEDIATE and _goes_on(survey, index, "progress"),
+        "success_soon": line.kind in _PROVOKED and _goes_on_to_succeed(survey, index),
+        "only_a_warning": line.kind in STRONG and line.kind != "lint" and bool(_WARNING_LEVEL.search(logged[:120])),
         "progress_below": "progress" in below,
         "warning_nearby": not {"warning", "notice"}.isdisjoint(above + below),
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) == "echo",
@@ -148,9 +149,15 @@ def _of_line(survey: Survey, cue: Cue) -> dict[str, float]:
     }
 
 
-def _warnings_are_fatal(survey: Survey, step: Step, cue: Cue) -> bool:
-    closing = (later.index for kind in ("summary", "tool") if kind in step.series for later in step.series[kind].latest)
-    return any(index > cue.index and _FATAL_WARNINGS.search(survey.text(index)) for index in closing)
+def _warnings_are_fatal(survey: Survey, step: Step, line: SuspectLine) -> bool:
+    suspects = survey.steps[step]
+    closing = (
+        later.index
+        for kind in ("summary", "tool")
+        if kind in suspects.by_kind
+        for later in suspects.by_kind[kind].latest
+    )
+    return any(index > line.index and _FATAL_WARNINGS.search(survey.text(index)) for index in closing)
 
 
 def _goes_on(survey: Survey, index: int, routine: str) -> bool:
@@ -174,7 +181,7 @@ def _goes_on_to_succeed(survey: Survey, index: int) -> bool:
 def _has_report(survey: Survey, header: int, below: list[str]) -> bool:
     """Some runners print a failed test's header once as it happens, and again above the reason."""
     details = (STRONG | {"frame", "located"}) - {"test", "verdict"}
-    return survey.lines[header].text.endswith(b":") or not details.isdisjoint(below) or survey.text(header)[:1] in b"_-"
+    return survey.logged(header).endswith(b":") or not details.isdisjoint(below) or survey.text(header)[:1] in b"_-"
 
 
 def _announced(survey: Survey, heading: int) -> str:

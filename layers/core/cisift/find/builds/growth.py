@@ -1,8 +1,8 @@
 """Grows a line into the block that a reader needs to understand it."""
 
 from cisift.find.builds.kinds import CAUSES, ECHOES, ROUTINE, STRONG
-from cisift.find.builds.step import Step
 from cisift.find.builds.survey import BELOW, Survey
+from cisift.find.ci.step import Step
 
 _MOST_ABOVE = 40
 _LEAD_IN = 2

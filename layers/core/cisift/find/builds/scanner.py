@@ -1,54 +1,61 @@
-"""One pass over a member: follows its steps, and keeps the lines that may say why one failed."""
+"""One pass over a member: keeps the lines of each step that may say why it failed."""
 
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
 
 from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.catalog import examine, notable_lines
-from cisift.find.builds.job import SPEAKING_MARKERS, Job
 from cisift.find.builds.kinds import SOUGHT, STRONG
 from cisift.find.builds.ranker import shipped_weights
 from cisift.find.builds.store import LineStore
 from cisift.find.builds.survey import ABOVE, BELOW, SCRIPT_LINES, RuleMatch, Survey
+from cisift.find.builds.suspects import Suspects
+from cisift.find.ci import Job
+from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
+from cisift.model.config import Rule
 from cisift.model.result import BuildBlock
 from cisift.read.text import Block
 
 _HASHES_OF_EACH_STRENGTH = 950
+_FIRST_FAILED_STEPS = 2
+_LAST_FAILED_STEPS = 3
+_OTHER_STEPS = 5
 
 
 class BuildScanner:
-    def __init__(self, member_name: str, user_rules: RuleSet) -> None:
+    """`job` must have had each block first, and must have finished first."""
+
+    def __init__(self, member_name: str, user_rules: RuleSet, job: Job) -> None:
         self._member = member_name
         self._user_rules = user_rules
-        self._job = Job()
+        self._job = job
         self._store = LineStore([rule.match for rule in user_rules.rules])
+        self._steps: dict[Step, Suspects] = defaultdict(Suspects)
+        self._waiting: deque[tuple[int, str | None, int, Rule | None]] = deque()  # until their step is certain
         self._matches: dict[str, RuleMatch] = {}
         self._strong_shapes: set[int] = set()
         self._weak_shapes: set[int] = set()
-        self._line_count = 0
 
     def feed(self, block: Block) -> None:
         text = block.text
         matched = dict(self._user_rules.matching_lines(text))
         starts = notable_lines(text)
-        index, counted = self._line_count, 0
+        first = self._job.line_count - block.line_count
+        index, counted = first, 0
         for start in sorted({*starts, *matched}) if matched else starts:
             index += text.count(b"\n", counted, start)
             counted = start
-            line = text[start : text.find(b"\n", start)]
-            built_in, marker, shape = examine(line)
+            built_in, shape = examine(text[start : text.find(b"\n", start)])
             kind, rule = built_in.kind, matched.get(start)
-            if kind in SOUGHT and marker in SPEAKING_MARKERS and not (rule and rule.fold):
-                self._job.note(index, kind, shape)
-                shapes = self._strong_shapes if kind in STRONG else self._weak_shapes
-                if len(shapes) < _HASHES_OF_EACH_STRENGTH:
-                    shapes.add(shape)
-            if rule:
-                self._matches.setdefault(rule.id, RuleMatch(rule)).add(index, self._job.current.number)
-            if marker:
-                self._job.mark(marker, index, line)
-        self._store.add(block, self._line_count)
-        self._line_count += block.line_count
+            is_suspect = kind in SOUGHT and index not in self._job.structure and not (rule and rule.fold)
+            shapes = self._strong_shapes if kind in STRONG else self._weak_shapes
+            if is_suspect and len(shapes) < _HASHES_OF_EACH_STRENGTH:
+                shapes.add(shape)
+            if is_suspect or rule:
+                self._waiting.append((index, kind if is_suspect else None, shape, rule))
+        self._sort_into_steps(self._job.steps.settled)
+        self._store.add(block, first)
         if self._store.is_full:
             self._store.keep(self._wanted())
 
@@ -59,25 +66,60 @@ class BuildScanner:
         return blocks, [] if service_log else sorted(self._strong_shapes | self._weak_shapes | last_words)
 
     def survey(self, *, service_log: bool = False) -> Survey:
-        steps = self._job.finish(self._line_count)
+        self._sort_into_steps(self._job.line_count)
         self._store.keep(self._wanted())
         return Survey(
             self._member,
-            steps,
+            self._steps,
             self._store.lines,
             list(self._matches.values()),
             self._user_rules,
             service_log=service_log,
-            passed_job=self._job.passed_job,
+            passed_job=self._job.outcome == "passed",
         )
 
+    def _sort_into_steps(self, settled: int) -> None:
+        while self._waiting and self._waiting[0][0] < settled:
+            index, kind, shape, rule = self._waiting.popleft()
+            step = self._job.step_at(index)
+            if kind and step:
+                self._steps[step].note(index, kind, shape)
+            if rule:
+                self._matches.setdefault(rule.id, RuleMatch(rule)).add(index, step)
+        self._steps = defaultdict(Suspects, {step: self._steps[step] for step in self._steps_worth_keeping(settled)})
+
+    def _steps_worth_keeping(self, settled: int) -> list[Step]:
+        steps = {*self._steps, *self._job.steps.all}
+        failed, undecided, others = [], [], []
+        for step in sorted(steps, key=lambda step: step.number):
+            if step.state == "failed":
+                failed.append(step)
+            elif step.state in ("open", "presumed") or step.end >= settled or step is self._job.steps.last_work:
+                undecided.append(step)
+            elif step in self._steps and self._steps[step].strong:
+                self._steps[step].thin_out()
+                others.append(step)
+        del failed[_FIRST_FAILED_STEPS:-_LAST_FAILED_STEPS]
+        return sorted([*failed, *undecided, *others[-_OTHER_STEPS:]], key=lambda step: step.number)
+
     def _wanted(self) -> Iterator[range]:
-        anchors = [self._line_count, *self._job.held_lines(), *(match.index for match in self._matches.values())]
-        for step in self._job.kept():
-            yield range(step.start, step.start + 1)
+        anchors = [self._job.line_count, self._job.steps.settled, *(index for index, *_ in self._waiting)]
+        anchors += [match.index for match in self._matches.values()]
+        for step, suspects in self._steps.items():
             if step.script is not None:
                 yield range(step.script, step.script + SCRIPT_LINES)
-            anchors += [cue.index for cue in step.cues()]
-            if step.state in ("open", "ended", "failed", "presumed"):
-                anchors += [step.end, *step.echoes[:1]]
+            anchors += [line.index for line in suspects.kept()]
+            if step.has_failed or step.state == "open" or step is self._job.steps.last_work:
+                anchors += [step.end, *suspects.echoes[:1]]
         yield from (range(anchor - ABOVE, anchor + BELOW + 1) for anchor in set(anchors))
+
+
+def scan(member_name: str, blocks: Iterable[Block], user_rules: RuleSet) -> BuildScanner:
+    """Reads a log with the build finder alone, as training does."""
+    job = Job()
+    scanner = BuildScanner(member_name, user_rules, job)
+    for block in blocks:
+        job.feed(block)
+        scanner.feed(block)
+    job.finish()
+    return scanner

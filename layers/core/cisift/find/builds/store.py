@@ -1,29 +1,21 @@
 """Holds on to the few lines of a long log that may yet be shown."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from cisift.find.builds.catalog import PLAIN, classify, find
-from cisift.match.redaction import redact
+from cisift.match.excerpt import shorten
+from cisift.model.result import Line
 from cisift.read.text import Block
 
 _HELD_BYTES = 8 << 20
 _LONGEST_LINE = 1000
-_LINE_START = 200
-_LEAD_IN = 150
-
-
-class StoredLine(NamedTuple):
-    text: bytes
-    number: int
-    offset: int
 
 
 class LineStore:
     """Lines by their index among the member's cleaned lines. Whole blocks wait here until `keep` picks from them."""
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self.lines: dict[int, StoredLine] = {}
+        self.lines: dict[int, Line] = {}
         self._patterns = patterns  # the user's, whose matches must survive the cutting of a line
         self._blocks: list[tuple[int, Block]] = []
         self._size = 0
@@ -44,21 +36,14 @@ class LineStore:
             if indexes_here := [index for index in wanted if first <= index < first + block.line_count]:
                 texts = block.text.split(b"\n")
                 for index in indexes_here:
-                    self.lines[index] = StoredLine(self._shorten(texts[index - first]), *block.locate(index - first))
+                    self.lines[index] = Line(*block.locate(index - first), self._shorten(texts[index - first]))
         self._blocks, self._size = [], 0
 
-    def _shorten(self, line: bytes) -> bytes:
-        if len(line) <= _LONGEST_LINE:
-            return line
-        line = redact(line.decode("utf-8", "replace")).encode()  # first, so that no secret is cut in two
-        rule = classify(line)
+    def _shorten(self, line: bytes) -> str:
+        text = line.decode("utf-8", "replace")
+        if len(text) <= _LONGEST_LINE:
+            return text
+        rule, valid = classify(line), text.encode()
         patterns = [*self._patterns, *(rule.patterns if rule is not PLAIN else ())]
-        position = next((found for pattern in patterns if (found := find(pattern, line))), 0)
-        if position < _LONGEST_LINE - 2 * _LEAD_IN:
-            return _cut(line, 0, _LONGEST_LINE)
-        start = position - _LEAD_IN
-        return _cut(line, 0, _LINE_START) + _cut(line, start, start + _LONGEST_LINE - _LINE_START)
-
-
-def _cut(line: bytes, start: int, end: int) -> bytes:
-    return (line[start:end].decode("utf-8", "ignore") + ("…" if end < len(line) else "")).encode()
+        position = next((found for pattern in patterns if (found := find(pattern, valid))), 0)
+        return shorten(text, _LONGEST_LINE, around=len(valid[:position].decode()))

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 
 from cisift.find.builds.catalog import BuildRule, classify, unwrap
-from cisift.find.builds.step import Step
-from cisift.find.builds.store import StoredLine
+from cisift.find.builds.suspects import Suspects
+from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
 from cisift.model.config import Rule
+from cisift.model.result import Line
 
 # Lines kept around each line of interest.
 ABOVE = 50
@@ -22,20 +23,20 @@ class RuleMatch:
 
     rule: Rule
     index: int = -1
-    step: int = -1
+    step: Step | None = None
     count: int = 0
 
-    def add(self, index: int, step: int) -> None:
+    def add(self, index: int, step: Step | None) -> None:
         self.count += 1
-        if step != self.step:
+        if self.index < 0 or step not in (self.step, None):
             self.index, self.step = index, step
 
 
 @dataclass(slots=True)
 class Survey:
     member: str
-    steps: list[Step]
-    lines: dict[int, StoredLine]
+    steps: dict[Step, Suspects]
+    lines: dict[int, Line]
     matches: list[RuleMatch]
     user_rules: RuleSet
     service_log: bool = False
@@ -44,9 +45,8 @@ class Survey:
 
     def rule(self, index: int) -> BuildRule:
         if index not in self._rules:
-            text = self.lines[index].text
-            own = self.user_rules.first_match(text.decode("utf-8", "replace")) if self.matches else None
-            self._rules[index] = _FOLDED if own and own.fold else classify(text)
+            own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
+            self._rules[index] = _FOLDED if own and own.fold else classify(self.logged(index))
         return self._rules[index]
 
     def kind(self, index: int) -> str:
@@ -55,9 +55,11 @@ class Survey:
             return "absent"
         return self.rule(index).kind if self.text(index) else "blank"
 
+    def logged(self, index: int) -> bytes:
+        return self.lines[index].text.encode() if index in self.lines else b""
+
     def text(self, index: int) -> bytes:
-        line = self.lines.get(index)
-        return unwrap(line.text).rstrip() if line else b""
+        return unwrap(self.logged(index)).rstrip()
 
     def indent(self, index: int) -> int:
         text = self.text(index).expandtabs(4)

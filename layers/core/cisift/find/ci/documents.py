@@ -6,6 +6,8 @@ from typing import Any
 from cisift.read.archive import Member
 from cisift.read.text import decode_document
 
+Identity = dict[str, object]  # facts by name, as a CI system spells them
+
 MAX_DOCUMENT_BYTES = 1 << 20
 
 

@@ -4,7 +4,6 @@ from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from cisift.find.ci.console import Tail
 from cisift.read.archive import Member
 
 _COMPARED_LINES = 2000  # at the end of each log
@@ -52,13 +51,13 @@ class PodLogs:
         self._pods: dict[int, list[_Copy]] = {}
         self._kept_lines = 0
 
-    def add(self, name: str, log: PodLog, size: int, head: bytes, tail: Tail) -> None:
+    def add(self, name: str, log: PodLog, size: int, head: bytes, tail: bytes) -> None:
         copies = self._pods.setdefault(hash(log[:3]), [])
         if not size or len(copies) >= _COPIES:
             return
-        lines = tail.text.strip(b"\n").rsplit(b"\n", _COMPARED_LINES) if self._kept_lines < _KEPT_LINES else []
+        lines = tail.strip(b"\n").rsplit(b"\n", _COMPARED_LINES) if self._kept_lines < _KEPT_LINES else []
         self._kept_lines += len(lines)
-        all_lines = size < len(tail.text) and 0 < len(lines) <= _COMPARED_LINES
+        all_lines = size == len(tail) and 0 < len(lines) <= _COMPARED_LINES
         copies.append(
             _Copy(name, log.container, size, hash(head[:_OPENING_BYTES]), array("q", map(hash, lines)), all_lines)
         )

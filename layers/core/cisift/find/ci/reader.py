@@ -1,20 +1,23 @@
 """Gathers, over one upload, what its files say of the run."""
 
+import re
 from dataclasses import fields, replace
 from typing import Any
 
-from cisift.find.ci import actions, must_gather, prow, tekton
-from cisift.find.ci.console import Identity, worst
-from cisift.find.ci.documents import read_json
-from cisift.find.ci.log import Log
+from cisift.find.ci import must_gather, pipeline_run, prow_files
+from cisift.find.ci.actions_zip import Download
+from cisift.find.ci.documents import Identity, read_json
+from cisift.find.ci.job import Job, worst
 from cisift.find.ci.manifests import Manifests
+from cisift.find.ci.system import systems
 from cisift.model.run import RunFacts, first_known
 from cisift.read.archive import Member
 from cisift.read.archive.member import add_note
 from cisift.read.facts import MANIFEST_NAME, read_fields
 from cisift.read.text import Block
 
-_DOCUMENTS = (*prow.FILES, "pipelinerun", "folder")
+_DOCUMENTS = (*prow_files.FILES, "pipelinerun", "folder")
+_END_BYTES = 1 << 19  # kept of each end of a log; a checkout comes after the set-up of containers and caches
 
 
 class MemberReader:
@@ -22,36 +25,50 @@ class MemberReader:
 
     def __init__(self, run: "RunReader", member: Member, skip: str | None) -> None:
         self.skip = skip
+        self.job = Job()
         self.system: str | None = None
+        self.timed_out = False
         self._run = run
         self._member = member
         self._pod = must_gather.pod_log(member)
-        # A pod may be some other build's agent: what it says of an outcome is not about this run.
-        is_build_log = member.path[-1].endswith(prow.BUILD_LOG)
-        self._log = Log(may_be_console=self._pod is None, presumed=prow.ProwConsole if is_build_log else None)
+        self._size = 0
+        self._head = self._tail = b""
+        self._framing: frozenset[str] = frozenset()
 
-    def feed(self, block: Block) -> None:
-        self._log.feed(block)
+    def feed(self, block: Block, has_output: bool = True) -> None:
+        self.job.feed(block, has_output)
+        self._head += block.text[: max(0, _END_BYTES - self._size)]
+        self._size += len(block.text)
+        self._framing = block.framing
+        if self._pod:
+            self._tail = (self._tail + block.text)[-_END_BYTES:]
 
     def close(self) -> None:
-        run, member, log = self._run, self._member, self._log
-        tail = log.tail()
-        run.download.measure(member.name, log.size, tail)
-        if self._pod:
-            run.pod_logs.add(member.name, self._pod, log.size, log.head, tail)
-        if concluded := log.conclude(tail):
-            console, ending = concluded
-            self.system = console.name
-            if ending.cut_off:
-                add_note(member.coverage, ending.cut_off)
-            facts = _facts({**console.identity(log.head), "outcome": ending.outcome})
+        run, member, job = self._run, self._member, self.job
+        job.finish()
+        run.download.measure(member.name, self._size)
+        if self._pod:  # it may be some other build's agent: what it says of an outcome is not about this run
+            run.pod_logs.add(member.name, self._pod, self._size, self._head, self._tail)
+            return
+        self.system, self.timed_out = job.system or self._presumed_system(), job.timed_out
+        if job.cut_off:
+            add_note(member.coverage, job.cut_off)
+        if self.system:
+            stated = systems()[self.system].read_facts("\n" + self._head.decode(errors="replace"))
+            facts = _facts({**stated, **_named_by_ref(stated.get("ref")), "outcome": job.outcome})
             # Steps of a Prow job have build logs of their own, and some may fail without failing it.
-            run.consoles[member.name] = facts, len(member.path) if console.name == "prow" else None
+            run.consoles[member.name] = facts, len(member.path) if self.system == "prow" else None
+
+    def _presumed_system(self) -> str | None:
+        for name, system in systems().items():
+            if system.framing in self._framing or (system.file_name and self._member.name.endswith(system.file_name)):
+                return name
+        return None
 
 
 class RunReader:
     def __init__(self) -> None:
-        self.download = actions.Download()
+        self.download = Download()
         self.pod_logs = must_gather.PodLogs()
         self.consoles: dict[str, tuple[RunFacts, int | None]] = {}
         self._manifests = Manifests()
@@ -76,11 +93,10 @@ class RunReader:
     def ci_facts(self) -> RunFacts:
         """A CI system's files are believed before its logs."""
         silent = self.download.superseded().keys()
-        earlier_steps = self.download.earlier_steps()
         depths = [depth for _, depth in self.consoles.values() if depth is not None]
         top = min(depths, default=0)
         consoles = [
-            replace(facts, outcome=None) if name in earlier_steps or (depth or 0) > top else facts
+            replace(facts, outcome=None) if (depth or 0) > top else facts
             for name, (facts, depth) in self.consoles.items()
             if name not in silent
         ]
@@ -92,11 +108,11 @@ class RunReader:
         file = member.path[-1].lower()
         if file == MANIFEST_NAME:
             return self._manifests.add(member)
-        if prow.is_metadata(member):
+        if prow_files.is_metadata(member):
             return self._read_document(member, file, "Prow's record of the run")
-        if tekton.is_pipeline_run(member):
+        if pipeline_run.is_pipeline_run(member):
             return self._read_document(member, "pipelinerun", "Tekton's record of the run")
-        if original := prow.repeated_log(member):
+        if original := prow_files.repeated_log(member):
             if original in self.consoles:
                 return f"repeats {original}"
             self._repeats[member.name] = original
@@ -111,16 +127,23 @@ class RunReader:
         if depth < self._document_depth:
             self._documents, self._document_depth = {}, depth
         if depth == self._document_depth:
-            identity = (
-                tekton.pipeline_run_identity(document) if kind == "pipelinerun" else prow.identity(kind, document)
-            )
+            identity = pipeline_run.identity(document) if kind == "pipelinerun" else prow_files.identity(kind, document)
             self._documents.setdefault(kind, []).append(_facts(identity))
-            self._documents.setdefault("folder", []).append(_facts(prow.folder_identity(member.path)))
+            self._documents.setdefault("folder", []).append(_facts(prow_files.folder_identity(member.path)))
         return note
 
 
 def _facts(identity: Identity) -> RunFacts:
     return read_fields(identity, "ci")[0]
+
+
+def _named_by_ref(ref: str | None) -> Identity:
+    if not ref or ref.startswith("refs/tags/"):
+        return {}
+    # refs/pull/12/merge, origin/pr/12/head, refs/merge-requests/12/train, PR-12
+    if number := re.search(r"(?:\A|/)(?:(?:pull|pr|merge-requests)/(\d+)/(?:merge|head|train)|[PM]R-(\d+))\Z", ref):
+        return {"pull_request": number[1] or number[2]}
+    return {"branch": re.sub(r"\A(?:refs/remotes/[^/]+/|refs/heads/|origin/)", "", ref)}
 
 
 def _agreed(sources: list[RunFacts]) -> RunFacts:

@@ -3,8 +3,7 @@
 import re
 from typing import Any
 
-from cisift.find.ci.console import Console, Ending, Identity, Tail, find, last_line
-from cisift.find.ci.documents import dig
+from cisift.find.ci.documents import Identity, dig
 from cisift.read.archive import Member
 from cisift.read.text import decode_document
 
@@ -15,31 +14,6 @@ FILES = {
     "prowjob.json": ('"ProwJob"', '"spec"'),
     "started.json": ('"timestamp"', '"repos"'),
 }
-_ENTRYPOINT = b'"component":"entrypoint"'
-_REPORTING = b"Reporting job state '"
-_TIMED_OUT = b"Process did not finish before "
-_DOCKER_OPENING = b"Docker in Docker enabled, initializing"
-
-
-class ProwConsole(Console):
-    name = "prow"
-    closings = (_ENTRYPOINT, _REPORTING, _TIMED_OUT)
-
-    @staticmethod
-    def opens(head: bytes, framing: frozenset[str]) -> bool:
-        return head.lstrip().startswith(_DOCKER_OPENING) or b"] ci-operator version " in head[:300]
-
-    def ending(self, tail: Tail) -> Ending:
-        # What the entrypoint says is followed by the output of the process that it is stopping.
-        entrypoint = b"\n".join(line for line in tail.lines if line.startswith(b"{") and _ENTRYPOINT in line)
-        if _TIMED_OUT in entrypoint or last_line(tail).startswith(_TIMED_OUT):
-            return Ending("failed")
-        if b"Entrypoint received interrupt" in entrypoint:
-            return Ending("aborted")
-        if _ENTRYPOINT in last_line(tail) and b"Error executing test process" in entrypoint:
-            return Ending("failed")
-        state = find(rb"\AINFO\[[^\]]{1,40}\] " + _REPORTING + rb"(\w+)'", last_line(tail, (b"{",)))
-        return Ending("passed" if state == "succeeded" else "failed" if state == "failed" else None)
 
 
 def is_metadata(member: Member) -> bool:

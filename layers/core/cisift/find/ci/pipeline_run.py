@@ -1,26 +1,12 @@
-"""Tekton and Konflux. The facts of a run are on its PipelineRun; a log has at most `tkn`'s own complaint."""
+"""Tekton and Konflux keep the facts of a run on its PipelineRun."""
 
 import re
 from typing import Any
 
-from cisift.find.ci.console import Console, Ending, Identity, Tail, last_line
-from cisift.find.ci.documents import dig
+from cisift.find.ci.documents import Identity, dig
 from cisift.read.archive import Member
 
-_FAILED = rb"(?:Error: |failed to get logs for task \S+ : )?(?:container step-|task )\S+ has failed\b"
 _AS_CODE = "pipelinesascode.tekton.dev/"
-
-
-class TektonConsole(Console):
-    name = "tekton"
-    closings = (b"container step-",)
-
-    @staticmethod
-    def opens(head: bytes, framing: frozenset[str]) -> bool:
-        return "tekton" in framing
-
-    def ending(self, tail: Tail) -> Ending:
-        return Ending("failed" if re.match(_FAILED, last_line(tail, (b"Tasks Completed: ",))) else None)
 
 
 def is_pipeline_run(member: Member) -> bool:
@@ -32,7 +18,7 @@ def is_pipeline_run(member: Member) -> bool:
     )
 
 
-def pipeline_run_identity(run: Any) -> Identity:
+def identity(run: Any) -> Identity:
     condition = dig(run, "status", "conditions", 0)
     outcome = {"True": "passed", "False": "failed"}.get(str(dig(condition, "status")))
     if outcome == "failed" and re.search("Cancelled|Stopped", str(dig(condition, "reason"))):

@@ -1,0 +1,126 @@
+"""The one reading of a log as a CI job: which system wrote it, its steps, and from them its outcome."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+from cisift.find.ci.recent import RecentLines
+from cisift.find.ci.step import Step
+from cisift.find.ci.steps import MEANINGS, TELLING, MarkedLine, Steps
+from cisift.find.ci.system import Marker, marker_search
+from cisift.model.run import Outcome
+from cisift.read.text import Block
+
+_LAST_LINES = 12  # a closing line that more follow is only quoted
+
+
+class Job:
+    """Feed it every block of a member, before any scanner that asks it about the block's lines."""
+
+    def __init__(self) -> None:
+        self.system: str | None = None
+        self.outcome: Outcome | None = None  # with several jobs in one log, the worst
+        self.cut_off: str | None = None  # a note, if the CI system dropped the rest of the log
+        self.structure: set[int] = set()  # the indexes of the latest block's markers that cannot be a cause
+        self._lines = RecentLines()
+        self.steps = Steps(self._lines)
+        self._endings: list[tuple[int, Marker]] = []  # the latest markers that may end the job, with their indexes
+        self._only_a_closing_line_failed = False
+        self._unread: Block | None = None
+
+    @property
+    def line_count(self) -> int:
+        return self._lines.count
+
+    @property
+    def timed_out(self) -> bool:
+        return self.outcome == "failed" and any(step.timed_out for step in self.steps.all)
+
+    def feed(self, block: Block, has_output: bool = True) -> None:
+        """Of a log of nothing but a service's records, only the first and the last block are searched."""
+        self.steps.forget_the_middle()
+        is_first = not self.line_count
+        self._lines.add(block)
+        self.structure, self._unread = set(), block
+        if has_output or is_first or self.system:
+            self._read_block()
+
+    def finish(self) -> None:
+        self._read_block()
+        self.steps.finish()
+        self._conclude(self.line_count - 1)
+
+    def step_at(self, index: int) -> Step | None:
+        """The step that printed a line. None for the echo of a script."""
+        step = self.steps.all[bisect_right(self.steps.all, index, key=lambda step: step.start) - 1]
+        return step if step.start <= index and (step.state == "open" or index <= step.end) else None
+
+    def step_at_line(self, number: int) -> Step | None:
+        """The same by a line's number, once the log has ended."""
+        steps = self.steps.all
+        position = bisect_right(steps, number, key=lambda step: step.first_line)
+        is_in_gap = 0 < position < len(steps) and steps[position].number != steps[position - 1].number + 1
+        return steps[position - 1] if position and not is_in_gap else None
+
+    def _read_block(self) -> None:
+        block, self._unread = self._unread, None
+        if not block:
+            return
+        first, text, index = self.line_count - block.line_count, block.text, 0
+        while text:  # once more from where the system becomes known
+            search, counted, rest = marker_search(self.system), 0, b""
+            for start in search.lines(text):
+                index += text.count(b"\n", counted, start)
+                counted, end = start, text.index(b"\n", start)
+                if not (found := search.read(text[start:end])):
+                    continue
+                marker, name = found
+                line = MarkedLine(first + index, block.locate(index)[0], text[start:end], name, bool(marker.outcome))
+                self._read_marker(marker, line)
+                if marker.identifies and not self.system:
+                    self.system, rest = marker.system, text[end:]
+                    break
+            text = rest
+
+    def _read_marker(self, marker: Marker, line: MarkedLine) -> None:
+        if marker.means == "job_starts" and self._closing_markers(line.at - 1):
+            self._conclude(line.at - 1)
+        elif marker.means == "job_starts" and self.system:
+            self.outcome = worst([self.outcome, self._outcome_of_steps()])
+        if marker.means not in TELLING:
+            self.structure.add(line.at)
+        if marker.outcome or marker.cut_off or marker.means in ("failed", "cancelled", "timed_out"):
+            self._endings = [*self._endings[-_LAST_LINES:], (line.at, marker)]
+        if marker.means:
+            if not self.steps.first_failure:
+                self._only_a_closing_line_failed = line.closes_job
+            MEANINGS[marker.means](self.steps, line)
+
+    def _closing_markers(self, end: int) -> list[Marker]:
+        """Those among the last lines, last first. In a log of no known system, nothing may follow a success."""
+        closing = []
+        for index, marker in reversed(self._endings):
+            reach = _LAST_LINES if self.system or marker.outcome != "passed" else 0
+            if end - index < 100 and sum(1 for _ in self._lines.backwards(end, index + 1)) <= reach:
+                closing.append(marker)
+        return closing
+
+    def _conclude(self, end: int) -> None:
+        closing, self._endings = self._closing_markers(end), []
+        self.system = self.system or next((marker.system for marker in closing), None)
+        self.cut_off = next((marker.cut_off for marker in closing if marker.cut_off), None)
+        by_steps = self._outcome_of_steps() if self.system else None
+        stated = next((marker.outcome for marker in closing if marker.outcome), None)
+        if stated == "aborted" and any(step.timed_out for step in self.steps.all):
+            stated = "failed"
+        self.outcome = worst([self.outcome, stated or by_steps])
+
+    def _outcome_of_steps(self) -> Outcome | None:
+        if (failure := self.steps.first_failure) and not self._only_a_closing_line_failed:
+            return "aborted" if failure.cancelled and not failure.timed_out else "failed"
+        return "passed" if self.steps.last_step_passed else None
+
+
+def worst(outcomes: Iterable[Outcome | None]) -> Outcome | None:
+    seen = set(outcomes)
+    order: tuple[Outcome, ...] = ("failed", "aborted", "passed")
+    return next((outcome for outcome in order if outcome in seen), None)

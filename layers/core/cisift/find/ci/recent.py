@@ -1,0 +1,61 @@
+"""The latest lines of a log, for the markers whose meaning depends on what came just before them."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from datetime import datetime
+
+from cisift.read.text import Block
+from cisift.read.text.framing import stamp_of
+
+_REACH = 250  # lines
+_HELD_BYTES = 2 << 20
+_HANG_SECONDS = 600
+_STOPPING_SECONDS = 15  # a runner gives a process about ten to react to its signal
+_STOPPING = re.compile(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
+_BUILDKITE_STAMP = re.compile(rb"\x1b_bk;t=(\d{10})")
+
+
+class RecentLines:
+    def __init__(self) -> None:
+        self.count = 0
+        self._blocks: deque[tuple[int, Block]] = deque()
+
+    def add(self, block: Block) -> None:
+        blocks = self._blocks
+        while len(blocks) > 1 and (
+            self.count - blocks[1][0] > _REACH or sum(len(held.text) for _, held in blocks) > _HELD_BYTES
+        ):
+            blocks.popleft()
+        blocks.append((self.count, block))
+        self.count += block.line_count
+
+    def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, float | None]]:
+        """The lines that are not blank, from `last` up to `first`, each with the time that the CI system gave it."""
+        for start, block in reversed(self._blocks):
+            indexes = range(min(last, start + block.line_count - 1), max(first, start, last - _REACH) - 1, -1)
+            lines = block.text.split(b"\n") if indexes else []
+            for index in indexes:
+                if lines[index - start].strip():
+                    yield lines[index - start], _time(block.origin(index - start).prefix)
+
+    def follows_a_hang(self, index: int) -> bool:
+        """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
+        lines = self.backwards(index)
+        _, now = next(lines)
+        last_words: list[bytes] = []
+        for text, time in lines if now else ():
+            if now and time and now - time > _STOPPING_SECONDS:
+                return now - time >= _HANG_SECONDS and (not last_words or any(map(_STOPPING.search, last_words)))
+            if time:
+                last_words.append(text)
+        return False
+
+
+def _time(prefix: bytes) -> float | None:
+    if seconds := _BUILDKITE_STAMP.match(prefix):
+        return float(seconds[1])
+    try:
+        return datetime.fromisoformat(stamp_of(prefix) or "").timestamp()
+    except ValueError:
+        return None

@@ -1,0 +1,88 @@
+"""Loads the CI systems from `systems/`, and finds their markers: the lines that a CI system adds to a job's output."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from cisift.match.patterns import line_finder, pattern_set
+from cisift.model.run import Outcome
+
+# A shell's trace of a command, or an opening quote.
+_QUOTES = re.compile(rb"""\A(?:\++|\$) |["'`]\Z""")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Marker:
+    system: str
+    patterns: Sequence[str]  # without "^", one also counts at the end of a line that a tool left unfinished
+    examples: Sequence[str]
+    means: str | None = None  # for the steps: a key of `steps.MEANINGS`
+    name: str | None = None  # of the step, where the pattern has no group called `name`
+    identifies: bool = False  # no other program prints it, so from here on only this system's markers count
+    outcome: Outcome | None = None  # of the job, if it is among the log's last lines
+    cut_off: str | None = None  # the note for a log that ends so
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    markers: Sequence[Marker]
+    facts: Sequence[dict[str, Any]] = ()  # the groups of a `pattern` are facts; with `sole`, unless its matches differ
+    samples: Sequence[dict[str, Any]] = ()
+    file_name: str | None = None  # how the names of its logs end
+    framing: str | None = None  # what it puts around each line
+
+    def read_facts(self, head: str) -> dict[str, str]:
+        known: dict[str, str] = {}
+        for fact in self.facts:
+            matches = (match.groupdict() for match in re.finditer(fact["pattern"], head) if match.lastgroup)
+            first = next(matches, {})
+            if not fact.get("sole") or all(other == first for other in matches):
+                known = first | known
+        return known
+
+
+@cache
+def systems() -> dict[str, System]:
+    loaded = {}
+    for path in sorted(Path(__file__).with_name("systems").glob("*.toml")):
+        entries = tomllib.loads(path.read_text(encoding="utf-8"))
+        markers = [Marker(path.stem, **marker) for marker in entries.pop("markers")]
+        loaded[path.stem] = System(markers, **entries)
+    return loaded
+
+
+class MarkerSearch:
+    """Looks for the markers of one system, or of all. Where several fit a line, the first in its file wins."""
+
+    def __init__(self, system: str | None) -> None:
+        self._is_known = system is not None
+        chosen = [systems()[system], systems()["shell"]] if system else systems().values()
+        self._patterns = [(pattern, marker) for one in chosen for marker in one.markers for pattern in marker.patterns]
+        self._matching = pattern_set(pattern for pattern, _ in self._patterns)
+        self._find = line_finder("|".join(sorted({pattern for pattern, _ in self._patterns})))
+
+    def lines(self, text: bytes) -> Iterator[int]:
+        """Where the lines start that may be markers."""
+        return self._find(text)
+
+    def read(self, line: bytes) -> tuple[Marker, str | None] | None:
+        """The marker that the line is, and the step that it names."""
+        for position in sorted(self._matching(line) or ()):
+            pattern, marker = self._patterns[position]
+            match = re.search(pattern.encode(), line)
+            if match and not self._is_quoted(marker, line[: match.start()]):
+                name = match.groupdict().get("name")
+                return marker, name[:3000].decode(errors="replace").strip() if name else marker.name
+        return None
+
+    def _is_quoted(self, marker: Marker, before: bytes) -> bool:
+        # After a space it may be the message of some logger, as in "INFO Job succeeded".
+        is_doubtful = marker.outcome == "passed" or not (self._is_known or marker.identifies)
+        return bool(_QUOTES.search(before)) or (is_doubtful and before[-1:].isspace())
+
+
+marker_search = cache(MarkerSearch)
