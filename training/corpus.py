@@ -80,14 +80,13 @@ def average(scores: Iterable[Scores]) -> Scores:
 
 def _read(folder: Path, entry: dict) -> Case:
     name = entry["log"]
-    console, blocks = ConsoleScanner(MemberCoverage(name)), list(read_blocks([(folder / name).read_bytes()]))
-    for block in blocks:
-        console.feed(block)
+    console = ConsoleScanner(MemberCoverage(name))
+    survey = scan(name, read_blocks([(folder / name).read_bytes()]), RuleSet(()), console.feed).survey()
     tests = settle_tests(console.finish()).candidates
     causes, blank = labelled_lines(folder, entry)
     familiar = _line_hashes(folder / entry["baseline"]) if "baseline" in entry else ()
     project = entry.get("group", name)
-    return Case(name, project, scan(name, blocks, RuleSet(())).survey(), tests, frozenset(familiar), blank, causes)
+    return Case(name, project, survey, tests, frozenset(familiar), blank, causes)
 
 
 def _line_hashes(path: Path) -> Sequence[int]:

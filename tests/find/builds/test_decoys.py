@@ -3,7 +3,7 @@
 import pytest
 
 from tests.find.builds.logs import filler, findings, first_lines, job, step
-from tests.find.tests.reading import read
+from tests.find.logs import findings_of
 
 COMPILER = "src/cart.c:12:5: error: 'total' undeclared"
 TRACEBACK = "Traceback (most recent call last):\n  File \"pay.py\", line 9, in charge\nKeyError: 'card'"
@@ -99,7 +99,7 @@ def test_a_flaky_tests_first_attempt_gives_way_to_what_stopped_the_step():
         "=== test session starts ===\ntest_a.py::test_warm_cache PASSED\n=== 1 passed, 9 deselected in 1.0s ===\n"
         f"{filler(20)}\nerror: the price list is stale\n"
     )
-    flake, cause = findings(log, tests=read(log).found)
+    cause, flake = findings_of(log.encode(), outcome="failed")
 
     assert flake.flaky
     assert cause.title == "error: the price list is stale"

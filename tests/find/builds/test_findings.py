@@ -1,14 +1,13 @@
 """What becomes a finding, under which fingerprint, and how outcomes, baselines, tests and users' rules change that."""
 
-from copy import deepcopy
-
 import pytest
 
 from cisift.find.builds import keep_best
 from cisift.judge.builds.causes import choose_causes, possible_causes
 from cisift.model.config import Rule
 from cisift.model.result import Candidate, Evidence
-from tests.find.builds.logs import filler, findings, first_lines, job, scan, step
+from tests.find.builds.logs import filler, findings, job, scan, step
+from tests.find.logs import findings_of
 
 COMPILER = "src/cart.c:12:5: error: 'total' undeclared"
 TRACEBACK = "Traceback (most recent call last):\n  File \"pay.py\", line 9, in charge\nKeyError: 'card'"
@@ -18,15 +17,6 @@ RECORDS = "\n".join(f"2026-05-04T08:00:{n:02}Z INFO served a request" for n in r
 
 def fingerprint(output, exit_code=1):
     return findings(job(step("make", output, exit_code)))[0].fingerprint
-
-
-def failed_test(name, first_line, lines, member="ci.log"):
-    evidence = Evidence(member, first_line, first_line + len(lines) - 1, 0, "\n".join(lines))
-    return Candidate(f"v1-{name}", "test", name, [evidence], subjects=[name], in_console=member == "ci.log")
-
-
-def line_of(log, words):
-    return next(number for number, line in enumerate(log.split("\n"), 1) if words in line)
 
 
 @pytest.mark.parametrize(
@@ -115,36 +105,34 @@ def test_a_line_that_the_passing_run_has_too_gives_way(gap):
     assert "old_t" in findings(log)[0].title
 
 
+GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 108, want 110\nFAIL\nFAIL\texample.com/cart\t0.01s"
+
+
+def kinds_found(log):
+    return [finding.kind for finding in findings_of(log.encode(), outcome="failed")]
+
+
 def test_the_report_of_a_failed_test_is_not_a_build_finding_too():
-    report = ["--- FAIL: TestTotal (0.00s)", "    cart_test.go:9: got 108, want 110"]
-    log = job(step("go test ./...", "\n".join([*report, "FAIL\texample.com/cart\t0.01s"]), 1))
-    tests = [failed_test("TestTotal", line_of(log, "--- FAIL"), report)]
-    blocks = scan(log)[0]
-    untouched = deepcopy((blocks, tests))
-
-    (finding,) = choose_causes(blocks, tests, outcome="failed", familiar=set())
-
-    assert finding.evidence[0] == tests[0].evidence[0]
-    assert "exit code 1" in first_lines([finding])
-    assert (blocks, tests) == untouched
+    log = job(step("make test", f"{TRACEBACK}\n{GO_FAILURE}\nmake: *** [test] Error 1", 1))
+    (finding,) = findings_of(log.encode(), outcome="failed")
+    assert finding.kind == "test"
+    assert "exit code 1" in finding.evidence[-1].text
 
 
-def test_a_test_from_junit_explains_the_console_block_that_names_it():
-    log = job(step("./gradlew test", "CartTest > addsTax() FAILED\n    AssertionError at CartTest.java:9", 1))
-    found = findings(log, tests=[failed_test("shop.CartTest.addsTax", 3, ["expected 110"], member="junit.xml")])
-    assert [[evidence.member for evidence in finding.evidence][:2] for finding in found] == [["junit.xml", "ci.log"]]
+def test_a_test_from_junit_explains_a_console_block_about_tests():
+    log = job(step("rspec", "  1) Cart adds tax\n     Failure/Error: expect(total).to eq(110)", 1))
+    test = Candidate("v1-1", "test", "adds tax", [Evidence("junit.xml", 3, 3, 0, "expected 110")])
+    assert findings(log, tests=[test]) == [test]
 
 
-@pytest.mark.parametrize("count", [1, 3, 40])
-def test_tests_that_did_not_stop_the_job_do_not_bury_what_did(count):
-    reports = [[f"--- FAIL: TestCase{n:02} (0.00s)", *filler(12, "    logged").split("\n")] for n in range(count)]
-    log = job(step("go test ./... || true", "\n".join(map("\n".join, reports))), step("make", COMPILER, 2))
-    tests = [failed_test(f"TestCase{n:02}", line_of(log, lines[0]), lines) for n, lines in enumerate(reports)]
+def test_a_compile_error_is_not_lost_beside_failed_tests():
+    output = f"# example.com/pay\npay/pay.go:4:9: undefined: fee\n{GO_FAILURE}\nFAIL\texample.com/pay [build failed]"
+    assert kinds_found(job(step("go test ./...", output, 1))) == ["test", "build"]
 
-    found = findings(log, tests=tests)
 
-    assert [finding.kind for finding in found] == ["test"] * count + ["build"]
-    assert COMPILER in first_lines(found)
+def test_tests_that_did_not_stop_the_job_do_not_hide_what_did():
+    log = job(step("go test ./... || true", GO_FAILURE), step("./publish", TRACEBACK, 1))
+    assert kinds_found(log) == ["test", "build"]
 
 
 def rule(match, **fields):

@@ -36,8 +36,7 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
         if has_output or ci_reader.job.system:
             if not builds or not console:
                 console, builds = _output_scanners(member, user_rules, ci_reader.job)
-            console.feed(block)
-            builds.feed(block)
+            builds.feed(block, claimed=console.feed(block))
         if services.errors.dropped:
             yield Result(candidates=services.errors.dropped)
             services.errors.dropped = []

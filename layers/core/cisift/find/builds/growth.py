@@ -9,7 +9,7 @@ _LEAD_IN = 2
 _VAGUE_LEAD_IN = 6
 _HEADING_REACH = 30
 _GAP = 3  # lines that say nothing, between two parts of one report
-_STOPS = ROUTINE | {"absent"}
+_STOPS = ROUTINE | {"absent", "claimed"}
 
 
 def grow(survey: Survey, step: Step, key: int, taken: set[int]) -> range:
@@ -64,7 +64,7 @@ def _end(survey: Survey, start: int, key: int, last: int) -> int:
     margin = survey.indent(start)
     for index in range(key + 1, last + 1):
         kind = survey.kind(index)
-        if kind in _STOPS and (kind == "absent" or survey.indent(index) <= margin or kind == "passed"):
+        if kind in _STOPS and (kind in ("absent", "claimed", "passed") or survey.indent(index) <= margin):
             break
         if kind == "blank":
             in_paragraph = False

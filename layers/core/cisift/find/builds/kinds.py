@@ -35,6 +35,7 @@ KINDS = (
     "located",
     "mention",
     "plain",
+    "claimed",  # no rule has this kind: the line is part of a test runner's report
 )
 
 # The kinds that can be a cause: what the reader is told, and how much a line of that kind says as a title.

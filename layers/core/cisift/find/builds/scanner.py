@@ -1,11 +1,11 @@
 """One pass over a member: keeps the lines of each step that may say why it failed."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 
 from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.catalog import examine, notable_lines
-from cisift.find.builds.kinds import SOUGHT, STRONG
+from cisift.find.builds.kinds import CAUSES, SOUGHT, STRONG
 from cisift.find.builds.ranker import shipped_weights
 from cisift.find.builds.store import LineStore
 from cisift.find.builds.survey import ABOVE, BELOW, SCRIPT_LINES, RuleMatch, Survey
@@ -37,7 +37,8 @@ class BuildScanner:
         self._strong_shapes: set[int] = set()
         self._weak_shapes: set[int] = set()
 
-    def feed(self, block: Block) -> None:
+    def feed(self, block: Block, claimed: Set[int] = frozenset()) -> None:
+        """`claimed` holds the indexes of the block's lines that are part of a test runner's report."""
         text = block.text
         matched = dict(self._user_rules.matching_lines(text))
         starts = notable_lines(text)
@@ -48,6 +49,8 @@ class BuildScanner:
             counted = start
             built_in, shape = examine(text[start : text.find(b"\n", start)])
             kind, rule = built_in.kind, matched.get(start)
+            if kind in CAUSES and index - first in claimed:
+                kind = "claimed"
             is_suspect = kind in SOUGHT and index not in self._job.structure and not (rule and rule.fold)
             shapes = self._strong_shapes if kind in STRONG else self._weak_shapes
             if is_suspect and len(shapes) < _HASHES_OF_EACH_STRENGTH:
@@ -55,7 +58,7 @@ class BuildScanner:
             if is_suspect or rule:
                 self._waiting.append((index, kind if is_suspect else None, shape, rule))
         self._sort_into_steps(self._job.steps.settled)
-        self._store.add(block, first)
+        self._store.add(block, first, claimed)
         if self._store.is_full:
             self._store.keep(self._wanted())
 
@@ -72,6 +75,7 @@ class BuildScanner:
             self._member,
             self._steps,
             self._store.lines,
+            self._store.claimed,
             list(self._matches.values()),
             self._user_rules,
             service_log=service_log,
@@ -114,12 +118,14 @@ class BuildScanner:
         yield from (range(anchor - ABOVE, anchor + BELOW + 1) for anchor in set(anchors))
 
 
-def scan(member_name: str, blocks: Iterable[Block], user_rules: RuleSet) -> BuildScanner:
+def scan(
+    member_name: str, blocks: Iterable[Block], user_rules: RuleSet, claim: Callable[[Block], Set[int]] | None = None
+) -> BuildScanner:
     """Reads a log with the build finder alone, as training does."""
     job = Job()
     scanner = BuildScanner(member_name, user_rules, job)
     for block in blocks:
         job.feed(block)
-        scanner.feed(block)
+        scanner.feed(block, claim(block) if claim else frozenset())
     job.finish()
     return scanner

@@ -16,6 +16,7 @@ class LineStore:
 
     def __init__(self, patterns: Sequence[str]) -> None:
         self.lines: dict[int, Line] = {}
+        self.claimed: set[int] = set()  # by a test runner
         self._patterns = patterns  # the user's, whose matches must survive the cutting of a line
         self._blocks: list[tuple[int, Block]] = []
         self._size = 0
@@ -24,7 +25,8 @@ class LineStore:
     def is_full(self) -> bool:
         return self._size > _HELD_BYTES
 
-    def add(self, block: Block, first_index: int) -> None:
+    def add(self, block: Block, first_index: int, claimed: Iterable[int]) -> None:
+        self.claimed.update(first_index + index for index in claimed)
         self._blocks.append((first_index, block))
         self._size += max(len(block.text), len(block.raw.data)) + 50 * block.line_count
 
@@ -32,6 +34,7 @@ class LineStore:
         """Forget every line outside the ranges."""
         wanted = set().union(*ranges)
         self.lines = {index: line for index, line in self.lines.items() if index in wanted}
+        self.claimed &= wanted
         for first, block in self._blocks:
             if indexes_here := [index for index in wanted if first <= index < first + block.line_count]:
                 texts = block.text.split(b"\n")

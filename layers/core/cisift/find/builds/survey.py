@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from cisift.find.builds.catalog import BuildRule, classify, unwrap
+from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
@@ -15,6 +16,7 @@ BELOW = 45
 SCRIPT_LINES = 8  # of an echoed script
 
 _FOLDED = BuildRule("", "script", (), (), ())  # like an echoed script: no cause, but no end to a block
+_CLAIMED = BuildRule("", "claimed", (), (), ())
 
 
 @dataclass(slots=True)
@@ -37,6 +39,7 @@ class Survey:
     member: str
     steps: dict[Step, Suspects]
     lines: dict[int, Line]
+    claimed: set[int]  # the indexes of those that are part of a test runner's report
     matches: list[RuleMatch]
     user_rules: RuleSet
     service_log: bool = False
@@ -46,7 +49,8 @@ class Survey:
     def rule(self, index: int) -> BuildRule:
         if index not in self._rules:
             own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
-            self._rules[index] = _FOLDED if own and own.fold else classify(self.logged(index))
+            rule = _FOLDED if own and own.fold else classify(self.logged(index))
+            self._rules[index] = _CLAIMED if index in self.claimed and rule.kind in CAUSES else rule
         return self._rules[index]
 
     def kind(self, index: int) -> str:

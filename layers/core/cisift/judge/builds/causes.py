@@ -1,11 +1,12 @@
-"""Chooses a run's build findings from its blocks, and has the last word on the evidence of its failed tests."""
+"""Chooses a run's build findings from its blocks."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
 from itertools import zip_longest
 
 from cisift.find.builds.keeping import by_user_rule
+from cisift.find.builds.kinds import ABOUT_TESTS, STRONG
 from cisift.judge.builds.evidence import EvidencePicker
-from cisift.judge.builds.failed_tests import make_way, side_with_tests, without_flakes
 from cisift.judge.builds.naming import namings
 from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
 from cisift.judge.builds.user_rules import named_by, with_user_rules
@@ -18,6 +19,9 @@ _WORTH_SHOWING = 0.02
 _WORTH_SHOWING_ANYWAY = 0.25
 _LATER_FINDING_LINES = 15
 _REPEAT_LINES = 4
+# These stop a step whatever its tests did, if the ranker is this sure. Other lines tend to be what the tests printed.
+_BEYOND_TESTS = frozenset({"resource", "limit", "crash", "diagnostic", "dependency", "lint"})
+_SURE = 5.5
 
 
 def choose_causes(
@@ -36,15 +40,14 @@ def choose_causes(
         ranked = [s for s in rank([block for block in choices if block.conclusive], familiar) if not s.familiar]
 
     picker = EvidencePicker()
-    ranked = without_flakes(ranked, tests)
-    groups = _group(ranked)
-    tests, groups = side_with_tests(tests, groups, endings, picker)
+    failed = [test for test in tests if not test.flaky and not test.fold_reason]
+    groups = _group([each for each in ranked if not _is_explained(each, failed, endings.get(each.step_key))])
     findings = [
         _finding(group, _evidence(group, groups, picker, endings.get(group[0].step_key)))
         for group in groups[:_MAX_FINDINGS]
     ]
-    if groups and groups[0][0] is ranked[0]:
-        tests = make_way(tests, findings[0], groups[0][0])
+    if len(failed) == 1:
+        tests = [_with_ending(test, endings.values()) if test is failed[0] else test for test in tests]
     return tests + with_user_rules(findings, [group[0] for group in groups], blocks)
 
 
@@ -58,6 +61,29 @@ def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     for cause in causes:
         unique.setdefault(cause.fingerprint, cause)
     return list(unique.values())
+
+
+def _is_explained(ranked: RankedBlock, failed: Sequence[Candidate], ending: BuildBlock | None) -> bool:
+    """Whether failed tests are reason enough for what the block says."""
+    kinds = {line.kind for line in ranked.naming.lines}
+    if not failed or (ranked.naming.message.kind in _BEYOND_TESTS and "test" not in kinds and ranked.score >= _SURE):
+        return False
+    if ranked.naming.message.kind not in STRONG or ranked.block.step_state not in ("failed", "presumed"):
+        return True
+    if not any(test.in_console for test in failed):  # a report file does not say which step they failed in
+        return not kinds.isdisjoint({*ABOUT_TESTS, "exception"})
+    return not ending or any(_failed_in(test, ending) for test in failed)
+
+
+def _failed_in(test: Candidate, ending: BuildBlock) -> bool:
+    lines = range(ending.step_first_line, ending.key_line + 1)
+    return any(span.member == ending.member and span.first_line in lines for span in test.evidence)
+
+
+def _with_ending(test: Candidate, endings: Iterable[BuildBlock]) -> Candidate:
+    """The only failed test has room for how its step ended: the totals and the exit code."""
+    ending = next((ending for ending in endings if _failed_in(test, ending)), None)
+    return replace(test, evidence=test.evidence + EvidencePicker(test.evidence).ending(ending)) if ending else test
 
 
 def _group(ranked: list[RankedBlock]) -> list[list[RankedBlock]]:

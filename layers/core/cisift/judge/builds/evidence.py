@@ -26,8 +26,8 @@ _Pick = tuple[BuildBlock, BuildLine]
 class EvidencePicker:
     """Lays out the evidence of a report's findings. No line is shown twice in one finding."""
 
-    def __init__(self) -> None:
-        self._shown: set[tuple[str, int]] = set()
+    def __init__(self, shown: Sequence[Evidence] = ()) -> None:
+        self._shown = {(span.member, span.first_line + at) for span in shown for at in range(span.text.count("\n") + 1)}
 
     def arrange(
         self,
@@ -71,15 +71,9 @@ class EvidencePicker:
             evidence[0].gist = gist(passages[0][1], lead.naming) or None
         return evidence
 
-    def ending(self, ending: BuildBlock, room: int) -> list[Evidence]:
-        picks = self._take(ending, _last_lines(ending)[:room], room)
+    def ending(self, ending: BuildBlock) -> list[Evidence]:
+        picks = self._take(ending, ending.lines[::-1], _ALL_LINES // 2)
         return [_evidence(block, lines) for block, lines in _passages(picks[::-1], [ending])]
-
-    def pass_over(self, evidence: Sequence[Evidence]) -> None:
-        """Count lines as shown that another finding has."""
-        for span in evidence:
-            last = min(span.last_line, span.first_line + span.text.count("\n"))
-            self._shown.update((span.member, number) for number in range(span.first_line, last + 1))
 
     def _first_lines(self, likely: Sequence[RankedBlock], room: int) -> list[_Pick]:
         picks: list[_Pick] = []
