@@ -1,6 +1,7 @@
 """The result depends on what a log says, not on its wrapping or on where blocks end."""
 
 from functools import partial
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -11,7 +12,7 @@ from cisift.model.codec import to_json
 from cisift.model.config import Config, Limits
 from cisift.read.text import read_blocks
 from tests.find.logs import reconcile, report_of, zap
-from tests.read.text.wrappings import WRAPPINGS
+from tests.read.text.wrappings import RECURRING, WRAPPINGS
 
 SERVICE_LOG = [
     *(zap(second, "info", "Waiting for Certificate shop/tls-1 to be issued") for second in range(0, 90, 10)),
@@ -57,11 +58,28 @@ def test_every_wrapping_gives_the_same_findings(wrapping, log, findings):
     assert essence(report_of(WRAPPINGS[wrapping](log), outcome="failed")) == essence(clean)
 
 
+@pytest.mark.parametrize("tool", ["pytest", "go-test-v", "jest", "cargo-test", "maven-test", "tsc", "gcc"])
+@pytest.mark.parametrize("wrapping", ["buildkit", "turborepo", "compose without a replica number", "stern"])
+def test_a_tool_reads_the_same_behind_a_prefix_that_only_its_own_lines_have(wrapping, tool):
+    output = (Path(__file__).parent.parent / "fixtures" / "tools" / f"{tool}.log").read_text().splitlines()
+    setup = b"installing\n" * 200
+    plain, prefixed = (report_of(setup + WRAPPINGS[name](output), outcome="failed") for name in ("plain", wrapping))
+    assert plain.findings
+    assert (prefixed.tests, essence(prefixed)) == (plain.tests, essence(plain))
+
+
+def test_the_lines_that_buildkit_prints_again_count_once():
+    output = ["FAILED tests/test_cart.py::test_total - assert 1 == 2", "===== 1 failed, 4 passed in 0.12s ====="]
+    log = [*(f"#9 3.41 {line}" for line in output), "------", " > [3/4] RUN pytest:"]
+    report = report_of([*log, *(f"3.41 {line}" for line in output), "------"], outcome="failed")
+    assert (report.tests.failed, report.tests.passed) == (1, 4)
+
+
 @given(st.sampled_from(sorted(WRAPPINGS)), st.sampled_from([SERVICE_LOG, BUILD_LOG]), st.integers(1, 2000))
 @settings(max_examples=80, derandomize=True, deadline=None)
 def test_block_ends_change_nothing(wrapping, log, size):
     data = WRAPPINGS[wrapping](log)
-    with in_blocks_of(size):
+    with in_blocks_of(size + 800 * (wrapping in RECURRING)):
         cut = report_of(data, outcome="failed")
     assert cut == report_of(data, outcome="failed")
 

@@ -15,7 +15,6 @@ from cisift.read.text import decode_document
 MAX_CONFIG_BYTES = 1 << 20
 _SMALLEST_RECORD_LIMIT = 1024
 _LINK = re.compile(r"https?://[^\s<>|\"]+\Z")
-_PASTED = re.compile("\r\n?|\u00a0")
 
 
 def load_config(path: str | None) -> Config:
@@ -35,17 +34,13 @@ def parse_config(data: bytes, source: str) -> Config:
     try:
         if len(data) > MAX_CONFIG_BYTES:
             raise UsageError(f"larger than the limit of {MAX_CONFIG_BYTES:,} bytes")
-        config = _typed(tomllib.loads(_PASTED.sub(_as_typed, decode_document(data))))
+        config = _typed(tomllib.loads(decode_document(data).replace("\u00a0", " ")))  # as pasted from a web page
         _check(config)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise UsageError(f"{source}: not valid TOML: {error}") from None
     except UsageError as error:
         raise UsageError(f"{source}: {error}") from None
     return config
-
-
-def _as_typed(pasted: re.Match[str]) -> str:
-    return " " if pasted[0] == "\u00a0" else "\n"
 
 
 def _typed(document: dict[str, Any]) -> Config:

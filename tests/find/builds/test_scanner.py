@@ -48,7 +48,7 @@ def test_no_rule_of_another_kind_takes_a_rules_examples(rule):
 
 
 @each([rule for rule in line_rules() if rule.kind in SOUGHT])
-@pytest.mark.parametrize("wrapper", ["", "#12 3.41 ", "##[error]"])
+@pytest.mark.parametrize("wrapper", ["", "10:15:04 ", "##[error]"])
 def test_the_pass_over_a_block_finds_a_rules_examples(rule, wrapper):
     assert [example for example in rule.examples if notable_lines(f"x\n{wrapper}{example}\nx\n".encode()) != [2]] == []
 

@@ -40,5 +40,6 @@ def test_evidence_is_the_lines_that_it_names(heading, output):
 
     assert spans
     for span in spans:
-        assert span.text == "\n".join(lines[span.first_line - 1 : span.last_line])
-        assert log.encode()[span.offset :].startswith(span.text.encode())
+        logged = lines[span.first_line - 1 : span.last_line]
+        assert all(line.endswith(shown) for line, shown in zip(logged, span.text.split("\n"), strict=True))
+        assert log.encode()[span.offset :].startswith(logged[0].encode())

@@ -28,7 +28,7 @@ TEXT = json.dumps(FIELDS, indent=2, ensure_ascii=False)
 @pytest.mark.parametrize(
     "data",
     [
-        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")),
+        *(TEXT.encode(encoding) for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")),
         TEXT.replace("\n", "\r\n").encode(),
         TEXT.replace("\n}", ", // the last\n /* one */ }").encode(),
         json.dumps({name.upper(): value for name, value in FIELDS.items()}).encode(),

@@ -32,6 +32,9 @@ def _encoded(encoding, ending="\n", mark=""):
     return lambda lines: (mark + "".join(line + ending for line in lines)).encode(encoding)
 
 
+# These are believed once they recur within a block, so a block must hold a few lines.
+RECURRING = ("turborepo", "compose without a replica number", "compose --timestamps", "stern", "stern --all-namespaces")
+
 WRAPPINGS = {
     "plain": _encoded("utf-8"),
     "crlf": _encoded("utf-8", "\r\n"),
@@ -48,6 +51,16 @@ WRAPPINGS = {
     "kubectl --prefix --timestamps": _prefixed(f"[pod/api-0/app] {NANO} "),
     "tekton": _prefixed("[e2e : run-tests] "),
     "tekton task, coloured": _prefixed("\x1b[92;1m[run-tests]\x1b[0m "),
+    "caret colours": lambda lines: "".join(f"^[[1;31m{line}^[[0m\n" for line in lines).encode(),
+    "buildkit": _prefixed("#12 3.41 "),
+    "turborepo": _prefixed("\x1b[35m@shop/web:e2e: \x1b[0m"),
+    "pnpm": _prefixed("packages/web test: "),
+    "compose": _prefixed("shop-api-1  | "),
+    "compose without a replica number": _prefixed("api  | "),
+    "compose --timestamps": _prefixed(f"api | {NANO} "),
+    "stern": _prefixed("api-7d9f8c6b5-x2x4z app "),
+    "stern --all-namespaces": _prefixed("shop db-0 postgres "),
+    "actions, buildkit, turborepo": _prefixed("2026-03-02T10:15:04.1234567Z #12 3.41 web:test: "),
     "actions": _prefixed("2026-03-02T10:15:04.1234567Z "),
     "jenkins": _prefixed("[2026-03-02T10:15:04.123Z] \x1b[8mha:////AAAAbase64==\x1b[0m"),
     "buildkite": _prefixed("\x1b_bk;t=1772446504123\x07"),

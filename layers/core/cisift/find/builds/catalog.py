@@ -11,23 +11,13 @@ from zlib import crc32
 
 from cisift.find.builds.kinds import KINDS, SOUGHT
 from cisift.match.patterns import compile_pattern, line_finder, pattern_set
+from cisift.read.text.prefixes import MARK, without_marks
 
 _FOLDER = Path(__file__).with_name("rules")
 _LONGEST_CACHED_LINE = 300
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
-
-# What a runner, BuildKit, Compose, Turborepo, pnpm, torchrun or Ant puts before the line of the tool that it runs.
-_WRAPPER = (
-    r"(?:##\[error\]|::error(?: [^:]*)?::"
-    r"|#\d+ (?:\d+\.\d+ )?|\d+\.\d{2,3} "
-    r"|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z "
-    r"|[a-z][\w.-]*[-_]\d+ +\| |[@a-z][\w@/.-]*[: ](?:build|test|lint|typecheck|check)(?::\w+)?: "
-    r"|\[rank\d+\]: ?| +\[(?:exec|javac|java|junit)\] )"
-)
-# What Travis's macOS terminals leave at the start of a line.
-_STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,15 +63,10 @@ def examine(line: bytes) -> Reading:
     return _examine_short(line) if len(line) <= _LONGEST_CACHED_LINE else _examine(line)
 
 
-def unwrap(line: bytes) -> bytes:
-    """The line as the tool printed it."""
-    wrapper = _wrappers().match(line)
-    return line[wrapper.end() :] if wrapper else line
-
-
 def shape_of(line: bytes) -> int:
     """A hash that stays the same when numbers, hex ids and spacing change."""
-    return crc32(_HEX_ID.sub(b"", unwrap(line)[:_SHAPE_BYTES].translate(_DIGITS_AS_ZERO)).translate(None, b"0 \t"))
+    start = without_marks(line)[:_SHAPE_BYTES]
+    return crc32(_HEX_ID.sub(b"", start.translate(_DIGITS_AS_ZERO)).translate(None, b"0 \t"))
 
 
 def find(pattern: str, line: bytes) -> int:
@@ -91,7 +76,7 @@ def find(pattern: str, line: bytes) -> int:
 
 
 def _examine(line: bytes) -> Reading:
-    rule = _line_matcher().first(unwrap(line)) or PLAIN
+    rule = _line_matcher().first(without_marks(line)) or PLAIN
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
     return Reading(rule, shape_of(line) if rule.kind in SOUGHT else 0)
@@ -137,14 +122,7 @@ def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     anywhere = [_without_gap(pattern) for pattern in sought if not _is_anchored(pattern)]
-    return line_finder(f"^(?:nl)?{_WRAPPER}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(
-        _any_of(anywhere)
-    )
-
-
-@cache
-def _wrappers() -> re.Pattern[bytes]:
-    return re.compile(f"(?:{_STRAY_NEWLINE}|{_WRAPPER}){{1,2}}".encode())
+    return line_finder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
 
 
 def _without_gap(pattern: str) -> str:

@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass, field
 
-from cisift.find.builds.catalog import BuildRule, classify, unwrap
+from cisift.find.builds.catalog import BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
 from cisift.model.config import Rule
 from cisift.model.result import Line
+from cisift.read.text import without_marks
 
 # Lines kept around each line of interest.
 ABOVE = 50
@@ -63,7 +64,7 @@ class Survey:
         return self.lines[index].text.encode() if index in self.lines else b""
 
     def text(self, index: int) -> bytes:
-        return unwrap(self.logged(index)).rstrip()
+        return without_marks(self.logged(index)).rstrip()
 
     def indent(self, index: int) -> int:
         text = self.text(index).expandtabs(4)

@@ -6,14 +6,12 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from cisift.read.text import Block
-from cisift.read.text.framing import stamp_of
 
 _REACH = 250  # lines
 _HELD_BYTES = 2 << 20
 _HANG_SECONDS = 600
 _STOPPING_SECONDS = 15  # a runner gives a process about ten to react to its signal
 _STOPPING = re.compile(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
-_BUILDKITE_STAMP = re.compile(rb"\x1b_bk;t=(\d{10})")
 
 
 class RecentLines:
@@ -37,7 +35,7 @@ class RecentLines:
             lines = block.text.split(b"\n") if indexes else []
             for index in indexes:
                 if lines[index - start].strip():
-                    yield lines[index - start], _time(block.origin(index - start).prefix)
+                    yield lines[index - start], _time(block.time(index - start))
 
     def follows_a_hang(self, index: int) -> bool:
         """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
@@ -52,10 +50,8 @@ class RecentLines:
         return False
 
 
-def _time(prefix: bytes) -> float | None:
-    if seconds := _BUILDKITE_STAMP.match(prefix):
-        return float(seconds[1])
+def _time(stamp: str | None) -> float | None:
     try:
-        return datetime.fromisoformat(stamp_of(prefix) or "").timestamp()
+        return datetime.fromisoformat(stamp or "").timestamp()
     except ValueError:
         return None

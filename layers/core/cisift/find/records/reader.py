@@ -15,11 +15,10 @@ from cisift.find.records.record import Level, Record
 from cisift.find.records.text_formats import LOGFMT_OPENING, is_quiet_entry, text_formats, text_record
 from cisift.match.patterns import line_finder, verbose
 from cisift.read.text import Block
-from cisift.read.text.framing import INTERLEAVING, source_of, stamp_of
+from cisift.read.text.decorations import without_quoted_colours
 from cisift.read.text.lines import RECORD_GAP
 
 _BLANK_LINE = re.compile(rb"\n(?=[ \t]*+\n)")
-_COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"
 _CONTEXT_BYTES = 4096
 _MAX_SOURCES = 256
 _MAX_BLANKS = 2
@@ -78,8 +77,7 @@ class RecordReader:
     def feed(self, block: Block) -> None:
         self._block = block
         text = block.text
-        interleaved = block.framing & INTERLEAVING and block.line_count and source_of(block.origin(0).prefix)
-        if interleaved or self._sources:
+        if block.interleaved:
             self._read_interleaved(text)
         else:
             self._read(text)
@@ -121,7 +119,7 @@ class RecordReader:
     def _read_interleaved(self, text: bytes) -> None:
         position = 0
         for index, line in enumerate(text.split(b"\n")[:-1]):
-            name = source_of(self._block.origin(index).prefix)
+            name = self._block.source(index)
             if name in self._sources or len(self._sources) < _MAX_SOURCES:
                 self._source = self._sources.setdefault(name, _Source())
             self._read_line(line, index, position)
@@ -231,10 +229,11 @@ class RecordReader:
         if record.level >= Level.ERROR or self._interest.is_notable(record.message):
             record.line, record.offset = self._block.locate_record(index, position, column or 0, record.text)
             record.last_line = record.line
-            if "[" in record.message or "[" in record.error:
-                _remove_colours(record)
-            if self._block.framing and (record.time is None or not _has_year(record.time)):
-                record.time = stamp_of(self._block.origin(index).prefix) or record.time
+            if b"1b[" in record.text or b"1B[" in record.text:
+                record.message, record.error = map(without_quoted_colours, (record.message, record.error))
+                record.text = without_quoted_colours(record.text.decode("utf-8", "replace")).encode()
+            if record.time is None or not _has_year(record.time):
+                record.time = self._block.time(index) or record.time
             if column is None:
                 before = self._block.text[max(0, position - _CONTEXT_BYTES) : position]
                 record.before = (
@@ -273,14 +272,6 @@ class RecordReader:
             self._interest.take(record)
         if record.level >= Level.ERROR:
             self._glance.watch(self._interest.object_keys)
-
-
-def _remove_colours(record: Record) -> None:
-    """Inside a quoted string they are spelled out, so the text reader has left them."""
-    if b"1b[" not in record.text and b"1B[" not in record.text:
-        return
-    record.message, record.error = re.sub(_COLOUR, "", record.message), re.sub(_COLOUR, "", record.error)
-    record.text = re.sub(_COLOUR.encode(), b"", record.text)
 
 
 def _has_year(time: object) -> bool:

@@ -40,9 +40,9 @@ class ConsoleScanner:
                 position = found.start()
             end = text.index(b"\n", position + 1)
             readers = self._woken(text, position) if found else self._following
-            said = text[position + 1 : end].decode("utf-8", "replace").rstrip()
+            said = text[position + 1 : end].removeprefix(b"##[error]").decode("utf-8", "replace").rstrip()
             line = Line(*block.locate(index), shorten(said, LINE_CHARS))
-            for runner in readers:
+            for runner in () if index in block.repeated else readers:
                 if runner.read(line):
                     claimed.add(index)
             self._following = [runner for runner in readers if runner.following]

@@ -28,7 +28,7 @@ class Reason(NamedTuple):
 
 
 def find_reason(lines: Sequence[str]) -> Reason | None:
-    texts = [line.strip().removeprefix("##[error]").lstrip() for line in lines]
+    texts = [line.strip() for line in lines]
     for style in (_pytest, _python_traceback, _rust, _gomega, _go, _exception):
         if reason := style(texts):
             return reason

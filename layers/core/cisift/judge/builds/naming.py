@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import orjson
 
-from cisift.find.builds.catalog import find, line_rules, unwrap
+from cisift.find.builds.catalog import find, line_rules
 from cisift.find.builds.kinds import CAUSES, ECHOES, STRONG, telling
 from cisift.match.masks import fingerprint, mask
 from cisift.model.result import BuildBlock, BuildLine
+from cisift.read.text import without_marks
 
 _LONGEST_TITLE = 200
 _REACH = 12  # lines from the key line, within which another may say it better
@@ -185,7 +186,7 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
 
 
 def _tidy(text: str) -> str:
-    text = unwrap(text.encode("utf-8", "replace")).decode("utf-8", "replace").strip()
+    text = without_marks(text.encode("utf-8", "replace")).decode("utf-8", "replace").strip()
     text = _message_of_record(text) or text
     for pattern, replacement in _TRIMS:
         text = re.sub(pattern, replacement, text)

@@ -63,7 +63,7 @@ def _named(formats: dict[bytes, str], head: bytes) -> str:
 
 def is_text(head: bytes) -> bool:
     """Random bytes are 9% control characters. A log may have a few."""
-    encoding = sniff_encoding(head) if b"\0" in head or head.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8"
+    encoding = sniff_encoding(head)
     if encoding != "utf-8":
         text = head.decode(encoding, "replace")
         if text.count("\ufffd") > 1 + len(text) * 0.01:

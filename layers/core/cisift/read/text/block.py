@@ -1,15 +1,23 @@
 """A run of whole lines, and the way back from each to its place in the member."""
 
 import io
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from functools import partial
 from itertools import accumulate
 from typing import NamedTuple
 
+from cisift.read.text.decorations import undecorate
 from cisift.read.text.encoding import stored_length
 
+STAMP = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
+
 _PREFIX_BYTES = 400
+_STAMP = re.compile(STAMP)
+_BUILDKITE_STAMP = re.compile(rb"\x1b_bk;t=(\d{10})")
+_CLOCK = re.compile(STAMP + rb"(?: \w\w[OE]| std... [FP])?|\d++\.\d++ ")  # what differs between one writer's prefixes
 
 
 class Origin(NamedTuple):
@@ -49,7 +57,7 @@ class RawLines:
 
 @dataclass(slots=True)
 class Block:
-    """Whole lines without framing, colours or overwritten text. Each ends in a newline."""
+    """Whole lines without framing, prefixes, colours or overwritten text. Each ends in a newline."""
 
     text: bytes
     line_count: int
@@ -57,9 +65,33 @@ class Block:
     framing: frozenset[str] = frozenset()
     origins: Sequence[Origin] | None = None  # only where joining fragments has moved the lines
     cut_lines: int = 0  # how many lost their end to the limit on a record
+    interleaved: bool = False  # prefixes have shown that several programs write to this log
+    repeated: set[int] = field(default_factory=set)  # lines that BuildKit prints a second time when a step fails
+    _lines: list[bytes] = field(default_factory=list)
 
     def origin(self, index: int) -> Origin:
         return self.raw.origin(index) if self.origins is None else self.origins[index]
+
+    def time(self, index: int) -> str | None:
+        """When a line was printed, if the CI system or the container runtime says."""
+        prefix = self.origin(index).prefix
+        if seconds := _BUILDKITE_STAMP.match(prefix):
+            return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
+        stamp = (self.framing and _STAMP.match(prefix)) or _STAMP.search(self._removed(index))
+        return stamp[0].decode() if stamp else None
+
+    def source(self, index: int) -> bytes:
+        """The prefix that names who wrote a line, such as `api |`. Empty if it had none."""
+        return b" ".join(_CLOCK.sub(b"", self._removed(index)).split())
+
+    def _removed(self, index: int) -> bytes:
+        if self.text is self.raw.data:
+            return b""
+        self._lines = self._lines or self.text.split(b"\n")
+        prefix, line = undecorate(self.origin(index).prefix).rstrip(b"\n"), self._lines[index]
+        if prefix.endswith(line):
+            return prefix.removesuffix(line)
+        return prefix.partition(line[:20])[0]  # only the start of a long line is kept
 
     def locate(self, index: int) -> tuple[int, int]:
         """The number and the byte offset that a line has in the member."""

@@ -12,6 +12,8 @@ _ESCAPE = re.compile(
     rb"|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)"  # titles, hyperlinks and Buildkite's stamps
     rb"|[()][0-9A-B]|[=>78cM])"
 )
+_CARET_COLOUR = re.compile(rb"\^\[(?=\[[0-9;?]*+[A-Za-z])")  # as `cat -v` and `gh run view` spell ESC
+_QUOTED_COLOUR = re.compile(r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]")
 _BACKSPACES = re.compile(rb"(\x08\x08*+)")
 _TRAVIS_MARKER = re.compile(rb"travis_(?:fold|time):(?:start|end):[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
 _GITLAB_MARKER = re.compile(rb"section_(?:start|end):\d+:[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
@@ -25,6 +27,8 @@ def undecorate(text: bytes) -> bytes:
         text = text.replace(b"\xc2\xa0", b" ")  # a log copied from a web page has no-break spaces
     if b"\x00" in text:
         text = text.replace(b"\x00", b"")
+    if b"^" in text:
+        text = _CARET_COLOUR.sub(b"\x1b", text)
     has_returns, has_escapes = b"\r" in text, b"\x1b" in text
     if has_returns or has_escapes:
         if b"travis_" in text:
@@ -36,6 +40,11 @@ def undecorate(text: bytes) -> bytes:
     if b"\x08" in text:
         text = _apply_backspaces(text)
     return _apply_returns(text) if has_returns else text
+
+
+def without_quoted_colours(text: str) -> str:
+    """For a record's strings, where ESC is spelled `\\u001b`. A clean line keeps that: a test may be comparing it."""
+    return _QUOTED_COLOUR.sub("", text)
 
 
 def _apply_backspaces(text: bytes) -> bytes:

@@ -1,39 +1,23 @@
-"""Tells UTF-8 from UTF-16 and UTF-32, with or without a byte order mark."""
+"""Bytes as text: UTF-8, UTF-16 or UTF-32, with or without a byte order mark."""
 
 import codecs
+import io
+import json
 from collections.abc import Iterable, Iterator
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),  # before UTF-16, whose mark is its first half
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
+# Not UTF-32: the hole that a rotation leaves at the start of a log, and the headers of Docker's raw stream.
+_BINARY_STARTS = (b"\0\0\0\0", b"\1\0\0\0", b"\2\0\0\0")
 
 
 def sniff_encoding(head: bytes) -> str:
-    """Name the codec of text that starts with `head`. Decoding with it leaves any mark in place."""
-    for mark, encoding in _MARKS:
-        if head.startswith(mark):
-            return encoding
-    sample = head[:1024]
-    pairs = len(sample) // 2
-    even, odd = sample[0::2].count(0), sample[1::2].count(0)
-    if pairs >= 2 and odd > pairs * 0.5 and even < pairs * 0.1:
-        return "utf-16-le"
-    if pairs >= 2 and even > pairs * 0.5 and odd < pairs * 0.1:
-        return "utf-16-be"
-    return "utf-8"
+    """The codec of text that starts with `head`. It keeps a byte order mark as text, so that offsets stay true."""
+    name = "utf-8" if head.startswith(_BINARY_STARTS) else json.detect_encoding(head).removesuffix("-sig")
+    return name + ("-le" if head[0] == 0xFF else "-be") if name in ("utf-16", "utf-32") else name
 
 
 def decode_document(data: bytes) -> str:
-    """Decode a small file that a person may have saved in any editor."""
-    encoding = sniff_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8" else encoding, "replace")
-    return text.removeprefix("\ufeff")
+    """A small file that a person may have saved in any editor, with "\\n" for its line ends."""
+    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
 
 
 def as_utf8(chunks: Iterable[bytes], encoding: str) -> Iterator[bytes]:

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 
 import orjson
 
-from cisift.read.text.block import Block, Origin
+from cisift.read.text.block import STAMP, Block, Origin
 from cisift.read.text.lines import last_record_gap
 
-STAMP = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
 CRI_HEADER = STAMP + rb" (stdout|stderr) ([FP])(?: |(?=\r?$))"
 GITLAB_HEADER = STAMP + rb" ([0-9a-f]{2}[OE])([ +]|(?=\r?$))"
 DOCKER_HEADER = rb'\{ ?"(?:log": ?".*"stream"|stream": ?"std(?:out|err)".*"log"|log": ?"[^\n]{4000})'

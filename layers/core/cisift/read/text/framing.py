@@ -1,17 +1,16 @@
-"""Recognises what container runtimes, kubectl and CI systems put around each line, and takes it off."""
+"""Recognises what container runtimes and CI systems put around every line of a log, and takes it off."""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-from cisift.read.text.block import Block, RawLines
+from cisift.read.text.block import STAMP, Block, RawLines
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.fragments import (
     CRI_HEADER,
     DOCKER_HEADER,
     GITLAB_HEADER,
-    STAMP,
     CriJoiner,
     DockerJoiner,
     GitLabJoiner,
@@ -20,9 +19,9 @@ from cisift.read.text.fragments import (
 _HEAD_LINES = 60
 _MAX_LAYERS = 3
 _COLOUR = rb"(?:\x1b\[[0-9;]{0,20}m){0,4}"
-_LEVEL = rb"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|success)"
-# After a time, a level means that the time is the logger's own.
-_LEVEL_FOLLOWS = rb" *+" + _COLOUR + rb"(?:\[[\w.-]{1,60}\] +)?\[?" + _LEVEL + rb"[\s\]:\x1b]"
+LEVEL = rb"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|success|err|inf|wrn|dbg|ftl|note|system)"
+# After a time, a level means that the time is the logger's own: "ERROR", "[main] ERROR", "0 [ERROR]", "app.ERROR:".
+LEVEL_FOLLOWS = rb" *+" + _COLOUR + rb"(?:\[[\w.-]{1,60}\] +|\d{1,9} +|\w{1,40}\.)?\[?" + LEVEL + rb"[\s\]:\x1b]"
 _END = rb"(?: |(?=\r?$))"
 
 
@@ -74,29 +73,19 @@ FRAMINGS = (
         "build\tRun tests\t2026-03-02T10:15:04.1234567Z hello",
         _NAME_BYTES,
     ),
-    Framing("kubectl", rb"\[pod/[^\]\s]{1,400}\]" + _END, "[pod/api-0/app] hello", b"["),
     Framing(
         "tekton",
-        _COLOUR + rb"\[(?!" + _LEVEL + rb"\])[a-z0-9][a-z0-9-]{0,80}(?: : [a-z0-9-]{1,80})?\]" + _COLOUR + _END,
+        _COLOUR + rb"\[(?!" + LEVEL + rb"\])[a-z0-9][a-z0-9-]{0,80}(?: : [a-z0-9-]{1,80})?\]" + _COLOUR + _END,
         "[e2e : run-tests] hello",
         b"[\x1b",
         0.8,
-        unless=_LEVEL + rb" +[\w.$]+ - ",  # Java's loggers put the thread there
+        unless=LEVEL + rb" +[\w.$]+ - ",  # Java's loggers put the thread there
     ),
-    Framing("kubectl", STAMP + _END, "2026-03-02T10:15:04.123456789Z hello", b"12", unless=_LEVEL_FOLLOWS),
-    Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, _LEVEL_FOLLOWS),
-    Framing(
-        "compose",
-        _COLOUR + rb"[a-z][\w.-]{0,80}[-_]\d{1,3} {1,80}\|" + _COLOUR + _END,
-        "shop-api-1  | hello",
-        b"abcdefghijklmnopqrstuvwxyz\x1b",
-    ),
+    Framing("kubectl", STAMP + _END, "2026-03-02T10:15:04.123456789Z hello", b"12", unless=LEVEL_FOLLOWS),
+    Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, LEVEL_FOLLOWS),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = re.compile(rb"Started by |\[Pipeline\] ")
-INTERLEAVING = frozenset({"kubectl", "tekton", "compose"})
-_SOURCE = re.compile(_COLOUR + rb"(\[(?:pod/)?[a-z0-9][\w./-]*(?: : [\w-]+)?\]|[a-z][\w.-]* +\|)")
-_STAMP = re.compile(rb"(?:\xef\xbb\xbf|\[[^\]]{1,400}\] )?\[?(" + STAMP + rb")")
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
@@ -116,15 +105,3 @@ def detect(head: bytes, record_bytes: int) -> list[Framing]:
         found.append(framing)
         framing.layer(record_bytes).unwrap(block, True)
     return found
-
-
-def source_of(prefix: bytes) -> bytes:
-    """Which container or task wrote a line, where the lines of several are interleaved."""
-    match = _SOURCE.match(prefix)
-    return match[1] if match else b""
-
-
-def stamp_of(prefix: bytes) -> str | None:
-    """The time that the framing gave a line."""
-    match = _STAMP.match(prefix)
-    return match[1].decode() if match else None

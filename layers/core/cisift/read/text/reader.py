@@ -8,6 +8,7 @@ from cisift.read.text.decorations import undecorate
 from cisift.read.text.encoding import as_utf8, sniff_encoding
 from cisift.read.text.framing import detect
 from cisift.read.text.lines import LineCutter
+from cisift.read.text.prefixes import Prefixes
 
 _HEAD_BYTES = 1 << 16
 _PROGRESS_BYTES = b"0123456789 .,:%#=>-|/\\[]()kKMGiB"
@@ -23,6 +24,7 @@ def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_b
     framings = detect(head, record_bytes)
     names = frozenset(framing.name for framing in framings)
     layers = [framing.layer(record_bytes) for framing in framings]
+    prefixes = Prefixes()
 
     end = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
     for raw, count in chain(LineCutter(encoding, record_bytes, block_bytes).cut(stream), [(end, 0)]):
@@ -31,6 +33,7 @@ def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_b
             layer.unwrap(block, raw is end)
         if block.line_count or block.cut_lines:
             block.text = undecorate(block.text)
+            prefixes.remove(block)
             yield block
 
 

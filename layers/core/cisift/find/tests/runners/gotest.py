@@ -60,14 +60,14 @@ class Reader:
             self._listen_to(self._speaker, ended=False)
             self._package.crash(self._speaker, line)
             return bool(self._speaker) or "test timed out" in text
-        elif self._ended and text and not text.startswith((" ", "\t", "##[error]")):
+        elif self._ended and text and not text.startswith((" ", "\t")):
             self._speaker = ""
             return False
         else:
             self._package.say(self._speaker, line)
             self._stray_lines += not self._speaker
             self.following = self._stray_lines < _MOST_STRAY_LINES
-            return bool(self._speaker) and text.removeprefix("##[error]").startswith((" ", "\t"))
+            return bool(self._speaker) and text.startswith((" ", "\t"))
         return True
 
     def close(self) -> None:

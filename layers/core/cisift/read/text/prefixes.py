@@ -1,0 +1,104 @@
+"""Takes off what a tool puts before each line of the programs that it runs: BuildKit, Turborepo, Compose, stern.
+
+Unlike a framing, such a prefix can be on a few lines only, anywhere in a log, and one can follow another.
+"""
+
+import re
+from collections import Counter
+
+from cisift.read.text.block import Block
+from cisift.read.text.framing import LEVEL, LEVEL_FOLLOWS
+
+_PARTS = {
+    b"level": LEVEL,
+    b"level_follows": rb"(?-x:%s)" % LEVEL_FOLLOWS,
+    b"task": rb"(?:build|test|lint|typecheck|check)(?::[\w-]+)*",
+    b"pod": rb"[a-z][a-z0-9.-]{2,250}+(?:(?<=-[bcdfghjklmnpqrstvwxz2456789]{5})|(?<=-\d))",
+    b"prose": rb"(?:is|was|has|did|does|not|still|in|on|at|to|of|for|from|with|and|[a-z]+ed|[a-z]+ing)",
+}
+_PREFIX = re.compile(
+    rb"""\n(?:
+        \#\d++\ (?: \d++\.\d++(?:\ |$)                  # BuildKit: "#12 3.41 ", and "#12 " before its own words
+            | (?=\[(?!internal\ f)|DONE\ |CACHED|CANCELED|ERROR|WARN|sha256:|resolve\ |[a-z]+ing\ |\.\.\.$))
+        | \d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}(?:\d\d)?(?:Z|[+-]\d\d:\d\d)(?:\ |$)(?!%(level_follows)s)  # docker logs -t
+        | \ ++\[(?:exec|javac|java|junit)\](?:\ |$)     # Ant: "    [javac] "
+        | (                                             # The rest name who wrote the line.
+            [a-z@][\w@/.-]{0,250}+ (?:
+                \ {1,80}+\|                             # Compose: "api  |"
+                | (?::[a-z][\w-]*+){1,3}:               # Turborepo: "web:e2e:"
+                | \ %(task)s: )                         # pnpm: "packages/web test:"
+            | (?:[a-z][a-z0-9-]*+\ )??%(pod)s\ (?!(?:%(prose)s|%(level)s)\ )[a-z][a-z0-9-]*+  # stern: "api-x2x4z app"
+            | @[\w-]++/[\w.-]++:                        # Lerna: "@shop/web:"
+            | \[(?:pod/[^\]\s]++|[a-z0-9-]++\ :\ [a-z0-9-]++|\d)\]  # "[pod/api-0/app]", Tekton, concurrently
+            | \[rank\d++\]:                             # torchrun
+        )(\ |$|(?<=\]:))
+    )"""
+    % _PARTS,
+    re.VERBOSE | re.MULTILINE,
+)
+# Names that nothing else looks like. Tables and sentences can start like the others, so those must recur.
+_UNMISTAKABLE = re.compile(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[\D.*" % _PARTS)
+_NO_NAME = re.compile(rb"(?:%(level)s|stdout|stderr)[ :]|.*:%(level)s:" % _PARTS)
+_LEAST_LINES = 3
+_MOST_NAMES = 256
+_MOST_NESTED = 3
+
+# When a step fails, BuildKit prints its last lines again: "------", " > [3/4] RUN make:", "3.41 text", "------".
+_REPEAT = re.compile(rb"\n------\n > \[.*:((?:\n(?:#\d+ )?\d+\.\d+(?: .*)?)++)(?=\n------\n)")
+_SECONDS = re.compile(rb"\n(?:#\d+ )?\d+\.\d+ ?")
+
+# An annotation, or a time that may be the logger's own. Both mean something, so the clean line keeps them.
+MARK = r"(?:##\[error\]|::error(?: [^:]*)?::|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z )"
+_STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"  # left by Travis's macOS terminals
+_MARKS = re.compile(f"(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
+
+
+def without_marks(line: bytes) -> bytes:
+    """What a clean line says after `##[error]` or a time."""
+    marks = _MARKS.match(line)
+    return line[marks.end() :] if marks else line
+
+
+class Prefixes:
+    """Removes the prefixes of one member, and remembers the names that it has come to believe."""
+
+    def __init__(self) -> None:
+        self._names: set[bytes] = set()
+        self._columns: set[int] = set()  # Compose pads its names to one width, which vouches for a rare one
+
+    def remove(self, block: Block) -> None:
+        text = original = b"\n" + block.text
+        if b"\n------\n > [" in text:
+            text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text)
+        for _ in range(_MOST_NESTED):
+            parts = _PREFIX.split(text)  # text, a name or None, the space after it, text, ...
+            names = parts[1::3]
+            counts = Counter(filter(None, names))
+            kept = self._disbelieved(counts)
+            if len(names) == sum(counts[name] for name in kept):
+                break
+            prefixes = zip(names, parts[2::3], strict=True)
+            parts[1::3] = [b"\n" + name + space if name in kept else b"\n" for name, space in prefixes]
+            del parts[2::3]
+            text = b"".join(parts)
+        if text is not original:
+            block.text = text[1:]
+        block.interleaved = len(self._names) > 1 or "tekton" in block.framing
+
+    def _disbelieved(self, counts: Counter[bytes]) -> set[bytes]:
+        kept = set()
+        for name, count in counts.most_common():
+            is_column = name.endswith(b"|")
+            is_likely = count >= _LEAST_LINES or name in self._names or (is_column and len(name) in self._columns)
+            if not (is_likely or _UNMISTAKABLE.fullmatch(name)) or _NO_NAME.match(name):
+                kept.add(name)
+            elif len(self._names) < _MOST_NAMES:
+                self._names.add(name)
+                if is_column:
+                    self._columns.add(len(name))
+        return kept
+
+    def _note_repeat(self, block: Block, found: re.Match[bytes]) -> bytes:
+        first = found.string.count(b"\n", 0, found.start(1))
+        block.repeated.update(range(first, first + found[1].count(b"\n")))
+        return found.string[found.start() : found.start(1)] + _SECONDS.sub(b"\n", found[1])
