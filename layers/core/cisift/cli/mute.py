@@ -20,7 +20,7 @@ _RUNS_SEARCHED = 500
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("job", metavar="JOB")
-    parser.add_argument("fingerprint", metavar="FINGERPRINT", help="as a message shows it, such as v1-9f31c2d0")
+    parser.add_argument("fingerprint", metavar="FINGERPRINT", help="of a finding or of a cause, such as v1-9f31c2d0")
     parser.add_argument("--reason", required=True, help="shown wherever the finding is folded")
     expiry = parser.add_mutually_exclusive_group()
     expiry.add_argument("--days", type=int, default=_DEFAULT_DAYS, metavar="N", help="how long (default: %(default)s)")
@@ -39,6 +39,12 @@ def run(arguments: argparse.Namespace) -> int:
         runs = store.runs(arguments.job, limit=_RUNS_SEARCHED)
         titles = {mute.fingerprint: "" for mute in store.mutes(arguments.job)}
         titles |= {each.fingerprint: each.title for summary in reversed(runs) for each in summary.occurrences}
+        titles |= {
+            each.cause: each.cause_title or titles.get(each.cause) or each.title
+            for summary in reversed(runs)
+            for each in reversed(summary.occurrences)
+            if each.cause and each.cause != each.fingerprint
+        }
         where = f"the last {len(runs)} runs of {arguments.job}"
         fingerprint = resolve_fingerprint(arguments.fingerprint, titles, where)
         store.mute(arguments.job, Mute(fingerprint, reason, expires_at))

@@ -7,12 +7,14 @@ from cisift.find.ci import RunReader
 from cisift.find.gate import without_secrets
 from cisift.find.member import read_log
 from cisift.find.merge import Merger
+from cisift.find.owners import is_code_owners, read_code_owners
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
 from cisift.find.tests.reports import read_report, report_format
 from cisift.find.tests.settle import settle_tests
+from cisift.find.verdict import outcome_of_tests
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.config import Config
-from cisift.model.result import Candidate, Coverage, MemberCoverage, Result, TestCounts
+from cisift.model.result import Candidate, Coverage, MemberCoverage, Result
 from cisift.model.run import RunFacts, first_known
 from cisift.read.archive import Source, Walk
 
@@ -41,6 +43,8 @@ def analyze(
         if ci_reader.skip:
             member.coverage.note = member.coverage.note or ci_reader.skip
             member.coverage.read = False
+        elif is_code_owners(member):
+            merger.add(member.name, Result(code_owners=read_code_owners(member)))
         elif format_name := report_format(member.head):
             merger.add(member.name, read_report(member, format_name))
         else:
@@ -49,14 +53,16 @@ def analyze(
 
     notes = run.superseded()
     repeats = merger.take_back(list(notes))
-    found = merger.finish()
-    _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
-    facts = first_known(run.manifest, uploaded, run.ci_facts, _facts_of_tests(settle_tests(found).tests))
-    _fill_in_years(found.candidates, facts)
     members = [
         MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage
     ]
-    return without_secrets(replace(found, digest=walk.digest, facts=facts, coverage=Coverage.of(members)))
+    found = replace(merger.finish(), digest=walk.digest, coverage=Coverage.of(members))
+    _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
+    outcome = outcome_of_tests(settle_tests(found))
+    of_tests = RunFacts(outcome=outcome, outcome_source="tests" if outcome else None)
+    found.facts = first_known(run.manifest, uploaded, run.ci_facts, of_tests)
+    _fill_in_years(found.candidates, found.facts)
+    return without_secrets(found)
 
 
 def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:
@@ -66,14 +72,6 @@ def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:
             name = test.subjects[0] if test.subjects else None
             apply_rule(test, replace(rule, title=f"{name}: {rule.title}") if name else rule)
             break
-
-
-def _facts_of_tests(counts: TestCounts | None) -> RunFacts:
-    if counts and counts.failed:
-        return RunFacts(outcome="failed", outcome_source="tests")
-    if counts and (counts.passed or counts.flaky):
-        return RunFacts(outcome="passed", outcome_source="tests")
-    return _NO_FACTS
 
 
 def _fill_in_years(candidates: list[Candidate], facts: RunFacts) -> None:

@@ -4,13 +4,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from cisift.find.combine import combine
-from cisift.find.overflow import cap_candidates
+from cisift.find.overflow import keep_for_judging
 from cisift.find.tests.settle import add_test_counts, with_test_records
 from cisift.model.config import Limits
 from cisift.model.result import Candidate, Result
 
 _MOST_PENDING = 2000  # findings, or as much memory as they take
 _HASHES_PER_FINDING = 100
+_MAX_DOUBTS = 10
 
 
 class Merger:
@@ -31,7 +32,7 @@ class Merger:
         if result == _EMPTY:
             return
         self._pending.append((name, with_test_records(result)))
-        findings = len(result.candidates) + len(result.build_blocks)
+        findings = len(result.candidates) + len(result.build_blocks) + len(result.code_owners)
         self._pending_size += 1 + findings + len(result.line_hashes) // _HASHES_PER_FINDING
         if self._pending_size > _MOST_PENDING:
             self._merge_pending()
@@ -66,11 +67,12 @@ def _merge(results: Sequence[Result], limits: Limits) -> Result:
     return Result(
         test_counts=add_test_counts(results),
         runner_failures=sorted({how for result in results for how in result.runner_failures}),
-        candidates=cap_candidates(_candidates(results), limits.findings),
+        candidates=keep_for_judging(_candidates(results), limits.findings),
         build_blocks=blocks,
         line_hashes=hashes,
-        doubts=sorted({doubt for result in results for doubt in result.doubts}),
+        doubts=sorted({doubt for result in results for doubt in result.doubts})[:_MAX_DOUBTS],
         timed_out=any(result.timed_out for result in results),
+        code_owners=next((result.code_owners for result in results if result.code_owners), []),
     )
 
 

@@ -1,46 +1,90 @@
-"""The limit on findings: the least important causes are counted in one, so that no error record goes missing."""
+"""The limits on findings. The least important causes are counted in one, so that no error record goes missing."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from cisift.match.masks import fingerprint
 from cisift.model.result import Candidate
 
 OVERFLOW_FINGERPRINT = fingerprint("overflow")
 
+_KEPT_FOR_EACH_SHOWN = 10
 _SAMPLE_EVIDENCE = 3
+_BRIEF_NAMES = 3
 
 
-def cap_candidates(candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+def keep_for_judging(candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
+    """Far more than a report shows, since only the baseline can tell which is new. Those past `limit` are brief."""
+    kept = cap_candidates(candidates, limit * _KEPT_FOR_EACH_SHOWN)
+    if len(kept) <= limit:
+        return kept
+    in_full = {id(candidate) for candidate in _by_importance(kept, limit)[:limit]}
+    return [candidate if id(candidate) in in_full or candidate.overflow else _brief(candidate) for candidate in kept]
+
+
+def cap_candidates(
+    candidates: Sequence[Candidate], limit: int, times_seen: Callable[[str], int] = lambda _: 0
+) -> list[Candidate]:
     """At most `limit` candidates, in the order given. One last candidate stands for those left out.
 
-    Candidates that already stand for others (`overflow`) are absorbed by it.
+    It absorbs those that already stand for others (`overflow`). `times_seen` says how many earlier runs have a
+    fingerprint: the familiar ones go first.
     """
     named = [candidate for candidate in candidates if not candidate.overflow]
     if len(named) == len(candidates) <= limit:
         return named
-    kept = _most_important(named, max(limit - 1, 0))
+    room = max(limit - 1, 0)
+    kept = {id(candidate) for candidate in _by_importance(named, room, times_seen)[:room]}
     rest = [candidate for candidate in candidates if id(candidate) not in kept]
     return [*(candidate for candidate in named if id(candidate) in kept), _stand_in(rest)]
 
 
-def _most_important(candidates: Sequence[Candidate], room: int) -> set[int]:
+def _by_importance(
+    candidates: Sequence[Candidate], room: int, times_seen: Callable[[str], int] = lambda _: 0
+) -> list[Candidate]:
     failures = [c for c in candidates if c.kind in ("test", "build") and not c.flaky and not c.crash]
     crashes = [c for c in candidates if c.crash]
     flaky = [c for c in candidates if c.flaky and not c.crash]
     others = sorted((c for c in candidates if c.kind in ("error", "stall") and not c.crash), key=_importance)
-    groups = (failures, crashes, others, flaky)
+    groups = [
+        _causes_in_turn(sorted(group, key=lambda c: (c.fold_reason is not None, times_seen(c.fingerprint))))
+        for group in (failures, crashes, others, flaky)
+    ]
     # Each group has a share of its own, or thousands of failed tests would crowd out the crash behind them.
     share = max(room // 10, 1)
-    queue = [c for group in groups for c in group[:share]] + [c for group in groups for c in group[share:]]
-    return {id(candidate) for candidate in queue[:room]}
+    return [c for group in groups for c in group[:share]] + [c for group in groups for c in group[share:]]
 
 
-def _importance(candidate: Candidate) -> tuple[bool, bool, bool, int]:
-    return (
-        candidate.fold_reason is not None,
-        candidate.kind != "stall" and candidate.rule is None,
-        not candidate.unrecovered_count,
-        -candidate.incidents,
+def _causes_in_turn(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """The first of every cause, then the second of every cause: many failures of one never push out another."""
+    turns: Counter[str] = Counter()
+
+    def turn(candidate: Candidate) -> int:
+        turns[candidate.cause or candidate.fingerprint] += 1
+        return turns[candidate.cause or candidate.fingerprint]
+
+    return sorted(candidates, key=turn)
+
+
+def _importance(candidate: Candidate) -> tuple[bool, bool, int, str]:
+    """The fingerprint settles ties, so that two runs keep the same causes whatever their order in the logs."""
+    is_plain_error = candidate.kind != "stall" and candidate.rule is None
+    return is_plain_error, not candidate.unrecovered_count, -candidate.incidents, candidate.fingerprint
+
+
+def _brief(candidate: Candidate) -> Candidate:
+    names = max(len(candidate.subjects), len(candidate.mentions), len(candidate.periods))
+    has_context = any(piece.before or piece.after for piece in candidate.evidence)
+    if names <= _BRIEF_NAMES and len(candidate.evidence) <= 1 and not has_context:
+        return candidate
+    return replace(
+        candidate,
+        evidence=[replace(piece, before=None, after=None) for piece in candidate.evidence[:1]],
+        subjects=candidate.subjects[:_BRIEF_NAMES],
+        unrecovered=candidate.unrecovered[:_BRIEF_NAMES],
+        mentions=candidate.mentions[:_BRIEF_NAMES],
+        periods=candidate.periods[:_BRIEF_NAMES],
     )
 
 

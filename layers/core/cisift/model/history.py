@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from cisift.model.result import Kind, Result, TestCounts
+from cisift.model.result import Candidate, Kind, Result, TestCounts
 from cisift.model.run import DEFAULT_JOB, Run
 
 _CONTENT_ID_DIGITS = 12
@@ -27,10 +27,27 @@ class Occurrence:
     flaky: bool = False
     noise: bool = False  # folded by a rule
     spare: bool = False  # a block of build output that was not chosen as a cause, but may be with a baseline
-    cause: str | None = None  # None where it is the fingerprint, or where format 1 did not record it
+    cause: str | None = None  # of a test, None only in format 1; of another kind, None where it is the fingerprint
+    cause_title: str | None = None  # on the first test of each cause: how it failed, without its name
     infrastructure: bool = False
     crash: bool = False
     inconclusive: bool = False
+
+    @classmethod
+    def of(cls, candidate: Candidate) -> "Occurrence":
+        return cls(
+            fingerprint=candidate.fingerprint,
+            kind=candidate.kind,
+            title=candidate.title,
+            incidents=candidate.incidents,
+            seconds=candidate.seconds,
+            flaky=candidate.flaky,
+            noise=candidate.fold_reason is not None,
+            cause=candidate.cause or (candidate.fingerprint if candidate.kind == "test" else None),
+            infrastructure=candidate.infrastructure,
+            crash=candidate.crash,
+            inconclusive=candidate.inconclusive,
+        )
 
 
 @dataclass(slots=True)
@@ -42,6 +59,8 @@ class RunSummary:
     tests: TestCounts | None = None
     occurrences: list[Occurrence] = field(default_factory=list)
     line_hashes: list[int] = field(default_factory=list)
+    others: dict[str, int] = field(default_factory=dict)  # the incidents of each cause past the limit on findings
+    overflowed: bool = False  # it had yet more causes, which are not remembered
 
 
 @dataclass(slots=True)

@@ -7,6 +7,7 @@ from cisift.model.config import Rule
 from cisift.model.run import RunFacts
 
 RESULT_SCHEMA = 1
+LONGEST_TITLE = 200
 
 Kind = Literal["test", "build", "error", "stall"]
 TestSource = Literal["report", "damaged report", "console"]
@@ -152,6 +153,17 @@ class Candidate:
     category: Category | None = None
     test: TestRecord | None = None
 
+    @property
+    def cause_title(self) -> str:
+        """A test's failure without its name: "no column named currency (tests/conftest.py:6)"."""
+        message = self.message or self.title
+        return f"{message} ({self.location})" if self.location and str(self.location) not in message else message
+
+
+def title_of_tests(count: int, cause_title: str) -> str:
+    title = f"{count:,} tests: {cause_title}"
+    return title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
+
 
 @dataclass(slots=True)
 class BuildLine(Line):
@@ -187,6 +199,15 @@ class BuildBlock:
 
 
 @dataclass(slots=True)
+class OwnerRule:
+    """A line of a CODEOWNERS file."""
+
+    pattern: str
+    owners: list[str]
+    section: str = ""
+
+
+@dataclass(slots=True)
 class Result:
     schema: int = RESULT_SCHEMA
     digest: str = ""  # of the archive's bytes: the same bytes count once, and name a run that has no id
@@ -201,3 +222,4 @@ class Result:
     line_hashes: list[int] = field(default_factory=list)  # of its suspicious console lines, for use as a baseline
     doubts: list[str] = field(default_factory=list)  # why passing tests do not show that the run passed
     timed_out: bool = False  # so the run failed, even if its upload says that it was cancelled
+    code_owners: list[OwnerRule] = field(default_factory=list)

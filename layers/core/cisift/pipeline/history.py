@@ -61,8 +61,8 @@ class HistoryStore:
         keys = earlier("by_lane", _lane_prefix(own_lane), WINDOW_RUNS)
         if own_lane != default_lane:
             keys += earlier("by_lane", _lane_prefix(default_lane), WINDOW_RUNS)
-        if summary.run.pull_request:
-            keys += earlier("by_time", _PULL_REQUESTS, WINDOW_RUNS)
+        # A flake that was proved on any branch or pull request counts here too.
+        keys += earlier("by_time", _PULL_REQUESTS, WINDOW_RUNS) + earlier("by_time", _BRANCHES, WINDOW_RUNS)
         baseline = earlier("passing_by_lane", _lane_prefix(default_lane), BASELINE_RUNS)
         keys += baseline or earlier("passing_by_time", _BRANCHES, BASELINE_RUNS)
         return History(runs=self._summaries(keys), mutes=self.mutes(job))

@@ -1,20 +1,19 @@
-"""Completes a run's candidates with the causes in its build output, within the limit on findings."""
+"""Completes a run's candidates with the causes in its build output."""
 
 from collections.abc import Set
 
-from cisift.find.overflow import cap_candidates
 from cisift.judge.report.merge import Merged
 from cisift.model.result import Candidate
 
 
-def choose_candidates(merged: Merged, familiar: Set[int], limit: int) -> list[Candidate]:
+def choose_candidates(merged: Merged, familiar: Set[int]) -> list[Candidate]:
     """Tests, then build causes, then errors and stalls. `familiar` holds the baseline's line hashes."""
     tests = [candidate for candidate in merged.result.candidates if _is_test(candidate)]
     if tests or merged.result.build_blocks:
         from cisift.judge.builds.causes import choose_causes
 
         tests = choose_causes(merged.result.build_blocks, tests, outcome=merged.run.outcome, familiar=familiar)
-    return cap_candidates([*tests, *(c for c in merged.result.candidates if not _is_test(c))], limit)
+    return [*tests, *(c for c in merged.result.candidates if not _is_test(c))]
 
 
 def possible_build_causes(merged: Merged) -> list[Candidate]:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from cisift.model.history import Occurrence
 from cisift.model.report import Finding, FoldedBy
 from cisift.model.result import Candidate
 
@@ -40,6 +41,10 @@ class Entry:
         return cls(candidate, finding)
 
     @property
+    def occurrence(self) -> Occurrence:
+        return Occurrence.of(self.candidate)
+
+    @property
     def is_failed_test(self) -> bool:
         return self.candidate.kind == "test" and not self.candidate.flaky and not self.candidate.overflow
 
@@ -56,3 +61,4 @@ class Entry:
         """The first reason stands."""
         if not self.finding.folded:
             self.finding.folded, self.finding.folded_by, self.finding.reason = True, by, reason
+            self.finding.blame = self.finding.broken_since = None

@@ -15,7 +15,7 @@ def fold_declared(entries: Sequence[Entry], mutes: Sequence[Mute]) -> None:
     """What a mute, a rule or the limit on findings says. Nothing unfolds these."""
     muted = {mute.fingerprint: mute for mute in mutes}
     for entry in entries:
-        if mute := muted.get(entry.finding.fingerprint):
+        if mute := muted.get(entry.finding.fingerprint) or muted.get(entry.finding.cause):
             entry.fold("mute", f"muted until {mute.expires_at[:10]}: {mute.reason}")
         elif entry.candidate.overflow:
             entry.fold("limit", "the least important causes are counted in one")

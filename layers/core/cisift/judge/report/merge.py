@@ -2,17 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import get_args
 
 from cisift.find.merge import Merger
 from cisift.find.tests.settle import settle_tests
+from cisift.judge.report.outcome import Verdict, decide, worst_of
 from cisift.model.config import Config
 from cisift.model.history import identify
 from cisift.model.result import Coverage, MemberCoverage, Result
-from cisift.model.run import Outcome, OutcomeSource, Run, RunFacts, first_known
+from cisift.model.run import Outcome, Run, RunFacts, first_known
 
-_WORST_FIRST: tuple[Outcome, ...] = ("failed", "aborted", "passed", "unknown")
-_SUREST_FIRST = (*get_args(OutcomeSource), None)
+_MAX_LISTED_MEMBERS = 100_000
 
 
 @dataclass(slots=True)
@@ -35,48 +34,49 @@ def merge(results: Iterable[Result], config: Config, outcome: Outcome | None = N
     merger = Merger(config.limits)
     stated: list[RunFacts] = []
     members: dict[str, list[MemberCoverage]] = {}  # by digest
-    unreadable = 0
+    unreadable = listed = 0
     for result in results:
         # The same bytes can come under two keys with different metadata: their content counts once, their facts twice.
         stated.append(result.facts)
         if result.digest not in members:
-            members[result.digest] = result.coverage.members
+            has_room = listed < _MAX_LISTED_MEMBERS or len(result.coverage.members) <= 1
+            members[result.digest] = result.coverage.members if has_room else [_as_one_member(result.coverage)]
+            listed += len(members[result.digest])
             unreadable += _is_unreadable(result)
             merger.add(_name(result.coverage.members) + result.digest, result)
     digests = sorted(members, key=lambda digest: (_name(members[digest]), digest))
     coverage = Coverage.of([member for digest in digests for member in members[digest]])
     whole = replace(settle_tests(merger.finish()), digest=min(digests, default=""), coverage=coverage)
-    return Merged(_run(whole, sorted(stated, key=repr) or [RunFacts()], len(members), outcome), whole, unreadable)
+    stated.sort(key=repr)
+    run = _run(whole, stated, archives=len(members))
+    verdict = decide(whole, stated, parts=run.parts, archives=run.archives, unreadable=unreadable)
+    run.outcome, run.outcome_source, run.outcome_reason = Verdict(outcome, "flag") if outcome else verdict
+    return Merged(run, whole, unreadable)
 
 
 def _name(members: Sequence[MemberCoverage]) -> str:
     return members[0].name if members else ""
 
 
-def _run(whole: Result, stated: Sequence[RunFacts], archives: int, override: Outcome | None) -> Run:
+def _as_one_member(coverage: Coverage) -> MemberCoverage:
+    name = f"{_name(coverage.members)} and {len(coverage.members) - 1:,} more files"
+    note = f"listed as one, since the run has over {_MAX_LISTED_MEMBERS:,} files"
+    return MemberCoverage(name, coverage.records, coverage.errors, note, coverage.complete)
+
+
+def _run(whole: Result, stated: Sequence[RunFacts], archives: int) -> Run:
     facts = first_known(*stated)
-    parts = max((each.parts for each in stated if each.parts), default=None)
-    worst = min(
-        stated, key=lambda f: (_WORST_FIRST.index(f.outcome or "unknown"), _SUREST_FIRST.index(f.outcome_source))
-    )
-    outcome, source = worst.outcome or "unknown", worst.outcome_source
-    if override:
-        outcome, source = override, "flag"
-    elif outcome == "unknown" or (outcome == "passed" and archives < (parts or 0)):
-        outcome, source = "unknown", None
     job, run_id, attempt = identify(replace(whole, facts=facts))
     return Run(
         job=job,
         id=run_id,
         attempt=attempt,
-        outcome=outcome,
         branch=facts.branch,
         commit=facts.commit,
         pull_request=facts.pull_request,
-        url=worst.url or facts.url,  # where each shard has its own page, link the one that failed
+        url=worst_of(stated).url or facts.url,  # where each shard has its own page, link the one that failed
         finished_at=max((each.finished_at for each in stated if each.finished_at), default=None),
-        outcome_source=source,
-        parts=parts,
+        parts=max((each.parts for each in stated if each.parts), default=None),
         archives=archives,
         started_at=min((each.started_at for each in stated if each.started_at), default=None),
         author=facts.author,

@@ -1,7 +1,9 @@
 """Sorts a job's history into the sets of runs that a report compares with."""
 
+import re
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
+from functools import lru_cache
 
 from cisift.match.masks import FINGERPRINT_VERSION
 from cisift.model.config import Config
@@ -12,6 +14,8 @@ WINDOW_RUNS = 50
 BASELINE_RUNS = 10
 
 _SHORTEST_COMMIT = 7
+_WORD = re.compile(r"(?<![<\w])[A-Za-z]{3,}\b(?!…)")
+_TELLING_WORDS = 4
 
 RunOrder = tuple[datetime, int, str, int]
 
@@ -47,11 +51,46 @@ class KnownRun:
         self.summary = summary
         self.run = summary.run
         self.lane = lane(summary.run, config)
-        self.has = {occurrence.fingerprint: occurrence for occurrence in summary.occurrences}
+        self.has = {fingerprint: _unnamed(incidents) for fingerprint, incidents in summary.others.items()}
+        self.has |= {occurrence.fingerprint: occurrence for occurrence in summary.occurrences}
+
+    @property
+    def shows_absence(self) -> bool:
+        """A run that was cancelled, could not be read or still waits for archives does not end a streak."""
+        if self.run.outcome == "unknown":
+            return self.summary.complete and self.run.archives >= (self.run.parts or 0)
+        return self.run.outcome != "aborted"
+
+    def same_failure(self, failure: Occurrence) -> Occurrence | None:
+        """Its own occurrence of that fingerprint, if that has the same cause too."""
+        own = self.has.get(failure.fingerprint)
+        if own is None or own.cause == failure.cause:
+            return own
+        if own.cause is None or failure.cause is None:
+            older, newer = (own, failure) if own.cause is None else (failure, own)
+            return own if all(word in newer.title for word in _first_words(older.title)) else None
+        return None
+
+    def got_past(self, failure: Occurrence) -> bool:
+        """Of a passing run: whether it shows that the failure need not happen."""
+        if failure.kind == "test":
+            return not self.failed_test(failure.fingerprint)
+        return failure.kind == "build" or (self.summary.complete and failure.fingerprint not in self.has)
 
     def failed_test(self, fingerprint: str) -> bool:
         occurrence = self.has.get(fingerprint)
         return occurrence is not None and occurrence.kind == "test" and not occurrence.flaky
+
+
+@lru_cache(maxsize=1024)
+def _unnamed(incidents: int) -> Occurrence:
+    """Stands for any cause past the limit on findings, of which a run can remember thousands."""
+    return Occurrence("", "error", "", incidents)
+
+
+def _first_words(title: str) -> list[str]:
+    """Format 1 stored no cause, so the first words of the message stand in. Its titles mask values as <n>."""
+    return _WORD.findall(title.partition(": ")[2])[:_TELLING_WORDS]
 
 
 def oldest_first(summaries: Iterable[RunSummary], config: Config) -> list[KnownRun]:
@@ -92,18 +131,8 @@ def causes_of(known: KnownRun, baseline: Sequence[KnownRun]) -> list[Occurrence]
 class Past:
     """The runs that came before one run, each list oldest first."""
 
-    def __init__(self, run: Run, history: History, config: Config, at: str | None) -> None:
-        at = at or run.finished_at
-        self.all = oldest_first(
-            (
-                summary
-                for summary in history.runs
-                if summary.fingerprint_version == FINGERPRINT_VERSION
-                and (summary.run.id, summary.run.attempt) != (run.id, run.attempt)
-                and (at is None or run_order(summary.run, summary.at) < run_order(run, at))
-            ),
-            config,
-        )
+    def __init__(self, run: Run, earlier: Sequence[KnownRun], config: Config) -> None:
+        self.all = list(earlier)
         own_lane = lane(run, config)
         self.own = [known for known in self.all if known.lane == own_lane][-WINDOW_RUNS:]
         self.default = [known for known in self.all if known.lane == default_lane(config)][-WINDOW_RUNS:]
@@ -111,3 +140,19 @@ class Past:
         self.other_pull_requests = [known for known in self.all if known.run.pull_request and known.lane != own_lane]
         self.baseline = pick_baseline(self.all, config, own_lane)
         self.familiar_lines = frozenset(line for known in self.baseline for line in known.summary.line_hashes)
+
+    @classmethod
+    def of(cls, run: Run, history: History, config: Config, at: str | None) -> "Past":
+        """`at` places the run in `history`, of which only earlier runs count."""
+        at = at or run.finished_at
+        earlier = (
+            summary
+            for summary in history.runs
+            if summary.fingerprint_version == FINGERPRINT_VERSION
+            and (summary.run.id, summary.run.attempt) != (run.id, run.attempt)
+            and (at is None or run_order(summary.run, summary.at) < run_order(run, at))
+        )
+        return cls(run, oldest_first(earlier, config), config)
+
+    def times_seen(self, fingerprint: str) -> int:
+        return sum(fingerprint in known.has for known in self.earlier or self.baseline)

@@ -1,9 +1,10 @@
 """Reduces a run to what later runs need to know of it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from cisift.find.overflow import cap_candidates
 from cisift.judge.report.causes import choose_candidates, possible_build_causes
 from cisift.judge.report.merge import Merged, merge
 from cisift.match.masks import FINGERPRINT_VERSION
@@ -14,16 +15,20 @@ from cisift.model.run import Run
 
 # Together these bound a summary, whatever the configured limit on findings.
 _MAX_OCCURRENCES = 1000
+_MAX_OTHERS = 5000
 _MAX_SPARE_BLOCKS = 60
 _MAX_LINE_HASHES = 4000
 _ALL_TITLES_BYTES = 32_000
 _TITLE_BYTES = 200
+_MAX_CAUSE_TITLES = 20
 
 
 def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
     """The same for any history and any order of arrival, so late uploads leave the same facts."""
     limit = min(config.limits.findings, _MAX_OCCURRENCES)
-    chosen = {c.fingerprint: c for c in choose_candidates(merged, frozenset(), limit) if not c.overflow}
+    found = choose_candidates(merged, frozenset())
+    chosen = {c.fingerprint: c for c in cap_candidates(found, limit) if not c.overflow}
+    left_out = [c for c in found if c.fingerprint not in chosen and not c.overflow]
     spare: dict[str, Candidate] = {}
     for cause in possible_build_causes(merged):
         if cause.fingerprint not in chosen and len(spare) < _MAX_SPARE_BLOCKS:
@@ -36,21 +41,24 @@ def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
         complete=merged.result.coverage.complete,
         fingerprint_version=FINGERPRINT_VERSION,
         tests=merged.result.tests,
-        occurrences=[
-            Occurrence(
-                fingerprint=candidate.fingerprint,
-                kind=candidate.kind,
-                title=_shorten(candidate.title, title_bytes),
-                incidents=candidate.incidents,
-                seconds=candidate.seconds,
-                flaky=candidate.flaky,
-                noise=candidate.fold_reason is not None,
-                spare=candidate.fingerprint in spare,
-            )
-            for candidate in (chosen | spare).values()
-        ],
+        occurrences=_occurrences(chosen.values(), spare.values(), title_bytes),
+        others={c.fingerprint: c.incidents for c in left_out[:_MAX_OTHERS]},
+        overflowed=len(left_out) > _MAX_OTHERS or any(c.overflow and c.kind == "error" for c in found),
         line_hashes=merged.result.line_hashes[:_MAX_LINE_HASHES] if can_be_baseline else [],
     )
+
+
+def _occurrences(chosen: Iterable[Candidate], spare: Iterable[Candidate], title_bytes: int) -> list[Occurrence]:
+    occurrences = []
+    causes: set[str | None] = {None}
+    for candidate in chosen:
+        occurrence = Occurrence.of(candidate)
+        if candidate.kind == "test" and candidate.cause not in causes and len(causes) <= _MAX_CAUSE_TITLES:
+            causes.add(candidate.cause)
+            occurrence.cause_title = _shorten(candidate.cause_title, _TITLE_BYTES)
+        occurrences.append(occurrence)
+    occurrences += [replace(Occurrence.of(candidate), spare=True) for candidate in spare]
+    return [replace(each, title=_shorten(each.title, title_bytes)) for each in occurrences]
 
 
 def baseline_history(baselines: Sequence[Result], config: Config) -> History:

@@ -1,22 +1,20 @@
-"""What history says of a finding: its status, since when, whose change, whether it is flaky, and what is fixed."""
+"""What history says of a finding: its status, since when, where else, and what is fixed."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Set
 from itertools import takewhile
-from typing import Literal
 
 from cisift.judge.report.past import WINDOW_RUNS, KnownRun, Past, causes_of, same_commit, usual_occurrences
-from cisift.model.report import Elsewhere, Finding, Fixed, Flakiness, PastRun, Seen, Status
-from cisift.model.result import Candidate
+from cisift.model.history import Occurrence
+from cisift.model.report import Elsewhere, Fixed, PastRun, RunMark, Seen, Status
+from cisift.model.result import Candidate, title_of_tests
 from cisift.model.run import Run
 
 _SURGE_FACTOR = 5
 _SURGE_MARGIN = 20
-_BROKEN_AFTER = 3  # failures in a row, after which earlier flakes no longer explain a test
 _MAX_RECENT = 20
 _MAX_PULL_REQUESTS = 10
 _MAX_FIXED = 20
-
-FlakeReason = Literal["retry", "same_commit"]
 
 
 def status_of(candidate: Candidate, past: Past) -> Status:
@@ -32,7 +30,9 @@ def status_of(candidate: Candidate, past: Past) -> Status:
             return "regressed"
     if any(cause in known.has for known in past.earlier):
         return "recurring"
-    return "new" if past.baseline else "unknown"
+    # A run that had more causes than it could remember may have had this one.
+    forgetful = [known for known in past.baseline if known.summary.overflowed and candidate.kind == "error"]
+    return "new" if len(past.baseline) > len(forgetful) else "unknown"
 
 
 def _surges(now: int, highest: int) -> bool:
@@ -43,7 +43,7 @@ def seen_in(candidate: Candidate, run: Run, past: Past) -> Seen:
     cause = candidate.fingerprint
     window = past.own[-(WINDOW_RUNS - 1) :]
     having = [known.run for known in window if cause in known.has]
-    telling = [known for known in window if cause in known.has or _shows_absence(known)]
+    telling = [known for known in window if cause in known.has or known.shows_absence]
     streak = list(takewhile(lambda known: cause in known.has, reversed(telling)))
     before = telling[: len(telling) - len(streak)]
     passing = next((known.run for known in reversed(before) if known.run.outcome == "passed"), None)
@@ -67,20 +67,13 @@ def seen_in(candidate: Candidate, run: Run, past: Past) -> Seen:
     )
 
 
-def _shows_absence(known: KnownRun) -> bool:
-    """A run that was cancelled, could not be read or still waits for archives does not end a streak."""
-    if known.run.outcome == "unknown":
-        return known.summary.complete and known.run.archives >= (known.run.parts or 0)
-    return known.run.outcome != "aborted"
-
-
 def failed_in_a_row(run: Run, past: Past) -> int:
     if run.outcome != "failed":
         return 0
-    return 1 + len(_failures_since_last_pass(past))
+    return 1 + len(failures_since_last_pass(past))
 
 
-def _failures_since_last_pass(past: Past) -> list[KnownRun]:
+def failures_since_last_pass(past: Past) -> list[KnownRun]:
     """Newest first."""
     since = takewhile(lambda known: known.run.outcome != "passed", reversed(past.own))
     return [known for known in since if known.run.outcome == "failed"]
@@ -93,44 +86,23 @@ def elsewhere(candidate: Candidate, past: Past) -> Elsewhere:
     return Elsewhere(on_default > 0, list(dict.fromkeys(others))[:_MAX_PULL_REQUESTS], on_default, len(past.default))
 
 
-class Flakes:
-    """Says whether a test flaked in a run: it passed on retry, or failed where a passing run has the same commit."""
-
-    def __init__(self, runs: Sequence[KnownRun]) -> None:
-        self._passing = [known for known in runs if known.run.outcome == "passed"]
-        self._by_commit: dict[str | None, list[KnownRun]] = {}
-
-    def in_run(self, test: str, known: KnownRun) -> FlakeReason | None:
-        occurrence = known.has.get(test)
-        return None if occurrence is None else self.reason(test, occurrence.flaky, known.run)
-
-    def reason(self, test: str, passed_on_retry: bool, run: Run) -> FlakeReason | None:
-        if passed_on_retry:
-            return "retry"
-        if run.commit not in self._by_commit:
-            self._by_commit[run.commit] = [each for each in self._passing if same_commit(each.run.commit, run.commit)]
-        return "same_commit" if any(not each.failed_test(test) for each in self._by_commit[run.commit]) else None
+def last_pass(past: Past) -> RunMark | None:
+    passes = (known.run for known in reversed(past.own) if known.run.outcome == "passed")
+    return next((RunMark(run.id, run.commit) for run in passes), None)
 
 
-def flakiness(test: Candidate, run: Run, past: Past, flakes: Flakes) -> Flakiness | None:
-    now = flakes.reason(test.fingerprint, test.flaky, run)
-    before = [reason for known in past.earlier if (reason := flakes.in_run(test.fingerprint, known))]
-    if now:
-        return Flakiness(now, len(before) + 1, len(past.earlier) + 1)
-    telling = [known for known in past.own if _shows_absence(known)]
-    failures = 1 + len(list(takewhile(lambda known: known.failed_test(test.fingerprint), reversed(telling))))
-    if not before or failures >= _BROKEN_AFTER:
-        return None
-    return Flakiness(before[-1], len(before), len(past.earlier) + 1, in_this_run=False)
-
-
-def fixed_by(findings: Sequence[Finding], complete: bool, past: Past) -> list[Fixed]:
+def fixed_by(run: Run, present: Set[str], saw_everything: bool, past: Past) -> list[Fixed]:
     """The causes of the failures since the last pass that a passing run no longer has."""
-    present = {finding.fingerprint for finding in findings}
     fixed: dict[str, Fixed] = {}
-    for known in _failures_since_last_pass(past):
-        for cause in causes_of(known, past.baseline):
+    for known in failures_since_last_pass(past):
+        gone: dict[str, list[Occurrence]] = defaultdict(list)
+        for each in causes_of(known, past.baseline):
             # An error may be in the part that was not read; a test or a build step would have failed the run.
-            if cause.fingerprint not in present and (complete or cause.kind in ("test", "build")):
-                fixed.setdefault(cause.fingerprint, Fixed(cause.fingerprint, cause.kind, cause.title))
+            if each.fingerprint not in present and (saw_everything or each.kind in ("test", "build")):
+                gone[each.cause or each.fingerprint].append(each)
+        for first, *others in gone.values():
+            title = title_of_tests(1 + len(others), first.cause_title) if others and first.cause_title else first.title
+            flaky = same_commit(known.run.commit, run.commit)
+            if not first.inconclusive:
+                fixed.setdefault(first.fingerprint, Fixed(first.fingerprint, first.kind, title, flaky))
     return sorted(fixed.values(), key=lambda cause: cause.kind not in ("test", "build"))[:_MAX_FIXED]

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from cisift.judge.report.flakes import Flakes
 from cisift.judge.report.past import KnownRun, causes_of, oldest_first, pick_baseline
-from cisift.judge.report.status import Flakes
 from cisift.match.masks import FINGERPRINT_VERSION
 from cisift.model.config import Config
 from cisift.model.history import Mute, Occurrence, RunSummary
