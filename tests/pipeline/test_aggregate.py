@@ -120,22 +120,23 @@ def test_the_window_has_fifty_earlier_runs_and_a_baseline_from_further_back(worl
     assert window(world, 90) == {*range(5, 15), *range(40, 90)}
 
 
-def test_a_pull_request_sees_itself_the_default_branch_and_other_pull_requests(world):
+def test_a_run_sees_its_own_lane_the_default_branch_and_the_latest_runs_of_the_others(world):
     seed_run(world, 1, pull_request="7", outcome="failed")
     seed_run(world, 2)
     seed_run(world, 3, branch="main#2")
     for number in range(4, 64):
         seed_run(world, number, pull_request=f"{number}00")
-    assert window(world, 70, pull_request="7") == {1, 2, *range(14, 64)}
-    assert window(world, 70) == {2}
+    assert window(world, 70, pull_request="7") == {1, 2, 3, *range(14, 64)}
+    assert window(world, 70) == {2, 3, *range(14, 64)}
 
 
 def test_without_a_pass_on_the_default_branch_the_baseline_is_of_any_branch_but_no_pull_request(world):
     for number in range(1, 13):
         seed_run(world, number, branch=f"release-{number}")
     seed_run(world, 13, pull_request="7")
-    seed_run(world, 14, outcome="failed")
-    assert window(world, 20) == {*range(3, 13), 14}
+    for number in range(14, 64):
+        seed_run(world, number, outcome="failed")
+    assert window(world, 70) == {*range(3, 13), 13, *range(14, 64)}
 
 
 def test_short_pages_and_unprocessed_keys_are_followed(world):

@@ -3,7 +3,7 @@ from itertools import permutations
 
 import pytest
 
-from cisift.find.overflow import cap_candidates
+from cisift.find.overflow import keep_for_judging
 from cisift.judge.report import identify, lane
 from cisift.model.codec import to_json
 from cisift.model.config import Config, Limits
@@ -144,7 +144,7 @@ def test_which_uploads_count_as_unreadable(coverage, facts, unreadable):
 
 
 def test_past_the_limit_every_error_record_is_still_counted():
-    shards = [cap_candidates([error(f"{shard} {n}", n + 1) for n in range(700)], 500) for shard in "ab"]
+    shards = [keep_for_judging([error(f"{shard} {n}", n + 1) for n in range(700)], 60) for shard in "ab"]
     report = alone(*(result(*shard) for shard in shards))
     assert len(report.findings) == 500
     assert sum(finding.records for finding in report.findings) == report.coverage.errors == 700 * 701

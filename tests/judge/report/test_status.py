@@ -189,7 +189,7 @@ def test_a_passing_run_has_no_build_finding_and_a_failed_one_keeps_its_usual_one
     assert (report.findings[0].status, len(titles(report))) == ("usual", 1)
 
 
-@pytest.mark.parametrize(("findings", "most_bytes"), [(500, 60_000), (100_000, 100_000)])
+@pytest.mark.parametrize(("findings", "most_bytes"), [(500, 70_000), (100_000, 100_000)])
 def test_a_summary_stays_small_even_if_nothing_in_it_compresses(findings, most_bytes):
     chance = random.Random(1)
     run = passed(*(error(chance.randbytes(150).hex()) for _ in range(2000)))

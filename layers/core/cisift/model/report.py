@@ -137,3 +137,4 @@ class Report:
     warnings: list[str] = field(default_factory=list)  # about cisift's own set-up, such as a broken configuration
     blame: RunBlame | None = None
     last_pass: RunMark | None = None  # of a failed run: the latest earlier pass of its branch or pull request
+    default_branch: str | None = None  # its name, for the words that speak of it

@@ -9,7 +9,7 @@ from cisift.judge.report.causes import choose_candidates, possible_build_causes
 from cisift.judge.report.entry import Entry
 from cisift.judge.report.flakes import Flakes, flakiness
 from cisift.judge.report.merge import Merged
-from cisift.judge.report.past import Past
+from cisift.judge.report.past import Past, default_lane
 from cisift.judge.report.ranking import explain, rank
 from cisift.judge.report.same_cause import fold_same_cause
 from cisift.model.config import Config
@@ -52,6 +52,7 @@ def build_report(merged: Merged, history: History | None, config: Config, *, at:
         unreadable_archives=merged.unreadable_archives,
         blame=run_blame,
         last_pass=status.last_pass(past) if run.outcome == "failed" else None,
+        default_branch=default_lane(config).removeprefix("branch:"),
     )
 
 

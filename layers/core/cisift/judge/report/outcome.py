@@ -33,7 +33,7 @@ def decide(whole: Result, stated: Sequence[RunFacts], *, parts: int | None, arch
     if whole.timed_out and outcome in ("aborted", "unknown"):
         return Verdict("failed", "ci", "it ran out of time")
     if outcome == "unknown":
-        return Verdict("unknown", reason=next(iter(doubts_about(whole)), _no_evidence(whole)))
+        return Verdict("unknown", reason=next(iter(doubts_about(whole)), "no test ran" if whole.tests else None))
     if outcome != "passed":
         return Verdict(outcome, source)
 
@@ -50,7 +50,3 @@ def decide(whole: Result, stated: Sequence[RunFacts], *, parts: int | None, arch
 
 def _has_silent_part(stated: Sequence[RunFacts]) -> bool:
     return any(each.outcome in (None, "unknown") for each in stated)
-
-
-def _no_evidence(whole: Result) -> str:
-    return "no test ran, and nothing states the outcome" if whole.tests else "nothing in the upload states the outcome"

@@ -1,0 +1,40 @@
+import random
+
+import pytest
+
+from cisift.model.config import Config, Limits
+from tests.judge.report.builders import error, failed, judge, passed, titles
+
+SMALL = Config(limits=Limits(findings=20))
+
+
+def routine(count, seed):
+    errors = [error(f"routine {number}", incidents=2) for number in range(count)]
+    random.Random(seed).shuffle(errors)
+    return errors
+
+
+@pytest.mark.parametrize("position", [0, 75, 150])
+def test_the_one_new_cause_survives_the_limit_wherever_it_stands(position):
+    errors = routine(150, seed=2)
+    errors.insert(position, error("no such column price"))
+    report = judge(passed(*routine(150, seed=1)), failed(*errors), config=SMALL)
+    assert titles(report) == ["no such column price"]
+    assert (len(report.findings), report.findings[-1].folded_by) == (20, "limit")
+    assert sum(finding.records for finding in report.findings) == report.coverage.errors
+
+
+@pytest.mark.parametrize("count", [150, 900])
+def test_order_alone_makes_nothing_new(count):
+    assert titles(judge(passed(*routine(count, seed=1)), failed(*routine(count, seed=2)), config=SMALL)) == []
+
+
+def test_a_baseline_with_more_causes_than_it_remembers_cannot_show_that_one_is_new():
+    report = judge(passed(*routine(900, seed=1)), failed(error("routine 0"), error("disk full")), config=SMALL)
+    assert "new" not in {finding.status for finding in report.findings}
+
+
+def test_an_error_past_the_limit_is_not_fixed():
+    rare = error("disk full")
+    assert judge(passed(), failed(rare), passed(*routine(150, seed=1), rare), config=SMALL).fixed == []
+    assert judge(passed(), failed(rare), passed(*routine(900, seed=1), rare), config=SMALL).fixed == []
