@@ -16,43 +16,45 @@ _BRIEF_NAMES = 3
 
 def keep_for_judging(candidates: Sequence[Candidate], limit: int) -> list[Candidate]:
     """Far more than a report shows, since only the baseline can tell which is new. Those past `limit` are brief."""
-    kept = cap_candidates(candidates, limit * _KEPT_FOR_EACH_SHOWN)
-    if len(kept) <= limit:
-        return kept
-    in_full = {id(candidate) for candidate in _by_importance(kept, limit)[:limit]}
-    return [candidate if id(candidate) in in_full or candidate.overflow else _brief(candidate) for candidate in kept]
+    return cap_candidates(candidates, limit * _KEPT_FOR_EACH_SHOWN, in_full=limit)
 
 
 def cap_candidates(
-    candidates: Sequence[Candidate], limit: int, times_seen: Callable[[str], int] = lambda _: 0
+    candidates: Sequence[Candidate],
+    limit: int,
+    times_seen: Callable[[str], int] | None = None,
+    *,
+    in_full: int | None = None,
 ) -> list[Candidate]:
     """At most `limit` candidates, in the order given. One last candidate stands for those left out.
 
     It absorbs those that already stand for others (`overflow`). `times_seen` says how many earlier runs have a
-    fingerprint: the familiar ones go first.
+    fingerprint: the familiar ones are dropped first.
     """
+    in_full = in_full or limit
     named = [candidate for candidate in candidates if not candidate.overflow]
-    if len(named) == len(candidates) <= limit:
+    if len(named) == len(candidates) <= in_full:
         return named
-    room = max(limit - 1, 0)
-    kept = {id(candidate) for candidate in _by_importance(named, room, times_seen)[:room]}
-    rest = [candidate for candidate in candidates if id(candidate) not in kept]
-    return [*(candidate for candidate in named if id(candidate) in kept), _stand_in(rest)]
+    room = limit if len(named) == len(candidates) <= limit else max(limit - 1, 0)
+    places = {id(each): place for place, each in enumerate(_by_importance(named, in_full, times_seen)[:room])}
+    kept = [each if places[id(each)] < in_full else _brief(each) for each in named if id(each) in places]
+    rest = [candidate for candidate in candidates if id(candidate) not in places]
+    return [*kept, _stand_in(rest)] if rest else kept
 
 
 def _by_importance(
-    candidates: Sequence[Candidate], room: int, times_seen: Callable[[str], int] = lambda _: 0
+    candidates: Sequence[Candidate], room: int, times_seen: Callable[[str], int] | None
 ) -> list[Candidate]:
     failures = [c for c in candidates if c.kind in ("test", "build") and not c.flaky and not c.crash]
     crashes = [c for c in candidates if c.crash]
     flaky = [c for c in candidates if c.flaky and not c.crash]
     others = sorted((c for c in candidates if c.kind in ("error", "stall") and not c.crash), key=_importance)
-    groups = [
-        _causes_in_turn(sorted(group, key=lambda c: (c.fold_reason is not None, times_seen(c.fingerprint))))
-        for group in (failures, crashes, others, flaky)
-    ]
+    if times_seen:
+        for group in (failures, crashes, others, flaky):
+            group.sort(key=lambda c: (c.fold_reason is not None, times_seen(c.fingerprint)))
+    groups = (_causes_in_turn(failures), _causes_in_turn(crashes), others, _causes_in_turn(flaky))
     # Each group has a share of its own, or thousands of failed tests would crowd out the crash behind them.
-    share = max(room // 10, 1)
+    share = max((room - 1) // 10, 1)
     return [c for group in groups for c in group[:share]] + [c for group in groups for c in group[share:]]
 
 
@@ -67,10 +69,10 @@ def _causes_in_turn(candidates: Sequence[Candidate]) -> list[Candidate]:
     return sorted(candidates, key=turn)
 
 
-def _importance(candidate: Candidate) -> tuple[bool, bool, int, str]:
+def _importance(candidate: Candidate) -> tuple[bool, bool, bool, int, str]:
     """The fingerprint settles ties, so that two runs keep the same causes whatever their order in the logs."""
-    is_plain_error = candidate.kind != "stall" and candidate.rule is None
-    return is_plain_error, not candidate.unrecovered_count, -candidate.incidents, candidate.fingerprint
+    is_noise, is_plain_error = candidate.fold_reason is not None, candidate.kind != "stall" and candidate.rule is None
+    return is_noise, is_plain_error, not candidate.unrecovered_count, -candidate.incidents, candidate.fingerprint
 
 
 def _brief(candidate: Candidate) -> Candidate:
