@@ -392,7 +392,7 @@ Resources:
       Description: Merges an archive into its run, and stores the run and its report
       CodeUri: functions/aggregate_findings
       Role: !GetAtt AggregateRole.Arn
-      MemorySize: 1024
+      MemorySize: 1769 # one whole core, to merge 300 heavy archives in time
       Timeout: 120
       Environment:
         Variables:

@@ -1,6 +1,8 @@
 import pytest
 
-from cisift import analyze_paths
+from cisift.files import read_run
+from cisift.model.result import Location
+from tests.judge.report.builders import CONFIG, alone, failed, failed_test
 
 PLAIN = """# Who answers for what
 *                @shop/everyone
@@ -18,13 +20,8 @@ SECTIONS = "[Backend] @shop/backend\n*.c\n\n^[Money][2]\n/src/pay/ @shop/payment
 def owner_of(tmp_path, file, rules=PLAIN, place="CODEOWNERS", encoding="utf-8"):
     (tmp_path / place).parent.mkdir(parents=True, exist_ok=True)
     (tmp_path / place).write_bytes(rules.encode(encoding))
-    (tmp_path / "junit.xml").write_text(
-        f'<testsuite><testcase name="test_a" file="{file}" line="4"><failure message="boom">{file}:5: AssertionError'
-        "</failure></testcase></testsuite>"
-    )
-    (finding,) = analyze_paths([tmp_path])["findings"]
-    assert finding["location"]["file"] == file
-    return finding["owner"]
+    upload = read_run([str(tmp_path)], CONFIG, must_be_readable=False)
+    return alone(upload, failed(failed_test("test_a", location=Location(file, 5)))).findings[0].owner
 
 
 @pytest.mark.parametrize(
