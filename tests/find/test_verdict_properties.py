@@ -17,7 +17,7 @@ CONFIG = Config()
 TOOLS = Path(__file__).parents[1] / "fixtures/tools"
 CONSOLES = ["pytest", "pytest-collect", "go-test", "go-test-json", "cargo-test", "jest", "vitest", "maven-test"]
 RED = {f"{name}.log": (TOOLS / f"{name}.log").read_bytes() for name in CONSOLES} | {
-    "red.xml": b'<testsuite><testcase classname="cart" name="total"><failure message="19 is not 20"/></testcase></testsuite>'
+    "red.xml": b'<testsuite><testcase classname="cart" name="total"><failure>boom</failure></testcase></testsuite>'
 }
 OTHERS = {
     "pod-a.log": zap(1, "error", "the price list has expired").encode(),
