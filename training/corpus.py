@@ -13,6 +13,7 @@ from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.ranker import Weights
 from cisift.find.builds.scanner import scan
 from cisift.find.builds.survey import Survey
+from cisift.find.ci import Job
 from cisift.find.tests.console import ConsoleScanner
 from cisift.find.tests.settle import settle_tests
 from cisift.judge.builds.causes import choose_causes
@@ -80,7 +81,7 @@ def average(scores: Iterable[Scores]) -> Scores:
 
 def _read(folder: Path, entry: dict) -> Case:
     name = entry["log"]
-    console = ConsoleScanner(MemberCoverage(name))
+    console = ConsoleScanner(MemberCoverage(name), Job())
     survey = scan(name, read_blocks([(folder / name).read_bytes()]), RuleSet(()), console.feed).survey()
     tests = settle_tests(console.finish()).candidates
     causes, blank = labelled_lines(folder, entry)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from cisift.find.archive import analyze
+from cisift.find.ci import Job
 from cisift.find.tests.console import ConsoleScanner
 from cisift.judge.report import merge
 from cisift.model.config import Config
@@ -47,7 +48,7 @@ def read(*members, **named):
 
 def scan(data, size):
     """A console in blocks of about `size` bytes: its result, and the lines that runners claimed."""
-    scanner, claimed = ConsoleScanner(MemberCoverage("ci.log")), []
+    scanner, claimed = ConsoleScanner(MemberCoverage("ci.log"), Job()), []
     for block in read_blocks([data[at : at + size] for at in range(0, len(data), size)], block_bytes=size):
         claimed += [block.text.split(b"\n")[index].decode(errors="replace") for index in sorted(scanner.feed(block))]
     return scanner.finish(), claimed

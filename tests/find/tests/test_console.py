@@ -32,6 +32,17 @@ REAL = {
         3,
         ["cart > lists its items: TypeError: Cannot read properties of undefined (reading 'length')"],
     ),
+    "gradle-test": ((1, 1, 0, 0), 1, ["CartTest.discount: AssertionError at CartTest.java:5"]),
+    "mocha": ((1, 5, 1, 0), 5, ['orders › "before all" hook for "are saved": the database is read-only']),
+    "unittest": (
+        (1, 5, 1, 0),
+        5,
+        ["test_rate (region='fr'): KeyError: 'fr' (cart.py:5)", "test_discount: AssertionError: 80 != 90"],
+    ),
+    "playwright": ((3, 2, 2, 1), 3, ["login [chromium]: session cookie Expected: 1 Received: 0"]),
+    "go-died": ((2, 2, 0, 0), 2, ["TestCharge: the test binary died: signal: killed"]),
+    "go-died-json": ((2, 2, 0, 0), 2, ["TestLoad: the test binary died: prices.csv is missing"]),
+    "cargo-died": (None, 1, ["nests: was running when the process ended: stack overflow"]),
     "maven-test": ((2, 2, 1, 1), 3, ["CartTest.discount: AssertionFailedError: expected: <90> but was: <80>"]),
 }
 
@@ -247,7 +258,7 @@ def test_jest_repeats_its_failures_at_the_end():
 
 def test_vitest_names_several_tests_above_one_error():
     result = read("⎯⎯ Failed Tests 2 ⎯⎯\n FAIL  |web| a.test.ts > adds\n FAIL  a.test.ts > pays\nError: no cart\n")
-    assert result.titles == ["adds: Error: no cart", "pays: Error: no cart"]
+    assert result.titles == ["adds: no cart", "pays: no cart"]
 
 
 def go_run(result, package="shop/cart"):

@@ -56,7 +56,7 @@ def test_lines_may_end_in_a_lone_carriage_return():
 
 @pytest.mark.parametrize("text", [b"", b"<project><testsuite/></project>", b"wrote <testsuite>", b"<testsuitelist>"])
 def test_other_text_is_not_junit(text):
-    assert not report_format(text)
+    assert not report_format("out.log", text)
 
 
 @pytest.mark.parametrize("escape", ["\x1b", "&#27;", "&#x1B;", "#x1B"])
@@ -130,7 +130,7 @@ PYTEST = 'name="pytest" tests="1"'
     ("document", "counts"),
     [
         (suite(failing("a"), case("a")), (0, 0, 0, 1)),
-        (suite(case("a"), failing("a")), (0, 0, 0, 1)),
+        (suite(case("a"), failing("a")), (1, 1, 0, 0)),
         (suite(failing("a"), failing("a")), (0, 1, 0, 0)),
         (suite(case("a"), case("a")), (2, 0, 0, 0)),
         (suite(suite(failing("a"), attributes='name="arm"'), suite(case("a"), attributes='name="x86"')), (1, 1, 0, 0)),

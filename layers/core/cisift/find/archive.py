@@ -10,6 +10,7 @@ from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
 from cisift.find.tests.reports import read_report, report_format
+from cisift.find.tests.reports.unreadable import doubt_about
 from cisift.find.tests.settle import settle_tests
 from cisift.find.verdict import outcome_of_tests
 from cisift.match.rules import RuleSet, apply_rule
@@ -45,9 +46,11 @@ def analyze(
             member.coverage.read = False
         elif is_code_owners(member):
             merger.add(member.name, Result(code_owners=read_code_owners(member)))
-        elif format_name := report_format(member.head):
+        elif format_name := report_format(member.name, member.head):
             merger.add(member.name, read_report(member, format_name))
         else:
+            if doubt := doubt_about(member.name, member.head):
+                merger.add(member.name, Result(doubts=[doubt]))
             for result in read_log(member, ci_reader, user_rules, limits):
                 merger.add(member.name, result)
 

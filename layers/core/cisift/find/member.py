@@ -42,8 +42,8 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
             services.errors.dropped = []
 
     candidates = services.finish() + services.errors.dropped
-    tests = console.finish() if console else Result()
     ci_reader.close()
+    tests = console.finish() if console else Result()
     member.coverage.records = records.entries + records.plain_lines
     member.coverage.errors = records.errors
     if cut_lines:
@@ -67,7 +67,7 @@ def _output_scanners(member: Member, user_rules: RuleSet, job: Job) -> tuple["Co
     from cisift.find.builds import BuildScanner
     from cisift.find.tests.console import ConsoleScanner
 
-    return ConsoleScanner(member.coverage), BuildScanner(member.name, user_rules, job)
+    return ConsoleScanner(member.coverage, job), BuildScanner(member.name, user_rules, job)
 
 
 def _is_part_of_a_record(block: BuildBlock, candidates: list[Candidate]) -> bool:

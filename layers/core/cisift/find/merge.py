@@ -12,6 +12,7 @@ from cisift.model.result import Candidate, Result
 _MOST_PENDING = 2000  # findings, or as much memory as they take
 _HASHES_PER_FINDING = 100
 _MAX_DOUBTS = 10
+_MOST_RETRY_PASSES = 20_000
 
 
 class Merger:
@@ -66,6 +67,7 @@ def _merge(results: Sequence[Result], limits: Limits) -> Result:
         blocks, hashes = keep_best(blocks, hashes)
     return Result(
         test_counts=add_test_counts(results),
+        retry_passes=sorted(each for result in results for each in result.retry_passes)[:_MOST_RETRY_PASSES],
         runner_failures=sorted({how for result in results for how in result.runner_failures}),
         candidates=keep_for_judging(_candidates(results), limits.findings),
         build_blocks=blocks,

@@ -105,6 +105,10 @@ class TestRecord:
 
     path: str  # its class, module or file, and its name
     in_report: bool  # or else in a console
+    variant: str = ""  # the project, browser or framework that it ran in
+    row: str = ""  # tells it from others of its name in the same member: its file, or its position
+    attempt: int = 1  # which try its report file records
+    is_counted: bool = True  # False for an error outside any test, and for a test that never ended
 
 
 @dataclass(slots=True)
@@ -216,6 +220,7 @@ class Result:
     test_counts: dict[TestSource, TestCounts] = field(default_factory=dict)
     tests: TestCounts | None = None  # the counts to report, once the run's tests are settled
     tests_source: Literal["junit", "console"] | None = None  # only in results stored without `test_counts`
+    retry_passes: list[tuple[str, int]] = field(default_factory=list)  # by reports of retries: fingerprint, attempt
     runner_failures: list[str] = field(default_factory=list)  # how runners said that they failed, blaming no test
     candidates: list[Candidate] = field(default_factory=list)  # tests, errors and stalls
     build_blocks: list[BuildBlock] = field(default_factory=list)

@@ -1,12 +1,17 @@
 """Collects what one member says about tests. Every runner and report format reads into this."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from cisift.find.ci.step import Step
+from cisift.find.tests.attempts import FIRST, SUPERSEDED, attempt_of
+from cisift.find.tests.cause import category_of, cause_of, is_bare_error
 from cisift.find.tests.explanation import Explanation, explain
 from cisift.find.tests.names import TestName
-from cisift.match.excerpt import shorten
+from cisift.find.tests.title import tidy_message, title_of
+from cisift.find.tests.unfinished import how_it_ended
 from cisift.model.result import Candidate, Line, MemberCoverage, Period, Result, TestCounts, TestRecord, TestSource
 from cisift.read.archive.member import add_note
 
@@ -15,7 +20,7 @@ V = TypeVar("V")
 
 MOST_FAILURES = 20_000  # any more are only counted
 _FULLY_SHOWN = 50  # later failures keep only their most telling lines
-_TITLE_CHARS = 200
+_MOST_REMARKS = 20
 
 
 class Capped(dict[K, V]):
@@ -32,6 +37,9 @@ class Failure:
     explanation: Explanation
     flaky: bool = False
     period: Period | None = None
+    row: str = ""  # tells it from others of its name: its file, or its position
+    is_counted: bool = True  # False for an error outside any test
+    inconclusive: bool = False
 
 
 class TestCollector:
@@ -41,10 +49,13 @@ class TestCollector:
         self.coverage = coverage
         self.counts = TestCounts()
         self.suite_verdict: tuple[str, int] | None = None  # Ginkgo's and its line, which `go test` then repeats
+        self.attempt = FIRST if source == "console" else attempt_of(coverage.name)
         self._source = source
         self._found = Result()
         self._failures: list[Failure] = []
         self._explained = 0
+        self._open_sessions: Counter[str] = Counter()
+        self._unfinished: list[tuple[TestName, Sequence[Line]]] = []
 
     def count(self, *, passed: int = 0, failed: int = 0, skipped: int = 0, flaky: int = 0) -> None:
         self.counts += TestCounts(max(passed, 0), max(failed, 0), max(skipped, 0), max(flaky, 0))
@@ -54,13 +65,19 @@ class TestCollector:
         return self._explained < MOST_FAILURES
 
     def explain(
-        self, lines: Sequence[Line], *, heading: int = 0, output: Sequence[Line] = (), message: str = ""
+        self,
+        lines: Sequence[Line],
+        *,
+        heading: int = 0,
+        output: Sequence[Line] = (),
+        message: str = "",
+        package: str = "",
     ) -> Explanation:
         """`heading` counts the first `lines` that only name the test; `message` is the reporter's own summary."""
         if not self.has_room():
             return Explanation()
         self._explained += 1
-        explanation = explain(self.coverage.name, lines, heading, output, message)
+        explanation = explain(self.coverage.name, lines, heading, output, message, package)
         if self._explained > _FULLY_SHOWN:
             del explanation.evidence[1:]
         return explanation
@@ -69,6 +86,17 @@ class TestCollector:
         """Describe a failure. It is not counted by this, since most runners state their own totals."""
         if len(self._failures) < MOST_FAILURES:
             self._failures.append(failure)
+
+    def add_error(self, name: str, lines: Sequence[Line], *, heading: int = 0, message: str = "") -> None:
+        """An error outside any test. It fails the run, but is in no count."""
+        self.add(
+            Failure(TestName.of("", name), self.explain(lines, heading=heading, message=message), is_counted=False)
+        )
+
+    def note_pass(self, test: TestName) -> None:
+        """Worth calling only if `attempt` is not the first: the test may have failed in another file."""
+        if len(self._found.retry_passes) < MOST_FAILURES:
+            self._found.retry_passes.append((test.fingerprint, self.attempt))
 
     def passed_on_retry(self, attempts: Sequence[Failure]) -> None:
         """These failed attempts and a later pass were all counted, and are one flaky test."""
@@ -79,8 +107,19 @@ class TestCollector:
 
     def runner_failed(self, how: str) -> None:
         """The runner says that it failed, and no test is to blame. The cause is left to the build finder."""
-        if how not in self._found.runner_failures[-10:]:
+        if how not in self._found.runner_failures and len(self._found.runner_failures) < _MOST_REMARKS:
             self._found.runner_failures.append(how)
+
+    def session_started(self, runner: str) -> None:
+        self._open_sessions[runner] += 1
+
+    def session_ended(self, runner: str) -> None:
+        self._open_sessions[runner] = max(self._open_sessions[runner] - 1, 0)
+
+    def was_running(self, test: TestName, lines: Sequence[Line]) -> None:
+        """The runner's output stopped in this test, after these lines. How its step ended will tell what that means."""
+        if len(self._unfinished) < _MOST_REMARKS:
+            self._unfinished.append((test, lines))
 
     def note_damage(self, note: str) -> None:
         """Part of a report could not be read, and that part may hold a failure."""
@@ -88,7 +127,15 @@ class TestCollector:
         self._source = "damaged report"
         self._found.doubts = [f"the test report {self.coverage.name} could not be read whole"]
 
-    def result(self) -> Result:
+    def result(self, step_at_line: Callable[[int], Step | None] = lambda _: None) -> Result:
+        for runner in +self._open_sessions:
+            self._found.doubts.append(f"a session of {runner} in {self.coverage.name} did not finish")
+        for test, lines in self._unfinished:
+            if ending := how_it_ended(lines, step_at_line(lines[0].number)):
+                explanation = replace(self.explain(lines, heading=len(lines)), message=tidy_message(ending.message))
+                self.add(Failure(test, explanation, is_counted=False, inconclusive=not ending.is_failure))
+        if self.attempt == SUPERSEDED:  # the last attempt counts the others again
+            self.counts = TestCounts(failed=self.counts.failed)
         if self.counts.total or self._source == "damaged report":
             self._found.test_counts = {self._source: self.counts}
         # A Go test fails along with its subtest, usually with nothing to say for itself.
@@ -102,17 +149,26 @@ class TestCollector:
 
     def _candidate(self, failure: Failure) -> Candidate:
         test, explanation = failure.test, failure.explanation
-        title = f"{test.label}: {explanation.message or ('passed on retry' if failure.flaky else 'failed')}"
+        message, location = explanation.message, explanation.location
+        why = message or ("passed on retry" if failure.flaky else "failed")
+        if location and is_bare_error(message):
+            why += f" ({location.file.rpartition('/')[2]}:{location.line})"
         return Candidate(
             fingerprint=test.fingerprint,
             kind="test",
-            title=shorten(title, _TITLE_CHARS),
-            message=explanation.message or None,
+            title=title_of(test.label, why),
+            message=message or None,
+            location=location,
+            cause=cause_of(message, location, test.path) if message else None,
+            category=category_of(message),
+            inconclusive=failure.inconclusive,
             evidence=explanation.evidence,
             subjects=[test.name],
             subject_count=1,
             periods=[failure.period] if failure.period else [],
             mentions=explanation.mentions,
             flaky=failure.flaky,
-            test=TestRecord(test.path, in_report=self._source != "console"),
+            test=TestRecord(
+                test.path, self._source != "console", test.variant, failure.row, self.attempt, failure.is_counted
+            ),
         )

@@ -1,64 +1,112 @@
 """Finds test runners' output in a console log, and claims it, so that the build finder gets only the rest.
 
-Each module in `runners` has `MARKERS`, the starts of the lines with which that runner announces itself, and a
-`Reader`. One search looks for all markers. The reader then gets the following lines for as long as it asks for them.
+Each module in `runners` has a `Reader`, and `MARKERS`: RE2 patterns for the starts of the lines that concern it.
+One search looks for all markers. A reader then gets the following lines too, for as long as it asks for them.
 """
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
 
+from cisift.find.ci import Job
 from cisift.find.tests import runners
 from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import LINE_CHARS
 from cisift.find.tests.runners import Runner
 from cisift.match.excerpt import shorten
+from cisift.match.patterns import line_finder, pattern_set
 from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
 
+_MOST_WRITERS = 500
+_ANNOTATION = b"##[error]"  # Actions puts it before the lines that a problem matcher knows
+
+
+class _Writer:
+    """One program's output. Turborepo and Compose interleave the lines of several."""
+
+    def __init__(self, tests: TestCollector) -> None:
+        self.runners: dict[str, Runner] = {}
+        self.following: list[Runner] = []
+        self._tests = tests
+
+    def read(self, line: Line, marked_for: list[str]) -> bool:
+        """What one runner claims, such as the output of a test that ran tests, wakes no other."""
+        readers = self.following
+        is_claimed = False
+        for runner in readers:
+            is_claimed |= runner.read(line)
+        for name in () if is_claimed else marked_for:
+            runner = self.runners[name] = self.runners.get(name) or _modules()[name].Reader(self._tests)
+            if runner not in readers:
+                readers = [*readers, runner]
+                is_claimed |= runner.read(line)
+        self.following = [runner for runner in readers if runner.following]
+        return is_claimed
+
+    def close(self) -> None:
+        for runner in self.runners.values():
+            runner.close()
+        self.following = []
+
 
 class ConsoleScanner:
-    def __init__(self, coverage: MemberCoverage) -> None:
+    """Feed it each block after the `job`."""
+
+    def __init__(self, coverage: MemberCoverage, job: Job) -> None:
         self._tests = TestCollector(coverage, "console")
-        self._runners: dict[str, Runner] = {}
-        self._following: list[Runner] = []
+        self._job = job
+        self._writers: dict[bytes, _Writer] = {}
+        self._following: set[_Writer] = set()
 
     def feed(self, block: Block) -> set[int]:
         """Returns the indexes of the block's lines that belong to a runner's report."""
-        text = b"\n" + block.text
-        marker = _any_marker()
-        claimed: set[int] = set()
-        position = index = 0  # of the newline before a line, and of that line
-        while position < len(text) - 1:
-            found = marker.match(text, position) if self._following else marker.search(text, position)
-            if not self._following:
-                if not found:
-                    break
-                index += text.count(b"\n", position, found.start())
-                position = found.start()
-            end = text.index(b"\n", position + 1)
-            readers = self._woken(text, position) if found else self._following
-            said = text[position + 1 : end].removeprefix(b"##[error]").decode("utf-8", "replace").rstrip()
-            line = Line(*block.locate(index), shorten(said, LINE_CHARS))
-            for runner in () if index in block.repeated else readers:
-                if runner.read(line):
+        text, claimed = block.text, set()
+        position = index = 0
+        for start in [*_marked_lines()(text), len(text)]:
+            while position <= start and position < len(text):
+                if not self._following:
+                    index += text.count(b"\n", position, start)
+                    position = start
+                    if start == len(text):
+                        break
+                end = text.index(b"\n", position)
+                if self._read(block, index, text[position:end].removeprefix(_ANNOTATION), is_marked=position == start):
                     claimed.add(index)
-            self._following = [runner for runner in readers if runner.following]
-            position, index = end, index + 1
+                position, index = end + 1, index + 1
         return claimed
 
     def finish(self) -> Result:
-        for runner in self._runners.values():
-            runner.close()
-        return self._tests.result()
+        """Call it once the job has finished."""
+        for writer in self._writers.values():
+            writer.close()
+        return self._tests.result(self._job.step_at_line)
 
-    def _woken(self, text: bytes, position: int) -> list[Runner]:
-        names = [name for name in _modules() if _marker_of(name).match(text, position)]
-        for name in names:
-            self._runners[name] = self._runners.get(name) or _modules()[name].Reader(self._tests)
-        return list(dict.fromkeys([*self._following, *(self._runners[name] for name in names)]))
+    def _read(self, block: Block, index: int, text: bytes, *, is_marked: bool) -> bool:
+        if index in self._job.structure and self._starts_a_step(self._job.line_count - block.line_count + index):
+            for writer in self._writers.values():
+                if writer.following:
+                    writer.close()
+            self._following.clear()
+        writer = self._writer(block, index)
+        if index in block.repeated or not (is_marked or writer.following):
+            return False
+        line = Line(*block.locate(index), shorten(text.decode("utf-8", "replace").rstrip(), LINE_CHARS))
+        is_claimed = writer.read(line, _runners_marked_in(text) if is_marked else [])
+        (self._following.add if writer.following else self._following.discard)(writer)
+        return is_claimed
+
+    def _starts_a_step(self, index: int) -> bool:
+        return index > 0 and self._job.step_at(index) is not self._job.step_at(index - 1)
+
+    def _writer(self, block: Block, index: int) -> _Writer:
+        source = block.source(index) if block.interleaved or not self._writers else next(iter(self._writers))
+        if source not in self._writers and len(self._writers) < _MOST_WRITERS:
+            self._writers[source] = _Writer(self._tests)
+        return self._writers.get(source) or next(iter(self._writers.values()))
 
 
 @cache
@@ -68,10 +116,16 @@ def _modules() -> dict[str, ModuleType]:
 
 
 @cache
-def _marker_of(*names: str) -> re.Pattern[bytes]:
-    choices = "|".join(choice for name in names for choice in _modules()[name].MARKERS)
-    return re.compile(f"\n(?:{choices})".encode())
+def _marked_lines() -> Callable[[bytes], Iterator[int]]:
+    markers = "|".join(marker for module in _modules().values() for marker in module.MARKERS)
+    return line_finder(f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{markers})")
 
 
-def _any_marker() -> re.Pattern[bytes]:
-    return _marker_of(*_modules())
+@cache
+def _marker_set() -> Callable[[bytes], list[int]]:
+    return pattern_set(f"^(?:{'|'.join(module.MARKERS)})" for module in _modules().values())
+
+
+def _runners_marked_in(line: bytes) -> list[str]:
+    names = list(_modules())
+    return [names[position] for position in sorted(_marker_set()(line) or ())]

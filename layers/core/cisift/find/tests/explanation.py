@@ -6,10 +6,12 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from cisift.find.tests.mentions import find_mentions
+from cisift.find.tests.raise_site import raise_site
 from cisift.find.tests.reasons import Reason, find_reason, is_frame
+from cisift.find.tests.title import tidy_message
 from cisift.match.excerpt import excerpt, masked, shorten
 from cisift.match.redaction import redact
-from cisift.model.result import Evidence, Line
+from cisift.model.result import Evidence, Line, Location
 
 _LEADING_LINES = 9  # a reader takes in about ten lines, and the next failure deserves one
 _NEAR = 5  # a cause this close to the test's heading is shown together with it
@@ -18,11 +20,6 @@ _GIST_LINES = 3
 _SHOWN_CHARS = 400
 _VALUES = ("Expected", "Received", "left:", "right:", "got:", "want:", "but:")
 _SHORT_FRAME = re.compile(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
-_LOCATION = re.compile(r"\.(?:py|go|rs|java|kt|scala|groovy|rb|cs|php|[cm]?[jt]sx?)(?::|\", line )\d+")
-_LIBRARY = re.compile(
-    r"node_modules|site-packages|\bat (?:org\.(?:junit|hamcrest|assertj|opentest4j|testng)|junit|java|jdk|sun)\."
-    r"|\b(?:testing|runtime)/\w+\.go|/rustc/"
-)
 
 
 @dataclass(slots=True)
@@ -30,22 +27,26 @@ class Explanation:
     message: str = ""
     evidence: list[Evidence] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
+    location: Location | None = None
 
 
-def explain(member: str, lines: Sequence[Line], heading: int, output: Sequence[Line], message: str) -> Explanation:
+def explain(
+    member: str, lines: Sequence[Line], heading: int, output: Sequence[Line], message: str, package: str
+) -> Explanation:
     lines = masked(lines)
     texts = [line.text for line in lines]
-    cause = find_reason(texts[heading:]) or Reason(-heading, "", recognized=False)
-    key, statement = heading + cause.line, cause.message
-    if message and not cause.recognized and (stated := find_reason(redact(message).split("\n"))):
+    reason = find_reason(texts[heading:]) or Reason(-heading, "", recognized=False)
+    key, statement = heading + reason.line, reason.message
+    if message and not reason.recognized and (stated := find_reason(redact(message).split("\n"))):
         statement = stated.message
+    location = raise_site(texts, key, package)
     evidence = [span for chosen in _choose(texts, key) for span in spans(member, [lines[at] for at in chosen])]
     evidence.sort(key=lambda span: not span.first_line <= lines[key].number <= span.last_line)
     if evidence:
-        evidence[0].gist = _gist(texts, key, heading)
+        evidence[0].gist = _gist(texts, key, heading, location)
     printed = [line.text for line in masked(output)]
     told = (text for text in (statement, *texts[key:], *texts[heading:key], *printed) if not is_frame(text))
-    return Explanation(" ".join(statement.split()), evidence, find_mentions(told))
+    return Explanation(tidy_message(statement), evidence, find_mentions(told), location)
 
 
 def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:
@@ -76,7 +77,7 @@ def _choose(texts: list[str], key: int) -> list[list[int]]:
     return [list(range(part[0], part[-1] + 1)) for part in (filled[start:end], above, below) if part]
 
 
-def _gist(texts: list[str], key: int, heading: int) -> str:
+def _gist(texts: list[str], key: int, heading: int, location: Location | None) -> str:
     """The cause with the values that it compared, then the failing statement and its place while there is room."""
     below = [at for at in range(key + 1, min(key + 6, len(texts))) if texts[at].strip()]
     message = list(takewhile(lambda at: not is_frame(texts[at]), below))
@@ -87,8 +88,10 @@ def _gist(texts: list[str], key: int, heading: int) -> str:
     marked = [at for at, text in enumerate(texts) if text.lstrip().startswith("> ")]
     if not marked and key - 2 >= heading and _SHORT_FRAME.match(texts[key - 2]):
         marked = [key - 1]
-    order = [key, *range(key - 1, max(heading, key - 2) - 1, -1), *range(key + 1, len(texts))]
-    places = [at for at in order if _LOCATION.search(texts[at]) and not _LIBRARY.search(texts[at])]
+    places = []
+    if location:
+        file = location.file.rpartition("/")[2]
+        places = [at for at in range(heading, len(texts)) if str(location.line) in texts[at].partition(file)[2]]
     for at in (*sorted(marked, key=lambda at: abs(at - key))[:1], *(places or message)[:1]):
         if len(chosen) < _GIST_LINES:
             chosen.add(at)

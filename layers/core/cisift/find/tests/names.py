@@ -22,11 +22,12 @@ class TestName:
 
     scope: str  # the class, module, package or file, with dots between its parts; may be empty
     name: str  # as shown to the reader
+    variant: str = ""  # the project, browser or framework that it ran in
 
     @classmethod
-    def of(cls, scope: str, name: str) -> "TestName":
+    def of(cls, scope: str, name: str, variant: str = "") -> "TestName":
         name = " ".join(_GINKGO_NODE.sub("", _GENERATED.sub("<id>", redact(name)[:_NAME_CHARS])).split())
-        return cls(re.sub(r"[/\\:]+", ".", redact(scope)[:_NAME_CHARS]).strip("."), name)
+        return cls(re.sub(r"[/\\:]+", ".", redact(scope)[:_NAME_CHARS]).strip("."), name, redact(variant)[:_NAME_CHARS])
 
     @property
     def path(self) -> str:
@@ -37,13 +38,14 @@ class TestName:
     @property
     def label(self) -> str:
         """A method such as `saved` means little without its class."""
-        owner = self.scope.rpartition(".")[2]
+        owner = self.scope.rpartition(".")[2].partition("$")[0]
         is_method = owner[:1].isupper() and owner.isidentifier() and not self.name.startswith("test_")
-        return f"{owner}.{self.name.removesuffix('()')}" if is_method and owner not in self.name else self.name
+        label = f"{owner}.{self.name.removesuffix('()')}" if is_method and owner not in self.name else self.name
+        return f"{label} [{self.variant}]" if self.variant else label
 
     @property
     def parent(self) -> "TestName":
-        return TestName(self.scope, self.name.rpartition("/")[0])
+        return TestName(self.scope, self.name.rpartition("/")[0], self.variant)
 
     @property
     def fingerprint(self) -> str:

@@ -7,6 +7,7 @@ from cisift.model.result import Line
 
 LINE_CHARS = 2000
 _END_LINES = 150
+_TELLING = ("Caused by: ", "E   ")  # kept from the middle too, as far as there is room
 
 
 class Printout:
@@ -21,6 +22,8 @@ class Printout:
     def add(self, line: Line) -> bool:
         """Returns whether it grew, or else dropped a line from its middle."""
         grows = len(self._tail) < _END_LINES
+        if not grows and len(self._head) < 2 * _END_LINES and self._tail[0].text.lstrip().startswith(_TELLING):
+            self._head.append(self._tail[0])
         (self._head if len(self._head) < _END_LINES else self._tail).append(line)
         return grows
 

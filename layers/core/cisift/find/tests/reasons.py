@@ -5,11 +5,26 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
+from cisift.find.tests.comparison import compared_values, has_elided_values
+
 _EXCEPTION = re.compile(
-    r"(?:[\w$]++\.)*+[\w$]*(?:Error|Exception|Failure|Failed|Exit|Interrupt|Timeout)\w*+(?::| \[|$)"
+    r"""(?:[\w$]++\.)*+ [\w$]* (?:Error|Exception|Failure|Failed|Exit|Interrupt|Timeout) \w*+
+        (?: \ ?: | \ \[ | $        # KeyError: 'fr'    AssertionError [ERR_ASSERTION]: no
+          | \ at\ \w+\.\w+:\d+$    # IOException at Cart.java:5
+        )""",
+    re.VERBOSE,
 )
-_PACKAGE = re.compile(r"(?<![\w.$/-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*+(?::|$))")
-_FRAME = re.compile(r"at \S|❯ |\.\.\. \d+ more|File \"|>? *\d+ ?\||stack backtrace:|note: ")
+_PACKAGE = re.compile(r"(?<![\w.$/-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*+(?::| at |$))")  # java.io. of java.io.IOException
+_FRAME = re.compile(
+    r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$            # a place
+      | >?\ *\d+\ ?\|                                   # > 12 | expect(total).toBe(90)
+      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | -{20}
+    """,
+    re.VERBOSE,
+)
+_WITHOUT_VALUES = re.compile(
+    r"AssertionError:?$|(?:AssertionError: )?(?:assert (?:not )?\w+$|\w+ is not (?:true|false)$)"
+)
 _RUST_PANIC = re.compile(r"thread '.*?' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', \S+:\d+(?::\d+)?)?$)?")
 _GO_MESSAGE = re.compile(r"[\w.-]+\.go:\d+:(?: |$)")
 _GO_COMPLAINT = re.compile(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|got|mismatch)\b")
@@ -17,8 +32,21 @@ _GO_CRASH = re.compile(r"panic: |fatal error: |WARNING: DATA RACE")
 _GINKGO_VERDICT = re.compile(r"\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?!in \[|\[\d)")
 _GOMEGA_TYPE = re.compile(r"<[^<>]{1,120}>: ?")
 _GOMEGA_ERROR = ("Unexpected error:", "Expected success, but got an error:")
-_JEST_VALUE = re.compile(r"(?:Expected|Received)[\w ]{0,30}: ")
-_CONTINUED_LINES = 4
+_COMPLAINTS = (
+    "expect(",
+    "Failed asserting ",
+    "Failure/Error: ",
+    "Test timeout of ",
+    "thrown: ",
+    "Fatal Python error: ",
+)
+_ROOT_CAUSE = ("Caused by:", "---> ")  # the JVM's and .NET's
+_PYTHON_EXCEPTION = re.compile(r"(?:\w++\.)*+[A-Z]\w*+(?:: |$)")  # of any name, such as Member.DoesNotExist
+_FIRST_VALUE = re.compile(r"(?:expected )?[\[{('\"<]")
+_ONLY_SAYS_FAILED = re.compile(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
+_ERROR_LINE = re.compile(r"(?i)(?:\w*error|fatal)\b[^:]{0,20}: \S")
+_LONG_COMPARISON = 80
+_CONTINUED_LINES = 6
 
 
 class Reason(NamedTuple):
@@ -28,11 +56,12 @@ class Reason(NamedTuple):
 
 
 def find_reason(lines: Sequence[str]) -> Reason | None:
-    texts = [line.strip() for line in lines]
+    texts = [line.strip().removeprefix("##[error]").lstrip() for line in lines]
     for style in (_pytest, _python_traceback, _rust, _gomega, _go, _exception):
         if reason := style(texts):
             return reason
-    first = next((index for index, text in enumerate(texts) if text), None)
+    filled = [index for index, text in enumerate(texts) if text]
+    first = next((index for index in filled if not _FRAME.match(texts[index])), filled[0] if filled else None)
     return None if first is None else Reason(first, _statement(texts, first), recognized=False)
 
 
@@ -42,29 +71,39 @@ def is_frame(text: str) -> bool:
 
 def _pytest(texts: list[str]) -> Reason | None:
     """The last group of `E` lines: earlier groups are the exceptions that led to it."""
-    marked = [index for index, text in enumerate(texts) if text == "E" or text.startswith("E ")]
+    marked = [index for index, text in enumerate(texts) if text == "E" or text.startswith("E   ")]
     if not marked:
         return None
     first = marked[-1]
     while first and texts[first - 1].partition(" ")[0] == "E":
         first -= 1
     group = [text[1:].strip() for text in texts[first : marked[-1] + 1]]
-    at = 0
-    if group[0].startswith('File "'):  # a syntax error shows its source first
-        at = next((index for index, text in enumerate(group) if _EXCEPTION.match(text)), 0)
-    return Reason(first + at, _statement(group, at))
+    # A syntax error shows its source first, and the failure of another process comes with its own traceback.
+    reason = _python_traceback(group) or Reason(0, _statement(group, 0))
+    source = next((text[1:].strip() for text in reversed(texts[:first]) if text.startswith("> ")), texts[first - 1])
+    return Reason(first + reason.line, _with_source(reason.message, source))
 
 
 def _python_traceback(texts: list[str]) -> Reason | None:
     frames = [index for index, text in enumerate(texts) if text.startswith('File "')]
-    return _exception(texts, frames[-1]) if frames else None
+    below = range(frames[-1] + 1, len(texts)) if frames else ()
+    at = next((at for at in below if _PYTHON_EXCEPTION.match(texts[at]) or _EXCEPTION.match(texts[at])), None)
+    return None if at is None else Reason(at, _with_source(_statement(texts, at), texts[frames[-1] + 1]))
+
+
+def _with_source(message: str, source: str) -> str:
+    """`assert False` says nothing without the statement that failed."""
+    says_more = source.startswith(("assert ", "self.assert")) and not source.endswith(("(", "[", "{", "\\"))
+    return f"AssertionError: {source}" if says_more and _WITHOUT_VALUES.match(message) else message
 
 
 def _rust(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
-        if found := _RUST_PANIC.match(text):
-            message = [found[1] or "", *_continuation(texts, index)]
-            return Reason(index if found[1] or len(message) == 1 else index + 1, " ".join(message).strip() or text)
+        if not (found := _RUST_PANIC.match(text)):
+            continue
+        if found[1]:  # before Rust 1.73, the message was on this line
+            return Reason(index, _statement([found[1], *texts[index + 1 :]], 0))
+        return Reason(index + 1, _statement(texts, index + 1)) if _continuation(texts, index) else Reason(index, text)
     return None
 
 
@@ -78,10 +117,10 @@ def _gomega(texts: list[str]) -> Reason | None:
             return _gomega_error(texts, index)
         if texts[index] == "Expected" and _GOMEGA_TYPE.match(texts[index + 1]):
             first = index if verdict is None else verdict
-            return Reason(first, _GOMEGA_TYPE.sub("", " ".join([texts[first], *_continuation(texts, first, 6)])))
+            return Reason(first, _GOMEGA_TYPE.sub("", " ".join([texts[first], *_continuation(texts, first)])))
     if verdict is None:
         return None
-    return Reason(verdict, " ".join([texts[verdict], *_continuation(texts, verdict, 1)]))
+    return Reason(verdict, " ".join([texts[verdict], *_continuation(texts, verdict)[:1]]))
 
 
 def _gomega_error(texts: list[str], index: int) -> Reason:
@@ -98,46 +137,63 @@ def _gomega_error(texts: list[str], index: int) -> Reason:
 def _go(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
         if text.startswith("Error:") and any(above.startswith("Error Trace:") for above in texts[:index]):
-            details = takewhile(lambda line: not line.startswith(("Diff:", "Test:")), _continuation(texts, index))
-            return Reason(index, " ".join([text.removeprefix("Error:"), *details]))
+            return Reason(index, _testify(texts[index:]))
         if _GO_CRASH.match(text):
             return Reason(index, text.partition(" [recovered")[0])
     # t.Log and t.Error print alike, so go by the wording, or else take the last.
     messages = [index for index, text in enumerate(texts) if _GO_MESSAGE.match(text)]
     if not messages:
         return None
-    values = {at: list(takewhile(_GO_COMPLAINT.match, texts[at + 1 : at + 3])) for at in messages}
-    at = next((at for at in messages if values[at] or _GO_COMPLAINT.search(texts[at])), messages[-1])
-    message = [_GO_MESSAGE.sub("", text, 1) for text in texts[at : at + 6]]
-    return Reason(at, " ".join([message[0], *values[at]]) if values[at] else _statement(message, 0))
+    following = [*texts[1:], ""]
+    complaints = (at for at in messages if _GO_COMPLAINT.search(texts[at]) or _GO_COMPLAINT.match(following[at]))
+    at = next(complaints, messages[-1])
+    below = takewhile(lambda text: not _GO_MESSAGE.match(text) and not text.startswith("--- "), texts[at + 1 :])
+    return Reason(at, _statement([_GO_MESSAGE.sub("", texts[at], 1), *below], 0))
+
+
+def _testify(texts: list[str]) -> str:
+    report = list(takewhile(lambda text: not text.startswith("Error Trace:"), texts))
+    said = list(takewhile(lambda text: not text.startswith("Test:"), report))
+    notes = [text.removeprefix("Messages:") for text in report if text.startswith("Messages:")]
+    return "; ".join([_statement([said[0].removeprefix("Error:").strip(), *said[1:]], 0), *notes[:1]])
 
 
 def _exception(texts: list[str], start: int = 0) -> Reason | None:
     for index in range(start, len(texts)):
-        if texts[index].startswith(("expect(", "Error: expect(")):
-            values = [text for text in texts[index + 1 : index + 8] if _JEST_VALUE.match(text)]
-            matcher = texts[index].removeprefix("Error: ").partition(" // ")[0]
-            return Reason(index, " ".join([matcher, *values[:2]]))
-        if _EXCEPTION.match(texts[index]):
-            return Reason(index, _with_root_cause(_statement(texts, index), texts[index + 1 :]))
+        if texts[index].startswith(_COMPLAINTS) or _EXCEPTION.match(texts[index]):
+            return _root_cause(texts, index) or Reason(index, _statement(texts, index))
     return None
 
 
-def _with_root_cause(statement: str, below: list[str]) -> str:
-    roots = [text.removeprefix("Caused by: ") for text in below if text.startswith("Caused by: ")]
-    root = _PACKAGE.sub("", roots[-1].removeprefix("Caused by: ")) if roots else ""
-    return statement if root.rpartition(": ")[2] in statement else f"{statement}, caused by {root}"
+def _root_cause(texts: list[str], index: int) -> Reason | None:
+    """The last `Caused by`. The exceptions that wrap it count only if it has no message."""
+    at = next((at for at in range(len(texts) - 1, index, -1) if texts[at].startswith(_ROOT_CAUSE)), None)
+    if at is None:
+        return None
+    root = _statement([texts[at].partition(" ")[2].removeprefix("by:").strip(), *texts[at + 1 :]], 0)
+    if ": " in root:
+        return Reason(at, root)
+    wrapper = _statement(texts, index)
+    return Reason(index, wrapper if root.partition(" at ")[0] in wrapper else f"{wrapper}, caused by {root}")
 
 
 def _statement(texts: list[str], index: int) -> str:
-    """A line, and the next few if it only introduces them."""
-    text = texts[index]
-    if not text or text.endswith(":"):
-        rest = index + 1 if texts[index + 1 : index + 2] == [""] else index
-        text = " ".join([text, *_continuation(texts, rest)]).removesuffix(":")
-    return _PACKAGE.sub("", text).strip()
+    """A line with the values that it compared, or with the next lines if it only introduces them."""
+    text = texts[index].partition(" // ")[0]
+    report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 :]))
+    details = compared_values(text, report)
+    if details and len(text) > _LONG_COMPARISON and has_elided_values(text):
+        text = _FIRST_VALUE.split(text, 1)[0] + "…"
+    elif not details and _ONLY_SAYS_FAILED.match(text):
+        details = next((f"({below})" for below in report if _ERROR_LINE.match(below)), "")
+    if not text or text.endswith((":", "[", "{", "(")):
+        introduced = _continuation(texts, index + 1 if report[:1] == [""] else index)
+        # A long value or a diff is better told by what differs.
+        if introduced and not (details and (len(introduced) == _CONTINUED_LINES or introduced[0][0] in "+-")):
+            details = " ".join(introduced)
+    return _PACKAGE.sub("", f"{text} {details}".strip().removesuffix(":"))
 
 
-def _continuation(texts: list[str], index: int, count: int = _CONTINUED_LINES) -> list[str]:
-    below = texts[index + 1 : index + 1 + count]
+def _continuation(texts: list[str], index: int) -> list[str]:
+    below = texts[index + 1 : index + 1 + _CONTINUED_LINES]
     return list(takewhile(lambda text: text and not _FRAME.match(text) and not text.startswith("In ["), below))

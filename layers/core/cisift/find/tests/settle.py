@@ -4,12 +4,16 @@ Merging results only adds up counts and keeps records side by side, so it does n
 All that needs the whole run happens here, once.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from cisift.find.combine import combine
+from cisift.find.tests.attempts import SUPERSEDED
+from cisift.match.masks import fingerprint
 from cisift.model.result import Candidate, Result, TestCounts, TestRecord, TestSource
+
+_MOST_NAMESAKES = 1000
 
 
 def add_test_counts(results: Iterable[Result]) -> dict[TestSource, TestCounts]:
@@ -34,39 +38,63 @@ def with_test_records(result: Result) -> Result:
 
 def settle_tests(result: Result) -> Result:
     """The result with its counts, and with one candidate for each test: the failed ones, then the flaky ones."""
-    tests = _by_test([candidate for candidate in result.candidates if candidate.test])
-    found = [_joined(records) for records in tests]
     sums = result.test_counts
     reported = sums.get("report", TestCounts()) + sums.get("damaged report", TestCounts())
-    counts = sums.get("console", TestCounts())
-    if reported.total and not ("damaged report" in sums and counts.total > reported.total):
-        counts = reported  # a console mostly repeats the reports, so only the failures that they lack are added
-        for test in found:
-            if not _record(test).in_report:
-                counts += TestCounts(flaky=1) if test.flaky else TestCounts(failed=1)
+    printed = sums.get("console", TestCounts())
+    retry_passes = defaultdict(list)
+    for passed, attempt in result.retry_passes:
+        retry_passes[passed].append(attempt)
+
+    found, counts = [], reported
+    for records in _by_test([candidate for candidate in result.candidates if candidate.test]):
+        test = _joined(records)
+        if _record(test).in_report:
+            test.flaky, correction = _after_retries(records, retry_passes[test.fingerprint], reported, printed)
+            counts += correction if _record(test).is_counted else TestCounts()
+        elif _record(test).is_counted:
+            # A console mostly repeats the reports. Those of the same tests record a flaky one as passed.
+            is_in_reports = test.flaky and printed.total <= reported.total
+            counts += TestCounts(passed=-is_in_reports, flaky=1) if test.flaky else TestCounts(failed=1)
+        if not test.inconclusive:
+            test.why = ["the test failed, and passed on retry" if test.flaky else "the test failed"]
+        found.append(test)
+    if not reported.total or ("damaged report" in sums and printed.total > reported.total):
+        counts = printed
+    counts = TestCounts(max(counts.passed, 0), max(counts.failed, 0), counts.skipped, counts.flaky)
+
+    found.sort(key=lambda test: (test.flaky, test.inconclusive))
     others = [candidate for candidate in result.candidates if not candidate.test]
-    found.sort(key=lambda test: test.flaky)
-    return replace(result, tests=counts if counts.total else None, candidates=found + others)
+    return replace(result, tests=counts if counts.total else None, candidates=_told_apart(found) + others)
 
 
 def _by_test(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
     """The records of each test, those from reports first."""
-    tests: dict[str, list[Candidate]] = {}
-    reported: dict[str, list[Candidate]] = defaultdict(list)  # by the last part of the name
+    tests: dict[tuple[str, str, str], list[Candidate]] = {}
+    reported: dict[tuple[str, str], list[list[Candidate]]] = defaultdict(
+        list
+    )  # the same lists, by the last part of the name
     for candidate in sorted(candidates, key=lambda candidate: not _record(candidate).in_report):
-        record, key = _record(candidate), candidate.fingerprint
-        namesakes = reported[record.path.rpartition(".")[2]]
-        if record.in_report:
-            namesakes.append(candidate)
-        elif record.path and key not in tests:
-            key = next((known.fingerprint for known in namesakes if _is_same_test(_record(known), record)), key)
-        tests.setdefault(key, []).append(candidate)
+        record = _record(candidate)
+        key = candidate.fingerprint, record.variant, record.row
+        namesakes = reported[record.path.rpartition(".")[2] or candidate.fingerprint, record.variant]
+        same = (
+            [] if record.in_report else [each for each in namesakes[:_MOST_NAMESAKES] if _is_same(each[0], candidate)]
+        )
+        if same:  # of several with one title, the one that failed alike, or that no console has yet
+            min(same, key=lambda each: (each[0].message != candidate.message, len(each))).append(candidate)
+        elif key in tests:
+            tests[key].append(candidate)
+        else:
+            tests[key] = [candidate]
+            if record.in_report:
+                namesakes.append(tests[key])
     return list(tests.values())
 
 
-def _is_same_test(one: TestRecord, other: TestRecord) -> bool:
+def _is_same(reported: Candidate, printed: Candidate) -> bool:
     """Reporters differ in how much of the package or folder they give."""
-    return f".{one.path}".endswith(f".{other.path}") or f".{other.path}".endswith(f".{one.path}")
+    one, other = f".{_record(reported).path}", f".{_record(printed).path}"
+    return one.endswith(other) or other.endswith(one)
 
 
 def _joined(records: list[Candidate]) -> Candidate:
@@ -74,8 +102,11 @@ def _joined(records: list[Candidate]) -> Candidate:
     first = records[0]
     deciding = [each for each in records if _record(each).in_report == _record(first).in_report]
     flaky = all(each.flaky for each in deciding)
+    by_telling = sorted(
+        records, key=lambda each: (not each.rule, each.inconclusive, not each.message, each.flaky != flaky)
+    )
     return replace(
-        combine(sorted(records, key=lambda each: (not each.rule, not each.message, each.flaky != flaky))),
+        combine(by_telling),
         fingerprint=first.fingerprint,
         test=first.test,
         subjects=first.subjects,
@@ -83,8 +114,38 @@ def _joined(records: list[Candidate]) -> Candidate:
         incidents=sum(each.incidents for each in deciding),
         flaky=flaky,
         in_console=any(each.in_console or not _record(each).in_report for each in records),
-        why=["the test failed, and passed on retry" if flaky else "the test failed"],
+        step=next((each.step for each in records if each.step), None),
     )
+
+
+def _after_retries(
+    records: list[Candidate], passes: list[int], reported: TestCounts, printed: TestCounts
+) -> tuple[bool, TestCounts]:
+    """Whether a reported test is flaky, given the attempts in which other files have it pass, and what to recount."""
+    failures: Counter[int] = Counter()
+    for each in records:
+        if _record(each).in_report and not each.flaky:
+            failures[_record(each).attempt] += each.incidents
+    if not failures:
+        return True, TestCounts()
+    last = max(failures)
+    # Each failure needs a pass of its own: the same test may have failed on two platforms, and been retried on one.
+    if sum(attempt > last for attempt in passes) >= failures[last] or (last == SUPERSEDED and reported.passed):
+        return True, TestCounts(passed=-1, failed=-failures.total(), flaky=1)
+    printed_retries = sum(each.incidents for each in records if each.flaky and not _record(each).in_report)
+    if printed_retries >= failures[last] and not printed.failed:
+        return True, TestCounts(failed=-failures.total(), flaky=1)
+    return False, TestCounts(failed=failures[last] - failures.total())
+
+
+def _told_apart(tests: list[Candidate]) -> list[Candidate]:
+    """Of the tests with one name, the first keeps the fingerprint that the name alone has."""
+    taken = set()
+    for test in sorted(tests, key=lambda test: (test.flaky, _record(test).variant, _record(test).row)):
+        if test.fingerprint in taken:
+            test.fingerprint = fingerprint("test", _record(test).path, _record(test).variant, _record(test).row)
+        taken.add(test.fingerprint)
+    return tests
 
 
 def _record(candidate: Candidate) -> TestRecord:

@@ -28,8 +28,11 @@ def choose_causes(
     blocks: Sequence[BuildBlock], tests: list[Candidate], *, outcome: Outcome, familiar: Set[int]
 ) -> list[Candidate]:
     """All the tests, then the build findings, in the order of the report. Changes none of its arguments."""
+    # That a test was running when the output stopped is worth saying only for want of a cause.
+    if outcome == "passed" or any(block.conclusive for block in blocks):
+        tests = [test for test in tests if not test.inconclusive]
     if outcome == "passed":
-        return list(tests)
+        return tests
     endings = {(block.member, block.step): block for block in blocks if block.ending}
     choices = [block for block in blocks if not block.ending and not block.user_rule]
     if outcome == "failed":

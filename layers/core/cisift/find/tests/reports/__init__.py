@@ -14,10 +14,16 @@ FORMATS = {
 
 PROLOG = "(?:\ufeff)?" + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
 _START = re.compile(f"{PROLOG}(?:{'|'.join(f'(?P<{name}>{start})' for name, start in FORMATS.items())})", re.DOTALL)
+_EXTENSIONS = (".xml", ".trx")
+_ROOT_AFTER_TEXT = re.compile(r"<\?xml |^<\w", re.MULTILINE)
 
 
-def report_format(head: bytes) -> str | None:
-    found = _START.match(head.decode(sniff_encoding(head), "replace"))
+def report_format(name: str, head: bytes) -> str | None:
+    text = head.decode(sniff_encoding(head), "replace")
+    found = _START.match(text)
+    # What a tool printed before its report. Without such a name, it is rather a log that quotes one.
+    if not found and name.lower().endswith(_EXTENSIONS) and (root := _ROOT_AFTER_TEXT.search(text)):
+        found = _START.match(text, root.start())
     return found.lastgroup if found else None
 
 

@@ -9,11 +9,17 @@ from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.model.result import Line
 
-MARKERS = (r"running \d+ tests?\n", "test result: ")
+MARKERS = (r"running \d+ tests?$", "test result: ")
 
 _START = re.compile(r"running \d+ tests?$")
 _FAILED = re.compile(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
 _OUTPUT = re.compile(r"---- (.+) stdout ----$")
+_RUNNING = re.compile(
+    r"""test\ (\S+)\ (?: \.\.\.$ | has\ been\ running\ for\ over )
+      | (?:test\ \S+\ \.\.\.\ )? thread\ '([^']+)'\ (?:\(\d+\)\ )? has\ overflowed
+    """,
+    re.VERBOSE,
+)
 _PANIC = re.compile(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicked at ")
 
 
@@ -26,16 +32,25 @@ class Reader:
         self._output: tuple[str, Printout] | None = None
         self._captured = False  # with --nocapture a panic is printed at once, and known by its thread's name
         self._in_list = False
+        self._running: tuple[str, Printout] | None = None
 
     def read(self, line: Line) -> bool:
         text = line.text
+        self._watch_running(line)
         if text.startswith("test result: "):
+            self._tests.session_ended("cargo test")
+            self._running = None
             totals = read_totals(text)
             self._tests.count(passed=totals["passed"], skipped=totals["ignored"])
             self._end_binary(totals["failed"])
         elif _START.match(text):
             self.close()
+            self._tests.session_started("cargo test")
             self.following = True
+        elif text.startswith("  process didn't exit successfully: ") and not self._captured:
+            self._tests.runner_failed("a Rust test binary died")
+            self.close()
+            return False
         elif found := _OUTPUT.match(text) or (not self._captured and _PANIC.match(text)):
             self._end_output()
             self._output, self._in_list = (found[1], Printout([line])), False
@@ -56,7 +71,18 @@ class Reader:
         return True
 
     def close(self) -> None:
+        if self._running:
+            self._tests.was_running(TestName.of("", self._running[0]), self._running[1].lines)
+        self._running = None
         self._end_binary(len(self._failed))
+
+    def _watch_running(self, line: Line) -> None:
+        if found := _RUNNING.match(line.text):
+            self._running = found[1] or found[2], Printout([line])
+        elif self._running and (line.text in ("ok", "FAILED") or line.text.startswith(f"test {self._running[0]} ... ")):
+            self._running = None
+        elif self._running:
+            self._running[1].add(line)
 
     def _end_output(self) -> None:
         if self._output:

@@ -16,6 +16,7 @@ MARKERS = (
     r"Failure \[\d",
     r"Summarizing \d+ Failure",
     "(?:FAIL|SUCCESS)! -",
+    "Running Suite: ",
 )
 
 _BLOCK = re.compile(
@@ -48,8 +49,14 @@ class Reader:
     def read(self, line: Line) -> bool:
         text = line.text
         if totals := _TOTALS.match(text):
-            self._end_suite(read_totals(totals[1]))
+            self._tests.session_ended("Ginkgo")
+            counts = read_totals(totals[1])
+            if text.startswith("FAIL") and not counts["failed"] and not self._failures:
+                self._tests.runner_failed("a Ginkgo suite failed, though none of its specs did")
+            self._end_suite(counts)
             self._tests.suite_verdict = "FAIL" if text.startswith("FAIL") else "PASS", line.number
+        elif text.startswith("Running Suite: "):
+            self._tests.session_started("Ginkgo")
         elif _BLOCK.match(text):
             self._end_block()
             self._block = Printout([line])

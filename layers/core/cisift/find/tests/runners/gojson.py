@@ -34,12 +34,12 @@ class Reader:
             self._packages[name] = Package(self._tests)
         package = self._packages[name]
         if action == "run":
-            package.start(test)
+            package.start(test, replace(line, text=f"=== RUN   {test}"))
         elif action == "output":
             text = str(event.get("Output", "")).rstrip().replace("\n", " ")
             if text.startswith(("panic: ", "fatal error: ")):
                 package.crash(test, replace(line, text=text))
-            elif not text.startswith("=== "):
+            elif not text.startswith(("=== ", "FAIL\t")):
                 package.say(test, replace(line, text=text))
         elif action in ("pass", "fail", "skip") and test:
             package.end(test, action, _period(event) if action == "fail" else None)
@@ -49,7 +49,7 @@ class Reader:
 
     def close(self) -> None:
         for name, package in self._packages.items():
-            package.close(name, failed=True)
+            package.abandon(name)
 
 
 def _period(event: dict[str, Any]) -> Period | None:

@@ -3,6 +3,8 @@
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.find.tests.title import tidy_message
+from cisift.match.redaction import redact
 from cisift.model.result import Line, Period
 
 _MOST_RUNNING = 5000
@@ -12,19 +14,21 @@ _MOST_HELD_LINES = 100_000
 class Package:
     def __init__(self, tests: TestCollector) -> None:
         self.has_results = False
+        self.is_explained = False  # by a failure that another runner reported
         self._tests = tests
         self._said: dict[str, Printout] = {}  # by running and failed tests
         self._held_lines = 0
-        self._running: dict[str, None] = {}
+        self._running: dict[str, Line] = {}
         self._failed: dict[str, Period | None] = {}
         self._passed_again: set[str] = set()
         self._crash: Printout | None = None
         self._crashed_in = ""
         self._earlier: dict[str, dict[str, Failure]] = {}  # by test and package, in case of a rerun
 
-    def start(self, test: str) -> None:
+    def start(self, test: str, line: Line) -> None:
         if test and len(self._running) < _MOST_RUNNING:
-            self._running[test] = None
+            self._running.pop(test, None)
+            self._running[test] = line
 
     def say(self, test: str, line: Line) -> None:
         if self._crash:
@@ -53,26 +57,45 @@ class Package:
         if test not in self._failed and (said := self._said.pop(test, None)):
             self._held_lines -= len(said.lines)
 
-    def close(self, package: str, *, failed: bool) -> None:
+    def close(self, package: str, *, failed: bool) -> bool:
+        """Returns False if it failed and no test is to blame, as when it did not build."""
         if not failed:
             self._failed = {}  # the package passed, so these were printed by a test that runs tests
         victims = self._victims() if failed else []
         for test in victims:
             self._failed.setdefault(test, None)
+        is_explained = not failed or bool(self._failed) or self.is_explained
+        if not is_explained:
+            self._tests.runner_failed(f"the Go package {package} failed outside any test")
         for test in self._failed:
             self._record(package, test, crashed=test in victims)
         for test in self._passed_again:
             self._tests.count(passed=1)
             if (earlier := self._earlier.get(test, {}).get(package)) and not earlier.flaky:
                 self._tests.passed_on_retry([earlier])
+        self.forget_open_tests()
+        return is_explained
+
+    def abandon(self, package: str) -> None:
+        """The output ends before the package's last line."""
+        if self._running and not self._crash:
+            test, start = self._running.popitem()
+            said = self._said[test].lines if test in self._said else []
+            self._tests.session_started("go test")
+            self._tests.was_running(TestName.of(package, test), [start, *said])
+            self._running = {}
+        self.is_explained = True
+        self.close(package, failed=True)
+
+    def forget_open_tests(self) -> None:
         self._said, self._running, self._failed, self._passed_again = {}, {}, {}, set()
-        self._crash, self._held_lines = None, 0
+        self._crash, self._held_lines, self.is_explained = None, 0, False
 
     def _victims(self) -> list[str]:
-        """The tests that a panic or the time limit ended."""
-        if not self._crash:
-            return []
-        lines = self._crash.lines
+        """The tests that a panic, the time limit or the death of the binary ended."""
+        lines = self._crash.lines if self._crash else []
+        if not lines:  # beside failed tests, one without a result may only have had its line garbled
+            return [] if self._failed or self.is_explained else list(self._running)[-1:]
         if "test timed out" in lines[0].text:
             listed = [line.text.split()[0] for line in lines if line.text.startswith("\t\tTest")]
             return listed or list(self._running)[-1:]
@@ -84,11 +107,15 @@ class Package:
         self._tests.count(failed=1)
         said = self._said[test].lines if test in self._said else []
         lines = said + (self._crash.lines if crashed and self._crash else [])
-        if not lines:
+        if not lines and test not in self._running:
             return
-        silent = all(line.text.lstrip().startswith("--- ") for line in lines)
+        lines = lines or [self._running[test]]
+        silent = all(line.text.lstrip().startswith(("--- ", "=== ")) for line in lines)
         heading = len(lines) if silent else int(lines[0].text.lstrip().startswith("--- "))
-        explanation = self._tests.explain(lines, heading=heading)
+        explanation = self._tests.explain(lines, heading=heading, package=package)
+        if crashed and not self._crash:
+            last_words = "" if silent else tidy_message(redact(lines[-1].text))
+            explanation.message = f"the test binary died: {last_words}".removesuffix(": ")
         failure = Failure(TestName.of(package, test), explanation, period=self._failed[test])
         if self._tests.has_room():
             self._earlier.setdefault(test, {})[package] = failure

@@ -49,13 +49,13 @@ class Reader:
             self._summary, self.following = Summary(self._tests), True
         elif switch := _SWITCH.match(text):
             self._listen_to(switch[1], ended=False)
-            self._package.start(switch[1])
+            self._package.start(switch[1], line)
         elif result := _RESULT.match(text):
             self._read_result(result[2], result[1], line)
         elif package := _PACKAGE.match(text):
-            self._end_package(package[1], failed=text.startswith("FAIL"))
-            self._has_results = self._package.has_results
-            return "[" not in text  # [build failed], which the compiler explains
+            is_explained = self._package.close(package[1], failed=text.startswith("FAIL"))
+            self._has_results, self._speaker, self.following = self._package.has_results, "", False
+            return is_explained
         elif text.startswith(("panic: ", "fatal error: ")):
             self._listen_to(self._speaker, ended=False)
             self._package.crash(self._speaker, line)
@@ -73,11 +73,13 @@ class Reader:
     def close(self) -> None:
         if self._summary:
             self._end_gotestsum(Counter())
-        self._end_package("", failed=True)
+        self._package.abandon("")
+        self._speaker, self.following = "", False
 
     def _read_result(self, test: str, verdict: str, line: Line) -> None:
         suite, self._tests.suite_verdict = self._tests.suite_verdict, None
         if suite and suite[0] == verdict and line.number - suite[1] < _LINES_AFTER_A_SUITE:
+            self._package.is_explained |= verdict == "FAIL"
             verdict = "counted already"
         if verdict == "FAIL":
             self._package.say(test, line)
@@ -86,17 +88,15 @@ class Reader:
 
     def _end_gotestsum(self, totals: Counter[str]) -> None:
         self._first_run = self._first_run or totals
+        if totals["error"] or totals["errors"]:
+            self._tests.runner_failed("gotestsum counts an error outside any test")
         if not self._summary and (totals["failure"] or totals["failures"]):
             return  # reruns follow
         if not self._has_results:
-            self._package = Package(self._tests)  # what it has gathered lacks the packages' names
             (self._summary or Summary(self._tests)).close(self._first_run, totals["runs"] or 1)
+        self._package.forget_open_tests()  # they lack the names of their packages
         self._summary = self._first_run = None
         self._has_results = self._package.has_results = self.following = False
 
     def _listen_to(self, test: str, *, ended: bool) -> None:
         self._speaker, self._ended, self._stray_lines, self.following = test, ended, 0, True
-
-    def _end_package(self, name: str, *, failed: bool) -> None:
-        self._package.close(name, failed=failed)
-        self._speaker, self.following = "", False

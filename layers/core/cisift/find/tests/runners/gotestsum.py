@@ -28,6 +28,7 @@ class Summary:
                 self._entry = test, Printout([line])
         elif line.text.startswith(("=== FAIL: ", "=== Errors")):  # a whole package, or what did not compile
             self._end_entry()
+            self._tests.runner_failed("a Go package failed outside any test")
         elif self._entry:
             self._entry[1].add(line)
         return self._entry is not None
@@ -44,5 +45,5 @@ class Summary:
     def _end_entry(self) -> None:
         if self._entry and self._entry[0] not in self._explanations:
             lines = [line for line in self._entry[1].lines if not line.text.lstrip().startswith("--- FAIL: ")]
-            self._explanations[self._entry[0]] = self._tests.explain(lines, heading=1)
+            self._explanations[self._entry[0]] = self._tests.explain(lines, heading=1, package=lines[0].text.split()[2])
         self._entry = None

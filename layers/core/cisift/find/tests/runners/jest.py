@@ -8,9 +8,10 @@ from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.model.result import Line
 
-MARKERS = ("FAIL ", " FAIL ", r"Tests: +\d")
+MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d")
 
 _FILE = re.compile(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
+_PASSED_FILE = re.compile(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
 _TOTALS = re.compile(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
 _BROKEN_FILE = "Test suite failed to run"
 _NOT_TESTS = ("Console", "Cannot log after tests are done", "Validation Warning", "Deprecation Warning", "process.exit")
@@ -24,13 +25,21 @@ class Reader:
         self._block: Printout | None = None
         self._seen: set[tuple[str, str]] = set()
         self._failed = self._broken_files = 0
+        self._in_session = self._a_file_failed = False
 
     def read(self, line: Line) -> bool:
         text = line.text
+        if not self._in_session and (_FILE.match(text) or _PASSED_FILE.match(text)):
+            self._in_session = True
+            self._tests.session_started("Jest")
         if _TOTALS.match(text):
             self._end_block()
+            self._tests.session_ended("Jest")
             totals = read_totals(text)
             self._failed = totals["failed"]
+            if self._a_file_failed and not self._failed + self._broken_files:
+                self._tests.runner_failed("Jest counts a failed file, though none of its tests failed")
+            self._in_session = self._a_file_failed = False
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
             self.close()
         elif file := _FILE.match(text):
@@ -38,6 +47,7 @@ class Reader:
             self._file, self.following = file[1], True
         elif text.startswith(("PASS ", " PASS ", "Test Suites: ")):
             self._end_block()
+            self._a_file_failed |= text.startswith("Test Suites: ") and " failed" in text
             self.following = False
         elif text.startswith("  ● "):
             self._end_block()
@@ -59,11 +69,11 @@ class Reader:
             return
         lines = block.lines
         name = lines[0].text[4:]
-        if (self._file, name) in self._seen:
+        if (self._file, name) in self._seen:  # a test's further errors, or the summary of all failures
             return
         self._seen.add((self._file, name))
         self._broken_files += name == _BROKEN_FILE
         self._failed += name != _BROKEN_FILE
         # Without the file, which jest-junit does not record.
         test = TestName.of("", self._file if name == _BROKEN_FILE else name)
-        self._tests.add(Failure(test, self._tests.explain(lines, heading=1)))
+        self._tests.add(Failure(test, self._tests.explain(lines, heading=1), row=self._file))

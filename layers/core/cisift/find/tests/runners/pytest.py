@@ -6,30 +6,42 @@ from dataclasses import dataclass, field
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation, spans
-from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.find.tests.runners.pytest_nodes import (
+    NODE,
+    STOP_MARKERS,
+    RunningTests,
+    guessed_node,
+    name_of,
+    title_of_node,
+)
 from cisift.model.result import Line
 
 MARKERS = (
-    r"==*+ (?:test session starts|FAILURES|ERRORS|short test summary info) =",
-    r"==*+ \d+ (?:failed|passed|skipped|xfailed|xpassed|error)",
-    r"FAILED [^\s:]++(?<=\.py)::",
-    r"ERROR [^\s:]++(?<=\.py)::",
-    r"[1-9]\d*+ (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
+    "=+ (?:test session starts|FAILURES|ERRORS|short test summary info|no tests ran|.* in [\\d.]+s)",
+    r"=+ \d+ (?:failed|passed|skipped|xfailed|xpassed|error)",
+    r"[1-9]\d* (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
+    r"(?:FAILED|ERROR|RERUN) (?:\S+ )?[^\s:]+\.py::",
+    r"\[gw\d+\] .*(?:FAILED|ERROR|RERUN) ",
+    r"[^\s:]+\.py::\S+(?: *$| (?:[^PSX]|P[^A]|S[^K]|X[^FP]))",  # anything but PASSED, SKIPPED, XFAIL or XPASS
+    r"(?:\S+\.py )?[.FEsxX]*R[.RFEsxX]*(?: +\[.*)?$",  # progress with a rerun
+    *STOP_MARKERS,
 )
 
+_START = "test session starts"
+_LAST_BANNER = re.compile(r"no tests ran|.* in [\d.]+s\b")
 _BANNER = re.compile(r"=++ (.*) =+$")
 _TOTALS = re.compile(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
 _HEADING = re.compile(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
 _CAPTURED = re.compile(r"-++ Captured ")
 _REPORT = re.compile(r"-++ (?:coverage: |[Gg]enerated )")
-_NODE = r"[^\s:]++(?:::[^\s\[]++(?:\[.*?\](?= - | [A-Z]|$))?)?"
 _VERDICT = r"(FAILED|ERROR|RERUN|PASSED)"
 _TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
-_VERDICT_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({_NODE})(?: - (.*))?$")
-_VERDICT_LAST = re.compile(rf"({_NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
+_VERDICT_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
+_VERDICT_LAST = re.compile(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
 _PROGRESS = re.compile(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
+_CRASHED = re.compile(r"worker '\w+' crashed while running '(.+)'$")
 _FRAME = re.compile(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
 
@@ -52,6 +64,7 @@ class _Explained:
 @dataclass(slots=True)
 class _Session:
     part: str = ""
+    running: RunningTests = field(default_factory=RunningTests)
     nested: int = 0  # sessions that a test ran itself, shown in its captured output
     section: _Section | None = None
     explained: list[_Explained] = field(default_factory=list)
@@ -65,35 +78,44 @@ class _Session:
 
 class Reader:
     def __init__(self, tests: TestCollector) -> None:
-        self.following = False
         self._tests = tests
         self._session = _Session()
         self._earlier: dict[str, list[Failure]] = {}  # by node id: the failures since the last full session
         self._full_size = 0
         self._reported: set[str] = set()
 
+    @property
+    def following(self) -> bool:
+        """While tests pass there is nothing to read, unless they may be reruns."""
+        session = self._session
+        if session.part in ("", _START):
+            return session.running.following or bool(session.part and self._earlier)
+        return True
+
     def read(self, line: Line) -> bool:
         session, text = self._session, line.text
         banner = _BANNER.match(text) if text.startswith("=") else None
         totals = _TOTALS.match(text) if banner or text[:1].isdigit() else None
-        starts = bool(banner and banner[1] == "test session starts")
-        ends = bool(totals or (banner and banner[1].startswith("no tests ran")))
+        starts = bool(banner and banner[1] == _START)
+        ends = bool(totals or (banner and _LAST_BANNER.match(banner[1])))
         if session.section and session.section.output and (starts or session.nested):
             session.nested += starts - ends
             session.section.output.add(line)
         elif ends:
+            self._tests.session_ended("pytest")
             self._end_session(read_totals(totals[1]) if totals else Counter())
         elif banner:
             self._end_section()
             if starts:
                 self._end_session(None)
+                self._tests.session_started("pytest")
             self._session.part = banner[1]
-            self.following = True
-        elif session.part in ("FAILURES", "ERRORS"):
+        elif session.part in ("FAILURES", "ERRORS") and not text.startswith("!!!"):
             self._read_section(line)
             return session.section is not None
         else:
-            return self._read_verdict(line) or session.part == "warnings summary"
+            is_stop = session.running.read(line, in_progress=session.part in ("", _START))
+            return self._read_verdict(line) or is_stop or session.part == "warnings summary"
         return True
 
     def close(self) -> None:
@@ -142,11 +164,16 @@ class Reader:
             file = next((file for file in files if file.endswith(".py") and "site-packages" not in file), "")
             output = section.output.lines if section.output else []
             explanation = self._tests.explain(lines, heading=1, output=output)
-            session.explained.append(_Explained(section.title, section.phase, file, explanation))
+            # xdist heads the crash of a worker with the file alone.
+            crashed = next((found for line in lines[:4] if (found := _CRASHED.match(line.text))), None)
+            title = title_of_node(crashed[1]) if crashed else section.title
+            session.explained.append(_Explained(title, section.phase, file, explanation))
 
     def _end_session(self, totals: Counter[str] | None) -> None:
         self._end_section()
-        session, self._session, self.following = self._session, _Session(), False
+        session, self._session = self._session, _Session()
+        if (session.part or totals is not None) and (stopped := session.running.stopped(has_totals=totals is not None)):
+            self._tests.was_running(*stopped)
         by_node = self._failures(session)
         failures = list(by_node.values())
         flakes = {node: line for node, line in session.rerun.items() if node not in session.failed}
@@ -156,7 +183,7 @@ class Reader:
             self._count(session, totals, max(len(flakes), session.unnamed_flakes))
             self._settle_reruns(session, totals, by_node)
             for node, line in flakes.items():
-                failures.append(Failure(_test_name(node), self._tests.explain([line], heading=1), flaky=True))
+                failures.append(Failure(name_of(node), self._tests.explain([line], heading=1), flaky=True))
         if self._tests.has_room():
             self._reported.update(by_node)
         for failure in failures:
@@ -191,11 +218,11 @@ class Reader:
         """Sections have the cause and the summary has the id; either may be missing."""
         nodes: dict[str, list[str]] = {}
         for node in session.failed:
-            nodes.setdefault(_title(node), []).append(node)
+            nodes.setdefault(title_of_node(node), []).append(node)
         found: dict[str, Explanation] = {}
         for each in sorted(session.explained, key=lambda each: each.phase == "teardown"):
             title = each.title.removeprefix("[doctest] ")
-            named = nodes.get(title) or [title if title.endswith(".py") else _guessed_node(each.file, title)]
+            named = nodes.get(title) or [title if title.endswith(".py") else guessed_node(each.file, title)]
             node = min(named, key=lambda node: (node in found, not node.startswith(each.file)))
             found.setdefault(node, each.explanation)
         for node, (line, message) in session.failed.items():
@@ -205,32 +232,13 @@ class Reader:
                 found[node].evidence[1:1] = spans(
                     self._tests.coverage.name, [line]
                 )  # it has the id to rerun the test by
-        return {node: Failure(_test_name(node), explanation) for node, explanation in found.items()}
+        return {node: Failure(name_of(node), explanation) for node, explanation in found.items()}
 
 
 def _note_verdict(session: _Session, verdict: str, node: str, line: Line, message: str) -> None:
     if verdict == "FAILED":
-        session.failed_in_call.add(_title(node))
+        session.failed_in_call.add(title_of_node(node))
     if verdict == "RERUN":
         session.rerun.setdefault(node, line)
     elif not session.failed.get(node, (line, ""))[1]:
         session.failed[node] = line, message
-
-
-def _title(node: str) -> str:
-    path, bracket, parameters = node.partition("[")
-    return (".".join(path.split("::")[1:]) or path) + bracket + parameters
-
-
-def _guessed_node(file: str, title: str) -> str:
-    path, bracket, parameters = title.partition("[")
-    return f"{file}::{path.replace('.', '::')}{bracket}{parameters}"
-
-
-def _test_name(node: str) -> TestName:
-    """The same parts as in pytest's JUnit file."""
-    path, bracket, parameters = node.partition("[")
-    file, *names = path.split("::")
-    module = file.removesuffix(".py").replace("\\", "/").replace("/", ".")
-    *scope, name = module, *names
-    return TestName.of(".".join(scope), name + bracket + parameters)

@@ -10,9 +10,10 @@ from cisift.model.result import Line, TestCounts
 
 MARKERS = (
     "Tests run: ",
-    r"\[[^\]\n]{1,30}+\] (?:\[\w++\] )?(?:Tests run: |Results:)",
+    r"\[[^\]\n]{1,30}\] (?:\[\w+\] )?(?:Tests run: |Results:|Crashed tests:)",
     "Results :",
-    r"\[ERROR\] (?:Failures|Errors): ?\n",
+    r"(?:\[INFO\] )? T E S T S$",
+    r"\[ERROR\] (?:Failures|Errors): ?$",
 )
 
 _LEVEL = re.compile(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
@@ -21,6 +22,7 @@ _TOTALS = re.compile(
     r"(, Time elapsed.*?(?: in (\S+))?)?$"
 )
 _FAILED_TEST = re.compile(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
+_CLASS = re.compile(r"(?:\w++\.)*+[A-Z][\w$]*+$")
 _CLASS_LAST = re.compile(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
 _CLASS_FIRST = re.compile(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
 _ENTRY = re.compile(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
@@ -40,10 +42,18 @@ class Reader:
         self._failures: dict[TestName, Failure] = {}
         self._by_method: dict[str, list[Failure]] = {}
         self._in_results = self._in_flakes = False
+        self._crash_heading: Line | None = None
 
     def read(self, line: Line) -> bool:
         text = _LEVEL.sub("", line.text, 1)
-        if totals := _TOTALS.match(text):
+        totals = _TOTALS.match(text)
+        if text == " T E S T S":
+            self._tests.session_started("Surefire")
+        elif text == "Crashed tests:":
+            self._crash_heading, self.following = line, True
+        elif self._crash_heading:
+            return self._read_crashed_class(text, self._crash_heading, line)
+        elif totals:
             self._end_trace()
             self._read_totals(totals, line)
         elif text in ("Results:", "Results :"):
@@ -66,7 +76,16 @@ class Reader:
 
     def close(self) -> None:
         self._end_trace()
+        self._crash_heading = None
         self._end_module(self._by_class or TestCounts())
+
+    def _read_crashed_class(self, text: str, heading: Line, line: Line) -> bool:
+        if not _CLASS.match(text):
+            self._crash_heading, self.following = None, False
+            return False
+        explanation = self._tests.explain([heading, line], heading=2, message="was running when the forked JVM died")
+        self._tests.add(Failure(TestName.of("", text), explanation, is_counted=False))
+        return True
 
     def _read_totals(self, found: re.Match[str], line: Line) -> None:
         run, failures, errors, skipped, flakes = (int(number or 0) for number in found.groups()[:5])
@@ -74,7 +93,9 @@ class Reader:
         if found[6]:
             self._by_class = (self._by_class or TestCounts()) + counts
             self._class, self._class_line, self.following = found[7] or "", line, counts.failed > 0
-        elif run:
+            return
+        self._tests.session_ended("Surefire")
+        if run:
             self._end_module(counts)
         else:  # a forked JVM that crashed reports no tests at all
             self.close()
@@ -114,7 +135,7 @@ class Reader:
             return
         (test, heading, trace), self._trace = self._trace, None
         if test not in self._failures and self._tests.has_room():
-            failure = Failure(test, self._tests.explain(trace.lines, heading=heading))
+            failure = Failure(test, self._tests.explain(trace.lines, heading=heading, package=test.scope))
             self._failures[test] = failure
             self._by_method.setdefault(re.split(r"[^\w$]", test.name)[0], []).append(failure)
 

@@ -8,38 +8,55 @@ from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.model.result import Line
 
-MARKERS = ("⎯(?:⎯)*+ Failed (?:Tests|Suites) ", r"      ?Tests  \d")
+MARKERS = (
+    "(?:⎯)+ (?:Failed|Unhandled|Uncaught) ",
+    r"      ?Tests  (?:\d|no tests)",
+    r" +Errors  \d+ error",
+    r" RUN  v\d",
+)
 
-_TEST = re.compile(r" FAIL +(?:\S+ +)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
-_TOTALS = re.compile(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$")
+_TEST = re.compile(r" FAIL +(\S+ +)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
+_UNHANDLED = re.compile(r"⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
+_ORIGIN = re.compile(r'This error originated in "(.+?)"')
+_TOTALS = re.compile(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$| +Tests  no tests")
 
 
 class Reader:
     def __init__(self, tests: TestCollector) -> None:
         self.following = False
         self._tests = tests
-        self._names: list[tuple[TestName, Line]] = []
+        self._names: list[tuple[TestName, str, Line]] = []  # with its project
+        self._unhandled = ""
         self._error: Printout | None = None
         self._failed = self._broken_files = 0
 
     def read(self, line: Line) -> bool:
         text = line.text
         if _TOTALS.match(text):
+            self._tests.session_ended("Vitest")
             totals = read_totals(text)
             self._failed = totals["failed"]
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
             self.close()
+        elif text.startswith(" RUN  v"):
+            self._tests.session_started("Vitest")
+        elif text.startswith("     Errors  "):
+            self._tests.runner_failed("Vitest caught an error outside any test")
         elif text.startswith(("⎯", " Test Files ")):
             self._end_error()
+            if unhandled := _UNHANDLED.match(text):
+                self._unhandled, self._error = unhandled[1].capitalize(), Printout([line])
             self.following = True
         elif test := _TEST.match(text):
             if self._error:
                 self._end_error()
-            self._failed += bool(test[2])
-            self._broken_files += not test[2]
+            self._failed += bool(test[3])
+            self._broken_files += not test[3]
             if len(self._names) < MOST_FAILURES:
-                self._names.append((TestName.of(test[1], test[2]) if test[2] else TestName.of("", test[1]), line))
-        elif self._names:
+                self._names.append(
+                    (TestName.of(test[2], test[3]) if test[3] else TestName.of("", test[2]), test[1] or "", line)
+                )
+        elif self._names or self._unhandled:
             self._error = self._error or Printout()
             self._error.add(line)
         else:
@@ -53,6 +70,9 @@ class Reader:
 
     def _end_error(self) -> None:
         error = self._error.lines if self._error else []
-        for test, line in self._names:
-            self._tests.add(Failure(test, self._tests.explain([line, *error], heading=1)))
-        self._names, self._error = [], None
+        for test, project, line in self._names:
+            self._tests.add(Failure(test, self._tests.explain([line, *error], heading=1), row=project))
+        if self._unhandled:
+            origin = next((f" in {found[1]}" for line in error if (found := _ORIGIN.match(line.text))), "")
+            self._tests.add_error(self._unhandled + origin, error, heading=1)
+        self._names, self._error, self._unhandled = [], None, ""

@@ -16,5 +16,7 @@ def read(chunks: Iterable[bytes], tests: TestCollector) -> None:
     faults = parser.close()
     tally.close()
     tests.coverage.records = tally.cases
+    if parser.declares_failures and not tally.problems and not faults:
+        tests.runner_failed(f"{tests.coverage.name} counts an error that belongs to no test")
     if faults:
         tests.note_damage("; ".join([*faults, f"test cases read: {tally.cases:,}"]))

@@ -84,6 +84,7 @@ class Case:
     output: Text | None = None
     skipped: bool = False
     retried: bool = False
+    is_suite_error: bool = False  # no test: the file gives this problem directly under the suite
 
     @property
     def verdict(self) -> Verdict:

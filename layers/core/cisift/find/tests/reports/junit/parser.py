@@ -27,6 +27,7 @@ class _UnreadableError(Exception):
 
 class Parser:
     def __init__(self, deliver: Callable[[Case], None], wants_text: Callable[[], bool]) -> None:
+        self.declares_failures = False
         self._deliver = deliver
         self._wants_text = wants_text
         self._expat: expat.XMLParserType | None = None
@@ -129,7 +130,13 @@ class Parser:
             suite.elapsed += seconds(attributes)
         elif name in _SUITES and not self._case:
             self._suites.append(Suite(tag, attributes))
+            self.declares_failures |= any(
+                attributes.get(key, "").strip("0").isdecimal() for key in ("failures", "errors")
+            )
         elif self._case:
+            self._start_detail(self._case, name, attributes)
+        elif name in ("failure", "error") and self._suites and self._open[-2] == self._suites[-1].tag:
+            self._case = Case({}, self._suites[-1], *self._place(), self._suites[-1].elapsed, is_suite_error=True)
             self._start_detail(self._case, name, attributes)
         elif name == "property" and self._suites and attributes.get("name") == "go.version":
             self._suites[-1].is_sorted = True
@@ -158,7 +165,7 @@ class Parser:
             self._text = None
             self._listen(None)
         self._open.pop()
-        if tag.endswith("testcase"):
+        if tag.endswith("testcase") or (self._case and self._case.is_suite_error and not self._text):
             self._end_case()
         elif self._suites and tag == self._suites[-1].tag and not self._case:
             self._suites.pop()

@@ -1,8 +1,9 @@
-"""Counts the cases of one file, where a test that was retried may appear several times."""
+"""Counts the cases of one file. A name that is repeated there stands for a test's attempts, or for several tests."""
 
 import re
 from dataclasses import dataclass
 
+from cisift.find.tests.attempts import FIRST
 from cisift.find.tests.collector import Capped, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
 from cisift.find.tests.names import TestName
@@ -13,8 +14,14 @@ from cisift.match.excerpt import shorten
 from cisift.model.result import Line
 
 _MOST_REMEMBERED = 200_000  # about 15 MB; past it, repeated records of a test count separately
+_NAMING_ATTRIBUTES = ("classname", "name", "file", "line")
 _EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error"}
 _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
+_PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
+_SET_UP = ("initializationError", "classMethod")  # Gradle's names for a class's set-up
+# Their reporters write only a test's last attempt, and give one name to all the rows of a table.
+_WITHOUT_ATTEMPTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb|php|cs|feature)\b:|\borg\.testng\.|\bjupiter\.params\.")
+_WITH_ATTEMPTS = re.compile(r"\.(?:java|kt|groovy|scala|go|py):\d")
 
 
 @dataclass(slots=True)
@@ -22,40 +29,84 @@ class _Described:
     failure: Failure
     suite: Suite
     own_time: bool
+    may_be_retried: bool
 
 
 class Tally:
     def __init__(self, tests: TestCollector) -> None:
-        self.cases = 0
+        self.cases = self.problems = 0
         self._tests = tests
         self._verdicts: dict[int, Verdict] = {}
         self._counts: dict[Verdict, int] = {"passed": 0, "failed": 0, "skipped": 0, "flaky": 0}
         self._described: dict[int, _Described] = {}
         self._repeats: dict[int, int] = {}  # further passes of a test, which prove to be attempts if it fails
         self._reruns: dict[int, Case] = Capped()  # pytest's repeated passes, to be judged at the end
+        self._failed_set_ups: dict[str, int] = Capped()  # by class, if no test of it ran before
+        self._rows: dict[int, int] = Capped()  # how many different tests of a name have failed
+        self._previous_class: str | None = None
 
     def add(self, case: Case) -> None:
+        attributes, verdict = case.attributes, case.verdict
+        self.problems += verdict != "passed"
+        if case.is_suite_error:
+            name = TestName.of("", case.suite.name or "the test suite")
+            self._tests.add(Failure(name, _explain(self._tests, case), is_counted=False))
+            return
         self.cases += 1
-        attributes = case.attributes
-        key = hash((case.suite.name, attributes.get("classname"), attributes.get("name"), attributes.get("file")))
-        own, earlier = case.verdict, self._verdicts.get(key) if attributes.get("name") else None
-        verdict = own
-        if earlier == own == "passed":
+        if verdict == "passed" and "name" not in attributes and _is_pytest(case):
+            self._tests.session_started("pytest")  # this is the test in which it was interrupted
+            return
+        if verdict == "passed" and self._tests.attempt > FIRST:
+            self._tests.note_pass(_name(case))
+        key = hash((case.suite.name, case.suite.attributes.get("hostname"), *map(attributes.get, _NAMING_ATTRIBUTES)))
+        earlier = self._verdicts.get(key) if attributes.get("name") else None
+        if earlier == verdict == "passed":
+            self._counts["passed"] += 1
             self._repeats[key] = self._repeats.get(key, 0) + 1
             if _is_pytest(case):
                 self._reruns[key] = case
-        elif earlier:
-            verdict = _after_retry(earlier, own, _is_pytest(case))
-            self._counts[earlier] -= 1
+        elif earlier and self._is_attempt(key, case, earlier):
             self._counts["passed"] -= self._repeats.pop(key, 0)
             self._reruns.pop(key, None)
+            self._record(key, case, _after_retry(earlier, verdict, _is_pytest(case)))
+        elif earlier or not attributes.get("name"):
+            self._record(hash((key, self.cases)), case, verdict, row=self._next_row(key, verdict))
+        else:
+            self._record(key, case, verdict)
+        self._follow_set_up(key, case)
+
+    def _is_attempt(self, key: int, case: Case, earlier: Verdict) -> bool:
+        """Whether a case is another record of the test that had its name before. Nobody retries a pass."""
+        if "skipped" in (earlier, case.verdict) or _is_pytest(case):
+            return True
+        return key in self._described and self._described[key].may_be_retried
+
+    def _next_row(self, key: int, verdict: Verdict) -> str:
+        if verdict == "passed":
+            return ""
+        row = self._rows[key] = self._rows.get(key, int(key in self._described)) + 1
+        return str(row) if row > 1 else ""
+
+    def _follow_set_up(self, key: int, case: Case) -> None:
+        """Tests cannot pass after the set-up of their class has failed, unless it was tried again."""
+        owner = case.attributes.get("classname", "")
+        if case.attributes.get("name") in _SET_UP and owner != self._previous_class:
+            if key in self._described and self._described[key].may_be_retried:
+                self._failed_set_ups[owner] = key
+        elif case.verdict == "passed" and owner in self._failed_set_ups:
+            self._record(self._failed_set_ups.pop(owner), case, "flaky")
+        self._previous_class = owner
+
+    def _record(self, key: int, case: Case, verdict: Verdict, row: str = "") -> None:
+        if earlier := self._verdicts.get(key):
+            self._counts[earlier] -= 1
         self._counts[verdict] += 1
         if earlier or len(self._verdicts) < _MOST_REMEMBERED:
             self._verdicts[key] = verdict
         if key in self._described:
             self._described[key].failure.flaky = verdict == "flaky"
         elif verdict in ("failed", "flaky"):
-            self._describe(key, case, flaky=verdict == "flaky")
+            self._describe(key, case, flaky=verdict == "flaky", row=row)
 
     def close(self) -> None:
         for key, case in self._reruns.items():
@@ -72,18 +123,27 @@ class Tally:
                 failure.period = None
             self._tests.add(failure)
 
-    def _describe(self, key: int, case: Case, *, flaky: bool) -> None:
+    def _describe(self, key: int, case: Case, *, flaky: bool, row: str = "") -> None:
         if self._tests.has_room():
-            failure = Failure(_name(case), _explain(self._tests, case), flaky, case.period)
-            self._described[key] = _Described(failure, case.suite, "timestamp" in case.attributes)
+            failure = Failure(_name(case), _explain(self._tests, case), flaky, case.period, row)
+            self._described[key] = _Described(
+                failure, case.suite, "timestamp" in case.attributes, _may_be_retried(case)
+            )
 
 
 def _after_retry(earlier: Verdict, latest: Verdict, is_pytest: bool) -> Verdict:
     if "skipped" in (earlier, latest):
         return latest if earlier == "skipped" or (is_pytest and earlier == "passed") else earlier
-    if latest == "failed" and (earlier == "failed" or is_pytest):
-        return "failed"  # pytest's earlier attempts look like passes; its last record decides
-    return "flaky"
+    return "failed" if latest == "failed" else "flaky"
+
+
+def _may_be_retried(case: Case) -> bool:
+    """A method's name is unique in its class, so a repeat is an attempt. A title in words can be given twice."""
+    name = case.attributes.get("name", "")
+    trace = "\n".join(line.text for line in case.problem.text.lines) if case.problem else ""
+    if _WITHOUT_ATTEMPTS.search(trace) or re.match(r"\[\d+\]", name):
+        return False
+    return " " not in name or "status" in case.attributes or bool(_WITH_ATTEMPTS.search(trace))
 
 
 def _is_pytest(case: Case) -> bool:
@@ -96,7 +156,10 @@ def _name(case: Case) -> TestName:
     name = visible(case.attributes.get("name", "")) or case.suite.name or "unnamed test"
     scope = visible(case.attributes.get("classname", ""))
     is_ginkgo = name.startswith("[") and "status" in case.attributes
-    return TestName.of("" if is_ginkgo or scope == name or name.startswith(scope + " ") else scope, name)
+    heading = next((line.text for line in case.problem.text.lines if line.text), "") if case.problem else ""
+    project = _PROJECT.match(heading)
+    is_in_name = is_ginkgo or scope == name or name.startswith(scope + " ")
+    return TestName.of("" if is_in_name else scope, name, project[1] if project else "")
 
 
 def _explain(tests: TestCollector, case: Case) -> Explanation:
@@ -107,7 +170,7 @@ def _explain(tests: TestCollector, case: Case) -> Explanation:
         message = ""
     body = problem.text.lines if problem else []
     if _says_something(body):
-        return tests.explain(body, output=output, message=message)
+        return tests.explain(body, output=output, message=message, package=case.attributes.get("classname", ""))
     if problem and message and not (message.startswith("exited with") and _says_something(output)):
         lines = [Line(problem.number, problem.offset, shorten(text, LINE_CHARS)) for text in message.split("\n")[:100]]
         return tests.explain(lines, output=output)

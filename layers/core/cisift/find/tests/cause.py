@@ -1,0 +1,55 @@
+"""Says how a test failed: as a fingerprint that tests with the same cause share, and as a category."""
+
+import re
+
+from cisift.match.masks import fingerprint, mask
+from cisift.model.result import Category, Location
+
+_COMPARISON = re.compile(
+    r"""(?i) \bassert(?:ion|ing|_\w+)?\b | \bexpect(?:s|ed|ing)?\b | \bwant(?:ed)?\b | \ [=!]==?\  | \bnot\ equal
+        | \bdiffer | \bmismatch | \bshould\  | \ not\ (?:found\ in|raised|greater|less)
+    """,
+    re.VERBOSE,
+)
+# Messages that a language or a runner gives to unrelated faults.
+_STOCK_MESSAGE = re.compile(
+    r"""(?i) time.?out | timed\ out | deadline | out\ of\ (?:range|bounds) | by\ zero | nil\ (?:pointer|map) | NoneType
+        | propert\w+\ of\ (?:undefined|null) | `None`\ value | object\ reference\ not\ set | recursion\ depth
+        | exit(?:ed)?\ (?:with\ )?(?:error\ )?(?:code|status)\ \d+$ | was\ running | snapshot | test\ failed
+    """,
+    re.VERBOSE,
+)
+_ERROR_TYPE = re.compile(r"^(?:[\w.$]+(?: \[\w+\])?: )+")
+_VALUE = re.compile(r"""'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\{[^{}]*+\}|(?<!\S)[^\s\d]*+\d\S*+""")
+_BARE_ERROR = re.compile(r"\w*(?:Error|Exception)(?:: \S+(?: \S+)?)?")
+_SPECIFIC_WORDS = 3
+
+_CATEGORIES: dict[Category, str] = {
+    "resource": r"out of memory|OutOfMemory|MemoryError|No space left|Too many open files|signal: killed|\bKilled\b",
+    "network": r"Could not resolve host|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|name resolution|"
+    r"Name or service not known|TLS handshake timeout|toomanyrequests|Max retries exceeded with url",
+    "compile": r"^(?:Syntax|Indentation)Error: (?!.*JSON)|\bTS\d{4}:|Unresolved compilation",
+    "timeout": r"when the step timed out",
+}
+_CATEGORY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _CATEGORIES.items()))
+
+
+def cause_of(message: str, location: Location | None, test: str) -> str:
+    """A specific message is a cause wherever it is raised. A generic one needs its place, or stays the `test`'s."""
+    if location and _COMPARISON.search(message):  # one check fails with other values for each parameter
+        return fingerprint("cause", _VALUE.sub("", message), str(location))
+    is_terse = len(_ERROR_TYPE.sub("", message).split()) < _SPECIFIC_WORDS
+    if _COMPARISON.search(message) or _STOCK_MESSAGE.search(message) or is_terse:
+        return fingerprint("cause", mask(message), str(location or test))
+    return fingerprint("cause", mask(message))
+
+
+def is_bare_error(message: str) -> bool:
+    """Such as `KeyError: 'fr'`, which means little without its place."""
+    return bool(_BARE_ERROR.fullmatch(message))
+
+
+def category_of(message: str) -> Category:
+    """A message that only quotes such words in a comparison is an ordinary failure."""
+    found = None if _COMPARISON.search(message) else _CATEGORY.search(message)
+    return next((name for name in _CATEGORIES if found and found.lastgroup == name), "test")

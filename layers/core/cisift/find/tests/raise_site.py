@@ -1,0 +1,51 @@
+"""Finds where in the user's code a failure was raised."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from cisift.match.locations import locations
+from cisift.model.result import Location
+
+_HAS_PLACE = re.compile(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
+_PYTHON_FRAME = re.compile(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
+_SCRIPT_FRAME = re.compile(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
+_JVM_FRAME = re.compile(r"\s*+at (?:\S*/)?((?:[a-z_]\w*+\.)*+)[^(]++\((\w++\.(?:java|kt|scala|groovy)):(\d{1,7})\)")
+_JVM_LIBRARY = re.compile(
+    r"""(?: javax? | jakarta | jdk | sun | com\.sun\.proxy | junit | kotlinx? | scala | groovy | spock
+          | org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|spockframework|gradle|codehaus|springframework)
+        )\.""",
+    re.VERBOSE,
+)
+_JVM_TEST_FILE = re.compile(r"^Test|(?:Tests?|IT|Spec)\.")
+_GO_LIBRARY = re.compile(r"/src/(?:runtime|testing|reflect|sync|net|internal)/|_testmain")
+_GO_FOLDER = re.compile(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v\d+/)?(.+)")
+
+
+def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:
+    """`key` is the line with the reason. `package` is the test's Go package or JVM class."""
+    texts = [text.replace(":line ", ":") if _HAS_PLACE.search(text) else "" for text in texts]
+    # Python lists the innermost frame last. The others list it first, below the message or just above it.
+    if python_frames := [text for text in texts if _PYTHON_FRAME.match(text)]:
+        return _first_place(reversed(python_frames))
+    above = texts[:key][::-1]
+    nearest_first = [*texts[key : key + 1], *above[:1], *texts[key + 1 :], *above[1:]]
+    if jvm_frames := [frame for text in (*texts[key:], *above) if (frame := _JVM_FRAME.match(text))]:
+        return _jvm_place(jvm_frames, package)
+    nearest_first.sort(key=lambda text: not _SCRIPT_FRAME.match(text))  # a message may name other places
+    place = _first_place(text for text in nearest_first if text and not _GO_LIBRARY.search(text))
+    if place and place.file.endswith(".go") and "/" not in place.file and (folder := _GO_FOLDER.match(package)):
+        return Location(f"{folder[1]}/{place.file}", place.line)
+    return place
+
+
+def _first_place(texts: Iterable[str]) -> Location | None:
+    return next((place for text in texts for place in locations(text) if place.line), None)
+
+
+def _jvm_place(frames: Sequence[re.Match[str]], test_class: str) -> Location | None:
+    """The user's code is taken to share the first two parts of its package with the test."""
+    frames = [frame for frame in frames if not _JVM_LIBRARY.match(frame[1])]
+    in_tests = (frame[1] for frame in reversed(frames) if _JVM_TEST_FILE.search(frame[2]))
+    own = next(in_tests, test_class).split(".")[:-1][:2]
+    frame = next((frame for frame in frames if frame[1].split(".")[:-1][: len(own) or None] == own), None)
+    return frame and Location(frame[1].replace(".", "/") + frame[2], int(frame[3]))

@@ -1,0 +1,33 @@
+"""Recognizes a test report that cannot be read. It may hold the failure, so it keeps a run from passing."""
+
+import re
+
+from cisift.read.text import sniff_encoding
+
+_REPORT_NAME = re.compile(r"(?i)\.(?:xml|trx|tap)$|(?:junit|test|report|result)[^/]*\.json$")
+_EMPTY = re.compile(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
+_OTHER_FORMAT = re.compile(
+    r"""(?: \ufeff | \s | <\?.*?\?> | <!--.*?--> )*+
+        (?: < (?: [\w:-]* (?:[Tt]est[\w-]*[Rr]esults?|TestLog|TestRun|testExecutions) | robot | Catch | e:events
+                | test-?run | testcase ) [\s>/]
+          | <Site\b .*? <Testing>                                    # CTest
+          | TAP\ version\ \d
+          | [{\[] .*? (?: "(?:numFailedTests|testResults|testCaseId|failure_count|pendingPercent|exitcode)" \s*:
+                        | "keyword" \s*:\s* "(?:Feature|Scenario)    # Cucumber
+                        | "full_description" \s*: )                  # RSpec
+        )""",
+    re.VERBOSE | re.DOTALL,
+)
+_FAILURE_COUNT = re.compile(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\w*"?\s*[=:]\s*"?(\d+)""")
+
+
+def doubt_about(name: str, head: bytes) -> str | None:
+    """For a member that is in none of the known formats."""
+    if not _REPORT_NAME.search(name):
+        return None
+    text = head.decode(sniff_encoding(head), "replace")
+    if _EMPTY.fullmatch(text):
+        return f"the test report {name} is empty"
+    if not _OTHER_FORMAT.match(text) or set(_FAILURE_COUNT.findall(text)) == {"0"}:  # its totals are plain to see
+        return None
+    return f"{name} is a test report in a format that cisift cannot read"

@@ -1,0 +1,68 @@
+"""Fits a test's name and its reason into one line. The name gives way first."""
+
+import re
+from functools import partial
+
+from cisift.match.excerpt import shorten
+
+_TITLE_CHARS = 200
+_MESSAGE_CHARS = 180
+_EASY_CHARS = 130  # a longer title loses the outer parts of the test's name
+_NAME_CHARS = 60
+_SHORTEST_NAME = 20
+
+_PREAMBLE = re.compile(
+    r"""^(?: Error:\ (?=\S) | AssertionError:\ (?=assert\ .*\ (?:[=!<>]=?|in|is)\ ) | thrown:\ "?
+           | (?: \w{3}\ +\d+ | [\d/-]{10} ) \ [\d:.]{8,15} :?\     # Dec  8 17:08:48.006:
+        )""",
+    re.VERBOSE,
+)
+_PYTEST_PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
+_MATCHER = re.compile(r"expect\(\w+\)\.([\w.]+)\(\w*\)(?= (?:Expected|Snapshot|Locator))")
+_PYTHON_OBJECT = re.compile(r"<(?:\w++\.)*+(\w++) object at 0x[0-9a-fA-F]++>")
+_LONG_FOLDER = re.compile(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))")
+_ADVICE = re.compile(
+    r"(?:(?<=[.!]) (?:For |If |Please |Use |See |Add |Try |Make sure|Pay attention|Consider )[^:]*|; please .*)$"
+)
+_VALUE = re.compile(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
+_OUTER_PART = re.compile(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=\w))")
+_VALUE_CHARS = 40
+
+
+def tidy_message(message: str) -> str:
+    """Without what nobody would quote."""
+    message = _PYTEST_PHASE.sub(r"\1", message[:4000])
+    message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
+    message = _ADVICE.sub("", message)
+    if len(message) > _EASY_CHARS - _VALUE_CHARS:
+        message = _MATCHER.sub(r"\1:", message)
+        message = _LONG_FOLDER.sub("…/", message)
+    return _fitted(message, _MESSAGE_CHARS)
+
+
+def title_of(name: str, message: str) -> str:
+    while len(name) > max(_NAME_CHARS, _EASY_CHARS - len(message)) and (outer := _OUTER_PART.match(name)):
+        if len(name) - outer.end() < _SHORTEST_NAME:
+            break
+        name = name[outer.end() :]
+    message = _fitted(message, _TITLE_CHARS - len(": ") - min(len(name), _NAME_CHARS))
+    return f"{shorten(name, min(_EASY_CHARS, _TITLE_CHARS - len(': ') - len(message)))}: {message}"
+
+
+def _fitted(message: str, length: int) -> str:
+    """A long message loses the middle of its values, then its last sentences, then words from its middle."""
+    for value_chars in (2 * _VALUE_CHARS, _VALUE_CHARS):
+        if len(message) > length:
+            message = _VALUE.sub(partial(_short_value, length=value_chars), message)
+    if len(message) <= length:
+        return message
+    sentences, stop, _ = message[:length].rpartition(". ")
+    if stop and len(sentences) > _NAME_CHARS:
+        return sentences + "."
+    start, end = message[: length * 2 // 3 - len(" … ")], message[-(length // 3) :]  # errors wrap from left to right
+    return f"{start.rpartition(' ')[0] or start} … {end.partition(' ')[2] or end}"
+
+
+def _short_value(value: re.Match[str], length: int) -> str:
+    text, end = value[0], length // 3
+    return text if len(text) <= length else f"{text[: length - end - 1]}…{text[-end:]}"

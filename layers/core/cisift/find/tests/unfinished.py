@@ -1,0 +1,38 @@
+"""What to say of the test that was running when a runner's output stopped."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from cisift.find.ci.step import Step
+from cisift.model.result import Line
+
+_LAST_WORDS = re.compile(
+    r"""(?P<timeout> \+{5}\ Timeout\ \+{5} )                                  # pytest-timeout
+      | Fatal\ Python\ error:\ .* | \bKeyboardInterrupt\b | \bExit:\ [^!]*[^!\ ]
+      | \bKilled(?=$|\ \ ) | Segmentation\ fault | Aborted\ +\(core\ dumped\)  # a shell's words
+      | stack\ overflow | \bSIG[A-Z]{3,4}(?=:)
+    """,
+    re.VERBOSE,
+)
+
+
+class Ending(NamedTuple):
+    message: str
+    is_failure: bool  # or else the log may only be incomplete
+
+
+def how_it_ended(lines: Sequence[Line], step: Step | None) -> Ending | None:
+    """`lines` are what was printed since the test began. None if the test is not to blame."""
+    if step and step.timed_out:
+        return Ending("was running when the step timed out", True)
+    if step and (step.cancelled or step.state in ("passed", "retried")):
+        return None
+    if words := next((found for line in lines if (found := _LAST_WORDS.search(line.text))), None):
+        return Ending(
+            "timed out, and ended the run" if words["timeout"] else f"was running when the process ended: {words[0]}",
+            True,
+        )
+    if step and step.state == "failed" and step.exit_code:
+        return Ending(f"was running when the step ended with exit code {step.exit_code}", True)
+    return Ending("was running when the output stopped", False)

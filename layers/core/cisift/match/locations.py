@@ -1,0 +1,51 @@
+"""Finds places in the user's code, such as `src/cart.ts:12`, in the ways that tools write them."""
+
+import re
+from collections.abc import Iterator
+
+from cisift.model.result import Location
+
+_FILE = r"""
+    (?<![\w@+~./\\-]) (?:file://)?
+    (?P<file> (?:[A-Za-z]:(?=[/\\]))?
+        (?: [\w@+~.-]*+ [/\\] | [\[(] [\w.-]++ [\])] [/\\] )*+   # folders, also /app/[id]/ and /app/(shop)/
+        (?: [\w@+.-]* \. [A-Za-z]\w{0,9} | Dockerfile | Makefile | Gemfile | BUILD ) (?![\w/\\-])
+    )
+"""
+_LINE = r"""
+    (?: :\[? | \( | \[ | "?,?\ line\ | :\ line\ | \ on\ line\ )   # a.c:12  A.java:[12,5]  a.ts(12,5)  "a.py", line 12
+    (?P<line> [1-9]\d{0,6} ) (?![\w-]|\.\d)
+"""
+_LOCATION = re.compile(f"{_FILE}(?:{_LINE})?", re.VERBOSE)
+_HOST = re.compile(r"^//|\.(?:com|org|net|io|dev|local|internal|svc|example|cloud)$")
+_CHECKOUT = re.compile(
+    r"""^(?: .*?/(?:_?work|__w|[A-Z]:/a)/([^/]+)/\1/ | [A-Z]:/a/[^/]+/[^/]+/   # GitHub Actions
+           | /github/workspace/ | /tmp/lint/                                 # its container actions
+           | /builds/[^/]+/[^/]+/                                            # GitLab
+           | .*?/travis/build/[^/]+/[^/]+/
+           | .*?/workspace/[^/]+/                                            # Jenkins
+           | .*?/(?:vsts/|_)work/\d+/s/                                      # Azure Pipelines
+           | .*?/circleci/project/
+           | (?:\./)+ )""",
+    re.VERBOSE,
+)
+_NOT_THE_USERS = re.compile(
+    r"""(?:^|/) (?: (?:site|dist)-packages | node_modules | vendor | gems | \.cargo | \.rustup | \.gradle | \.m2
+                  | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]* ) /
+      | ^/(?: usr/(?!src/) | opt | rustc | nix | tmp | System | Library )""",
+    re.VERBOSE,
+)
+
+
+def locations(text: str) -> Iterator[Location]:
+    """Each file of the user's that a line names, with its line number if it has one."""
+    for found in _LOCATION.finditer(text):
+        path = repository_path(found["file"])
+        is_runtime = text.endswith("node:", 0, found.start())  # node:internal/main.js
+        if not (_HOST.search(path) or _NOT_THE_USERS.search(path) or is_runtime):
+            yield Location(path, int(found["line"]) if found["line"] else None)
+
+
+def repository_path(path: str) -> str:
+    """Without the folder that a CI system checks the repository out to."""
+    return _CHECKOUT.sub("", path.replace("\\", "/"))
