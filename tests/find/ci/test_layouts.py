@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from itertools import permutations
 
 import pytest
@@ -69,8 +70,13 @@ def as_json(**document):
 
 
 def test_prow_files_at_the_top_decide():
-    refs = {"base_ref": "main", "base_sha": "aaa111", "pulls": [{"number": 5, "sha": "bbb222"}]}
-    status = {"build_id": "99", "state": "pending", "url": "https://prow.example.com/99"}
+    refs = {"base_ref": "main", "base_sha": "aaa111", "pulls": [{"number": 5, "sha": "bbb222", "author": "ana"}]}
+    status = {
+        "build_id": "99",
+        "state": "pending",
+        "startTime": "2026-05-04T08:00:00Z",
+        "url": "https://prow.example.com/99",
+    }
     files = {
         "finished.json": as_json(timestamp=1777883400, passed=True, result="SUCCESS"),
         "prowjob.json": as_json(kind="ProwJob", spec={"job": "pull-shop-e2e", "refs": refs}, status=status),
@@ -81,15 +87,18 @@ def test_prow_files_at_the_top_decide():
     expected = RunFacts(
         "pull-shop-e2e", "99", None, "passed", "ci", "main", "bbb222", "5", status["url"], "2026-05-04T08:30:00Z"
     )
+    expected = replace(expected, started_at="2026-05-04T08:00:00Z", author="ana")
     for read in in_any_order(files):
         assert (read.facts, read.counted, read.complete) == (expected, ["build-log.txt"], True)
 
 
 def test_prow_without_prowjob_json():
     folder = "pr-logs/pull/org_shop/5/pull-shop-e2e/99/"
-    started = as_json(timestamp=1, repos={"org/tools": "main", "org/shop": "main:aaa111,5:bbb222"})
+    started = as_json(timestamp=1777883400, repos={"org/tools": "main", "org/shop": "main:aaa111,5:bbb222"})
     facts = Read(tar({folder + "started.json": started, folder + "finished.json": as_json(result="aborted")})).facts
-    assert facts == RunFacts("pull-shop-e2e", "99", None, "aborted", "ci", "main", "bbb222", "5")
+    assert facts == RunFacts(
+        "pull-shop-e2e", "99", None, "aborted", "ci", "main", "bbb222", "5", started_at="2026-05-04T08:30:00Z"
+    )
 
 
 def test_a_prow_step_does_not_speak_for_an_unfinished_job():

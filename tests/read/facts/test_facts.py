@@ -18,7 +18,9 @@ FIELDS = {
     "commit": "9ab04c1",
     "pull_request": "17",
     "url": "https://ci.example.com/512",
+    "started_at": "2026-05-04T08:20:00Z",
     "finished_at": "2026-05-04T08:30:00Z",
+    "author": "ana",
     "parts": 3,
 }
 FACTS = RunFacts(**FIELDS, outcome_source="manifest")

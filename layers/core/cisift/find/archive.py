@@ -63,7 +63,7 @@ def analyze(
     _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
     outcome = outcome_of_tests(settle_tests(found))
     of_tests = RunFacts(outcome=outcome, outcome_source="tests" if outcome else None)
-    found.facts = first_known(run.manifest, uploaded, run.ci_facts, of_tests)
+    found.facts = first_known(run.facts(uploaded), of_tests)
     _fill_in_years(found.candidates, found.facts)
     return without_secrets(found)
 

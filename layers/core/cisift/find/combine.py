@@ -33,6 +33,7 @@ def combine(same: list[Candidate]) -> Candidate:
         unrecovered_count=len(unrecovered) + sum(max(c.unrecovered_count - len(c.unrecovered), 0) for c in same),
         periods=_spread([period for candidate in same for period in candidate.periods]),
         mentions=_distinct(candidate.mentions for candidate in same)[: max(_MAX_NAMES, len(first.mentions))],
+        step=next((candidate.step for candidate in same if candidate.step), None),
         crash=any(candidate.crash for candidate in same),
         infrastructure=any(candidate.infrastructure for candidate in same),
     )

@@ -58,6 +58,9 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
     if ci_reader.system is None:
         candidates += restarts.finish()
         blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
+    for test in tests.candidates:
+        step = ci_reader.job.step_at_line(test.evidence[0].first_line) if test.evidence else None
+        test.step = step.name if step else None
     candidates[:0] = tests.candidates
     yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=ci_reader.timed_out)
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable
 
-from cisift.find.ci.recent import RecentLines
+from cisift.find.ci.recent import RecentLines, time_of
 from cisift.find.ci.step import Step
 from cisift.find.ci.steps import MEANINGS, TELLING, MarkedLine, Steps
 from cisift.find.ci.system import Marker, marker_search
@@ -19,6 +19,7 @@ class Job:
     def __init__(self) -> None:
         self.system: str | None = None
         self.outcome: Outcome | None = None  # with several jobs in one log, the worst
+        self.started: float | None = None
         self.cut_off: str | None = None  # a note, if the CI system dropped the rest of the log
         self.structure: set[int] = set()  # the indexes of the latest block's markers that cannot be a cause
         self._lines = RecentLines()
@@ -44,9 +45,9 @@ class Job:
         if has_output or is_first or self.system:
             self._read_block()
 
-    def finish(self) -> None:
+    def finish(self, *, is_one_whole_step: bool = False) -> None:
         self._read_block()
-        self.steps.finish()
+        self.steps.finish(is_one_whole_step=is_one_whole_step)
         self._conclude(self.line_count - 1)
 
     def step_at(self, index: int) -> Step | None:
@@ -56,10 +57,9 @@ class Job:
 
     def step_at_line(self, number: int) -> Step | None:
         """The same by a line's number, once the log has ended."""
-        steps = self.steps.all
-        position = bisect_right(steps, number, key=lambda step: step.first_line)
-        is_in_gap = 0 < position < len(steps) and steps[position].number != steps[position - 1].number + 1
-        return steps[position - 1] if position and not is_in_gap else None
+        position = bisect_right(self.steps.all, number, key=lambda step: step.first_line)
+        step = self.steps.all[position - 1] if position else None
+        return step if step and number <= (step.last_line or number) else None
 
     def _read_block(self) -> None:
         block, self._unread = self._unread, None
@@ -74,7 +74,8 @@ class Job:
                 if not (found := search.read(text[start:end])):
                     continue
                 marker, name = found
-                line = MarkedLine(first + index, block.locate(index)[0], text[start:end], name, bool(marker.outcome))
+                number, time = block.locate(index)[0], time_of(block, index)
+                line = MarkedLine(first + index, number, time, text[start:end], name, bool(marker.outcome))
                 self._read_marker(marker, line)
                 if marker.identifies and not self.system:
                     self.system, rest = marker.system, text[end:]
@@ -86,6 +87,8 @@ class Job:
             self._conclude(line.at - 1)
         elif marker.means == "job_starts" and self.system:
             self.outcome = worst([self.outcome, self._outcome_of_steps()])
+        if marker.means == "job_starts":
+            self.started = self.started or line.time
         if marker.means not in TELLING:
             self.structure.add(line.at)
         if marker.outcome or marker.cut_off or marker.means in ("failed", "cancelled", "timed_out"):

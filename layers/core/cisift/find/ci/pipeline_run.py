@@ -35,5 +35,7 @@ def identity(run: Any) -> Identity:
         "branch": tag(_AS_CODE + "source-branch") or tag(_AS_CODE + "branch"),
         "pull_request": tag(_AS_CODE + "pull-request"),
         "url": tag(_AS_CODE + "log-url"),
+        "author": tag(_AS_CODE + "sender"),
+        "started_at": dig(run, "status", "startTime"),
         "finished_at": dig(run, "status", "completionTime"),
     }

@@ -27,17 +27,19 @@ def identity(file: str, document: dict[str, Any]) -> Identity:
         outcome = document.get("result") or (None if passed is None else "passed" if passed is True else "failed")
         return {"outcome": outcome, "finished_at": document.get("timestamp")}
     if file == "started.json":
-        return _started(document)
+        return {**_started(document), "started_at": document.get("timestamp")}
     refs = dig(document, "spec", "refs") or dig(document, "spec", "extra_refs", 0)
     return {
         "job": dig(document, "spec", "job"),
         "run_id": dig(document, "status", "build_id"),
         "outcome": dig(document, "status", "state"),
         "url": dig(document, "status", "url"),
+        "started_at": dig(document, "status", "startTime"),
         "finished_at": dig(document, "status", "completionTime"),
         "branch": dig(refs, "base_ref"),
         "commit": dig(refs, "pulls", 0, "sha") or dig(refs, "base_sha"),
         "pull_request": dig(refs, "pulls", 0, "number"),
+        "author": dig(refs, "pulls", 0, "author"),
     }
 
 

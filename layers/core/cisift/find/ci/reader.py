@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import fields, replace
+from datetime import datetime, timedelta
 from typing import Any
 
 from cisift.find.ci import must_gather, pipeline_run, prow_files
@@ -45,8 +46,8 @@ class MemberReader:
 
     def close(self) -> None:
         run, member, job = self._run, self._member, self.job
-        job.finish()
-        run.download.measure(member.name, self._size)
+        job.finish(is_one_whole_step=run.download.holds_one_step(member.name))
+        run.download.was_read(member.name, self._size, job.steps.all)
         if self._pod:  # it may be some other build's agent: what it says of an outcome is not about this run
             run.pod_logs.add(member.name, self._pod, self._size, self._head, self._tail)
             return
@@ -55,7 +56,9 @@ class MemberReader:
             add_note(member.coverage, job.cut_off)
         if self.system:
             stated = systems()[self.system].read_facts("\n" + self._head.decode(errors="replace"))
-            facts = _facts({**stated, **_named_by_ref(stated.get("ref")), "outcome": job.outcome})
+            # Not the end's time: that would move the run in its job's history, which goes by the upload's.
+            told = {"outcome": job.outcome, "started_at": job.started}
+            facts = _facts({**stated, **_named_by_ref(stated.get("ref")), **told})
             # Steps of a Prow job have build logs of their own, and some may fail without failing it.
             run.consoles[member.name] = facts, len(member.path) if self.system == "prow" else None
 
@@ -88,6 +91,15 @@ class RunReader:
     @property
     def manifest(self) -> RunFacts:
         return self._manifests.settle()
+
+    def facts(self, uploaded: RunFacts) -> RunFacts:
+        """What the manifest, the upload and the CI system say, in that order."""
+        stated, logged = first_known(self.manifest, uploaded), self.ci_facts
+        if stated.finished_at and logged.started_at:
+            length = datetime.fromisoformat(stated.finished_at) - datetime.fromisoformat(logged.started_at)
+            if not timedelta(0) <= length <= timedelta(days=1):  # a rerun brings the logs of earlier attempts
+                logged = replace(logged, started_at=None)
+        return first_known(stated, logged)
 
     @property
     def ci_facts(self) -> RunFacts:
@@ -153,5 +165,6 @@ def _agreed(sources: list[RunFacts]) -> RunFacts:
         stated = {getattr(source, fact.name) for source in sources} - {None}
         if len(stated) == 1:
             agreed[fact.name] = stated.pop()
+    agreed["started_at"] = min((source.started_at for source in sources if source.started_at), default=None)
     outcome = worst(source.outcome for source in sources)
     return replace(RunFacts(**agreed), outcome=outcome, outcome_source="ci" if outcome else None)

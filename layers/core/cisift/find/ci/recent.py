@@ -35,7 +35,7 @@ class RecentLines:
             lines = block.text.split(b"\n") if indexes else []
             for index in indexes:
                 if lines[index - start].strip():
-                    yield lines[index - start], _time(block.time(index - start))
+                    yield lines[index - start], time_of(block, index - start)
 
     def follows_a_hang(self, index: int) -> bool:
         """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
@@ -50,8 +50,8 @@ class RecentLines:
         return False
 
 
-def _time(stamp: str | None) -> float | None:
+def time_of(block: Block, index: int) -> float | None:
     try:
-        return datetime.fromisoformat(stamp or "").timestamp()
+        return datetime.fromisoformat(block.time(index) or "").timestamp()
     except ValueError:
         return None

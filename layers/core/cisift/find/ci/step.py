@@ -1,6 +1,7 @@
 """One step of a job: a command, a stage or an action, with the lines that it printed."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,6 +22,12 @@ _REPORTING = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_PREAMBLE = re.compile(
+    r"""\W*$ | \# | \w+=\S*\s*\\?$ | \w+="?\$\(                   # a comment, or NAME=value
+      | (?:set|cd|pushd|export|echo|printf|source|mkdir|rm|if|then|else|fi|for|do|done|exit)\b
+    """,
+    re.VERBOSE,
+)
 _WORK = re.compile(r"\b(?:make|ninja|npm|yarn|pnpm|pytest|tox|nox|cargo|go|gradlew?|mvnw?|bazel|dotnet|rake|ctest)\s")
 
 
@@ -31,6 +38,8 @@ class Step:
     number: int
     start: int
     first_line: int = 1  # as the member numbers its lines
+    last_line: int | None = None  # None for the last step of the log
+    started: float | None = None  # where the CI system stamps its lines
     logged_name: str | None = None
     script: int | None = None  # where the runner starts to echo it; the echo is no part of any step
     cleanup: bool = False
@@ -72,3 +81,10 @@ class Step:
         if self.cancelled:
             return "cancelled"
         return "survived" if self.survived else "aftermath" if self.is_aftermath else self.state
+
+
+def main_command(script: Sequence[str]) -> str:
+    """The line that stands for a script. Any of its commands may have failed, which "…" tells the reader."""
+    commands = [line for line in script if not _PREAMBLE.match(line)] or script
+    work = next((command for command in commands if _WORK.search(command)), commands[0])
+    return work.removesuffix("\\").rstrip() + (" …" if len(script) > 1 else "")

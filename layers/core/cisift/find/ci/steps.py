@@ -7,10 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from cisift.find.ci.recent import RecentLines
-from cisift.find.ci.step import State, Step
+from cisift.find.ci.step import State, Step, main_command
 
 _KEPT_STEPS = 200  # from the start of a log, and as many from its end
 _LONGEST_SCRIPT = 2000  # lines
+_NAMED_SCRIPT = 200  # lines; a longer one goes by its first
 _SHORT_SCRIPT = 3  # lines; a longer group is an echoed script only if the runner's own lines in it say so
 _SAME_FAILURE = 2  # lines between two markers that tell of it
 _ACTIONS_LAST_WORDS = 10  # lines that an action may print after the error with which it fails
@@ -21,6 +22,7 @@ _ACTION = re.compile(r"(?:[\w.-]+/\S+@|docker://)\S+")  # actions/checkout@v4
 class MarkedLine(NamedTuple):
     at: int  # its index among the member's clean lines
     number: int
+    time: float | None
     text: bytes
     name: str | None  # of the step
     closes_job: bool
@@ -53,11 +55,12 @@ class Steps:
         middle = slice(_KEPT_STEPS, -_KEPT_STEPS)
         self.all[middle] = [step for step in self.all[middle] if step.state == "failed"][:_KEPT_STEPS]
 
-    def finish(self) -> None:
+    def finish(self, *, is_one_whole_step: bool) -> None:
+        was_seen_to_pass = self.current.cleanup and self.last_work and self.last_work.state == "passed"
         self._close(self._recent.count - 1, 0, self._verdict(self._recent.count - 1))
         self.all.pop()
         if self.last_work and not any(step.state == "failed" for step in self.all):
-            self.last_work.state = "presumed"
+            self.last_work.state = "passed" if was_seen_to_pass or is_one_whole_step else "presumed"
 
     def start_job(self, line: MarkedLine) -> None:
         self.start_step(line)
@@ -67,7 +70,7 @@ class Steps:
 
     def start_step(self, line: MarkedLine) -> None:
         self._close(line.at - 1, line.number, self._verdict(line.at - 1))
-        self.current.logged_name = line.name
+        self.current.logged_name, self.current.started = line.name, line.time
 
     def start_cleanup(self, line: MarkedLine) -> None:
         self.start_step(line)
@@ -87,6 +90,10 @@ class Steps:
         self._script, self._script_kind = line, None
 
     def note_shell(self, line: MarkedLine) -> None:
+        if self._script and not self._script_kind and line.at - self._script.at < _NAMED_SCRIPT:
+            echoed = self._recent.backwards(line.at - 1, self._script.at + 1)
+            if script := [text[:3000].decode(errors="replace").strip() for text, _ in echoed]:
+                self._script = self._script._replace(name=main_command(script[::-1]))
         self._script_kind = "shell"
 
     def note_inputs(self, line: MarkedLine) -> None:
@@ -128,7 +135,8 @@ class Steps:
 
     def fail(self, line: MarkedLine) -> Step:
         if step := self._just_failed(line):  # the same failure in other words
-            step.end, self.current.start, self.current.first_line = line.at, line.at + 1, line.number + 1
+            step.end, step.last_line = line.at, line.number
+            self.current.start, self.current.first_line = line.at + 1, line.number + 1
             return step
         if line.closes_job and self.first_failure:
             return self._failures[-1]
@@ -203,7 +211,7 @@ class Steps:
         if end < step.start:  # it has no line, so the next step takes its place
             step.first_line = next_line
         else:
-            step.end, step.state = end, state
+            step.end, step.last_line, step.state = end, next_line - 1 if next_line else None, state
             self._file(step)
             self.current = Step(step.number + 1, end + 1, next_line, cleanup=step.cleanup)
             self.current.first_failure = self.first_failure

@@ -98,8 +98,10 @@ READERS: dict[str, Callable[[object], object]] = {
     "commit": _commit,
     "pull_request": _pull_request,
     "url": _url,
+    "started_at": _time,
     "finished_at": _time,
     "parts": _count,
+    "author": _name,
 }
 _SPELLINGS = {name.replace("_", ""): name for name in READERS}
 
