@@ -10,6 +10,13 @@ from cisift.read.text import sniff_encoding
 # A module, and how its files start, after any XML declarations and comments.
 FORMATS = {
     "junit": r"<(?:\w++:)?testsuites?[\s>/]",
+    "trx": r"<TestRun[\s>]",
+    "nunit": r"<test-(?:run|results)[\s>]",
+    "xunit": r"<assemblies[\s>]|<assembly\s[^>]*\b(?:total|test-framework)=",
+    "ctrf": r"""(?x: \{ (?: \s* "\w+": \s* "[^"]*", )*? \s*   # {"specVersion": "0.0.0", "results": {"tool"
+        (?: "reportFormat": \s* "CTRF" | "results": \s* \{ \s* (?: "tool" | "summary": \s* \{ \s* "tests" ) ) )""",
+    "mocha_json": r'\{\s*"stats":\s*\{\s*"suites":\s*\d+,\s*"tests"',
+    "playwright_json": r'\{\s*"config":\s*\{.{0,2000}?"forbidOnly":',
 }
 
 PROLOG = "(?:\ufeff)?" + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"

@@ -2,11 +2,19 @@
 
 import codecs
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 
+from cisift.find.tests.printout import LINE_CHARS, Printout
+from cisift.match.excerpt import shorten
+from cisift.model.result import Line
 from cisift.read.text import sniff_encoding
+
+# The file's own prolog is never parsed, so it can declare no entity. This one names a DTD that is never loaded,
+# which makes a reference to an unknown entity harmless, and its root lets several documents follow each other.
+SAFE_PROLOG = b'<!DOCTYPE file SYSTEM "none"><file>'
+LONGEST_TAG = 4 << 20  # the parser holds a tag in memory whole, unlike text
 
 # XML forbids most control characters. DEL stands in for them, so that nothing moves, and `visible` drops it.
 # A carriage return becomes a space because the parser would count it as a line's end.
@@ -41,6 +49,32 @@ class Piece:
         size += len(self.data[start:position].decode("utf-8", "ignore").encode(self.encoding, "replace"))
         self._measured = position, size
         return self.offset + size
+
+
+class Text:
+    """An element's text, which the parser delivers in fragments, as lines."""
+
+    def __init__(self) -> None:
+        self._printout = Printout()
+        self._start: tuple[int, int] | None = None
+        self._partial = ""
+
+    def add(self, fragment: str, place: Callable[[], tuple[int, int]]) -> None:
+        self._start = self._start or place()
+        if fragment == "\n":  # always a fragment of its own
+            self.end_line()
+        elif len(self._partial) < 8 * LINE_CHARS:  # enough to see a secret that straddles the cut
+            self._partial += fragment
+
+    def end_line(self) -> None:
+        if self._start:
+            self._printout.add(Line(*self._start, self._partial))
+        self._start, self._partial = None, ""
+
+    @property
+    def lines(self) -> list[Line]:
+        self.end_line()
+        return [replace(line, text=shorten(visible(line.text), LINE_CHARS)) for line in self._printout.lines]
 
 
 def visible(text: str) -> str:

@@ -1,46 +1,17 @@
 """What is kept of a suite and of a test case while the file streams by."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
 
-from cisift.find.tests.printout import LINE_CHARS, Printout
-from cisift.find.tests.reports.xml_text import visible
-from cisift.match.excerpt import shorten
-from cisift.model.result import Line, Period
+from cisift.find.tests.reports.xml_text import Text
+from cisift.model.result import Period
 
 Verdict = Literal["passed", "failed", "skipped", "flaky"]
 
 _FAILED = {"failed", "failure", "fail", "error", "panicked", "interrupted", "aborted", "timedout"}
 _SKIPPED = {"skipped", "pending", "disabled", "ignored", "notrun", "suppressed"}
-
-
-class Text:
-    """An element's text, which the parser delivers in fragments, as lines."""
-
-    def __init__(self) -> None:
-        self._printout = Printout()
-        self._start: tuple[int, int] | None = None
-        self._partial = ""
-
-    def add(self, fragment: str, place: Callable[[], tuple[int, int]]) -> None:
-        self._start = self._start or place()
-        if fragment == "\n":  # always a fragment of its own
-            self.end_line()
-        elif len(self._partial) < 8 * LINE_CHARS:  # enough to see a secret that straddles the cut
-            self._partial += fragment
-
-    def end_line(self) -> None:
-        if self._start:
-            self._printout.add(Line(*self._start, self._partial))
-        self._start, self._partial = None, ""
-
-    @property
-    def lines(self) -> list[Line]:
-        self.end_line()
-        return [replace(line, text=shorten(visible(line.text), LINE_CHARS)) for line in self._printout.lines]
 
 
 @dataclass(slots=True)

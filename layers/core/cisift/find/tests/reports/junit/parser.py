@@ -5,19 +5,15 @@ from collections.abc import Callable
 from xml.parsers import expat
 
 from cisift.find.tests.reports import PROLOG
-from cisift.find.tests.reports.junit.elements import Case, Problem, Suite, Text, seconds
-from cisift.find.tests.reports.xml_text import Piece
+from cisift.find.tests.reports.junit.elements import Case, Problem, Suite, seconds
+from cisift.find.tests.reports.xml_text import LONGEST_TAG, SAFE_PROLOG, Piece, Text
 
-# The file's own prolog is never parsed, so it can declare no entity. This one names a DTD that is never loaded,
-# which makes a reference to an unknown entity harmless, and its root lets several documents follow each other.
-_PROLOG = '<!DOCTYPE file SYSTEM "none"><file>'
 _FILE_PROLOG = re.compile(PROLOG.encode(), re.DOTALL)
 _RESUME = re.compile(rb"<(?:\w{1,5}:)?test(?:suites?|case)[\s>/]")
 _PROBLEM = re.compile(rb"<(?:failure|error)[\s>/]")
 _SUITES = {"testsuites", "testsuite"}
 _PROBLEMS = {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
 _OUTPUTS = {"system-out", "system-err"}
-_LONGEST_TAG = 4 << 20  # the parser holds a tag in memory whole, unlike text
 _DEEPEST = 100
 
 
@@ -57,8 +53,8 @@ class Parser:
             parser = self._expat or self._restart(position)
             try:
                 parser.Parse(memoryview(piece.data)[position:])
-                if self._piece_index + len(piece.data) - parser.CurrentByteIndex > _LONGEST_TAG:
-                    raise _UnreadableError(f"a tag of over {_LONGEST_TAG >> 20} MiB")
+                if self._piece_index + len(piece.data) - parser.CurrentByteIndex > LONGEST_TAG:
+                    raise _UnreadableError(f"a tag of over {LONGEST_TAG >> 20} MiB")
             except (expat.ExpatError, _UnreadableError) as error:
                 position = max(position + 1, self._abandon(parser, error))
             else:
@@ -79,7 +75,7 @@ class Parser:
         return faults
 
     def _restart(self, position: int) -> expat.XMLParserType:
-        prolog = (_PROLOG + "".join(f"<{suite.tag}>" for suite in self._suites)).encode()
+        prolog = SAFE_PROLOG + "".join(f"<{suite.tag}>" for suite in self._suites).encode()
         parser = self._expat = expat.ParserCreate("utf-8")
         parser.Parse(prolog)
         parser.StartElementHandler = self._start

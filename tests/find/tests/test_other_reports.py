@@ -1,0 +1,144 @@
+"""TRX, NUnit, xUnit, CTRF, and the JSON of Mocha and Playwright."""
+
+import io
+import json
+from dataclasses import astuple
+from pathlib import Path
+
+import pytest
+
+from cisift.find.archive import analyze
+from cisift.find.tests.reports import xml_text
+from cisift.judge.report import build_report, merge
+from cisift.model.config import Config
+from cisift.read.archive import Source
+
+FOLDER = Path(__file__).parents[2] / "fixtures" / "reports"
+# Passed, failed, skipped and flaky; then the first test's name, its reason, and a part of the line that shows it.
+EXPECTED = {
+    "results.trx": ((2, 1, 1, 0), "CartTests.Rounds (9.5)", "no rate for €", "<Message>"),
+    "nunit2.xml": ((1, 1, 1, 0), "CartTests.Rounds(9.5)", "no rate for €", "<message>"),
+    "nunit3.xml": ((1, 1, 1, 0), 'CartTests.Rounds ["EUR"]', "no rate for €", "<message>"),
+    "xunit.xml": ((1, 1, 1, 0), "CartTests.Rounds(price: 9.5)", "no rate for €", "<message>"),
+    "ctrf.json": ((2, 1, 0, 1), "rounds", "9", "{"),
+    "mocha.json": ((1, 2, 1, 1), "cart rounds", "9 !== 10", "{"),
+    "playwright.json": ((2, 1, 0, 1), "cart › rounds", "9", "{"),
+}
+each_file = pytest.mark.parametrize("file", EXPECTED)
+
+
+def report(data):
+    data = data.encode() if isinstance(data, str) else data
+    result = analyze([Source.from_stream("upload", io.BytesIO(data))], Config())
+    return build_report(merge([result], Config()), None, Config())
+
+
+def text_of(file):
+    return (FOLDER / file).read_text(encoding="utf-8")
+
+
+def gist(found):
+    return found.tests, [(finding.title, finding.evidence[0].first_line) for finding in found.findings]
+
+
+@each_file
+def test_counts_and_first_failure(file):
+    counts, name, reason, shown = EXPECTED[file]
+    found = report(text_of(file))
+    assert (astuple(found.tests), found.run.outcome, found.coverage.complete) == (counts, "failed", True)
+    assert len(found.findings) == counts[1] + counts[3]
+    first, evidence = found.findings[0], found.findings[0].evidence[0]
+    assert name in first.title
+    assert reason in first.title
+    assert shown in text_of(file).split("\n")[evidence.first_line - 1]
+    assert text_of(file).encode()[: evidence.offset].count(b"\n") + 1 == evidence.first_line
+
+
+@each_file
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
+def test_however_it_is_saved(file, encoding):
+    text = text_of(file)
+    assert gist(report(text.replace("\n", "\r\n").encode(encoding))) == gist(report(text))
+
+
+@each_file
+@pytest.mark.parametrize("piece_bytes", [151, 200, 333])
+def test_wherever_the_stream_is_cut(file, piece_bytes, monkeypatch):
+    whole = report(text_of(file))
+    monkeypatch.setattr(xml_text, "_PIECE_BYTES", piece_bytes)
+    assert report(text_of(file)).findings == whole.findings
+
+
+@each_file
+def test_a_report_that_is_cut_short_or_has_more_text_is_never_green(file):
+    text = text_of(file).rstrip()
+    for damaged in [*(text[: len(text) * tenths // 10] for tenths in range(3, 10)), text + "\nnpm ERR! killed\n"]:
+        found = report(damaged)
+        assert (found.run.outcome != "passed", found.coverage.complete) == (True, False)
+
+
+def trx(outcomes, ending, rest=""):
+    results = "".join(f'<UnitTestResult testId="a" testName="Loads" outcome="{outcome}"/>' for outcome in outcomes)
+    return f'<TestRun><Results>{results}</Results><ResultSummary outcome="{ending}">{rest}</ResultSummary></TestRun>'
+
+
+@pytest.mark.parametrize(
+    ("outcomes", "ending", "counts"),
+    [
+        (["Failed", "Failed", "Passed"], "Completed", (0, 0, 0, 1)),
+        (["Failed", "Passed"], "Failed", (1, 1, 0, 0)),
+        (["Passed", "Timeout"], "Completed", (1, 1, 0, 0)),
+    ],
+)
+def test_a_repeated_test_was_retried_only_if_the_run_passed(outcomes, ending, counts):
+    assert astuple(report(trx(outcomes, ending)).tests) == counts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        trx(["Passed"], "Failed", '<RunInfo outcome="Error"><Text>the pool is closed</Text></RunInfo>'),
+        '<test-run><test-suite name="Db" result="Failed" site="TearDown"><failure><message>the pool is closed</message>'
+        '</failure><test-case name="a" result="Passed"/></test-suite></test-run>',
+        '<assemblies><errors><error type="fixture-cleanup" name="Db"><failure><message>the pool is closed</message>'
+        '</failure></error></errors><test name="a" result="Pass"/></assemblies>',
+        '{"config": {"forbidOnly": true}, "suites": [{"specs": [{"tests": [{"status": "expected"}]}]}],'
+        ' "errors": [{"message": "the pool is closed"}]}',
+    ],
+    ids=["trx", "nunit", "xunit", "playwright"],
+)
+def test_an_error_outside_any_test_fails_the_run(text):
+    found = report(text)
+    assert (found.run.outcome, found.tests.passed) == ("failed", 1)
+    assert "the pool is closed" in found.findings[0].title
+
+
+def test_no_entity_is_expanded():
+    declared = '<!DOCTYPE x [<!ENTITY a "expanded">]>\n<assemblies><test name="t" result="Fail">'
+    found = report(declared + "<message>lost &a; here</message></test></assemblies>")
+    assert found.findings[0].title == "t: lost here"
+
+
+def test_fields_of_another_type_do_no_harm():
+    tests = [{"status": "failed", "name": 7, "suite": [1], "message": {}, "retryAttempts": 3}, {"status": []}, "x", 4]
+    found = report(json.dumps({"results": {"tool": {}, "tests": tests}}))
+    assert (found.tests.failed, found.findings[0].title) == (1, "7: failed")
+
+
+@pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ('{"results": {"tool": {}, "tests": [{"name": "' + "x" * (5 << 20), "limit of 4 MiB"),
+        ('{"results": {"tool": ' + "[" * 1000, "nested too deeply"),
+        ('<test-run><test-case name="' + "x" * (5 << 20), "over 4 MiB"),
+        ("<test-run>" + "<a>" * 1000, "nested too deeply"),
+    ],
+    ids=range(4),
+)
+def test_input_past_a_limit_is_refused_with_a_note(text, limit):
+    assert limit in report(text).coverage.members[0].note
+
+
+@pytest.mark.parametrize("text", ['<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>', '{"results": {"rows": []}}'])
+def test_a_file_that_only_starts_alike_is_no_report(text):
+    assert report(text).coverage.records == 1
