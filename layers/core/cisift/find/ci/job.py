@@ -74,7 +74,7 @@ class Job:
                 if not (found := search.read(text[start:end])):
                     continue
                 marker, name = found
-                number, time = block.locate(index)[0], time_of(block, index)
+                number, time = block.locate(index)[0], time_of(block, index) if marker.identifies else None
                 line = MarkedLine(first + index, number, time, text[start:end], name, bool(marker.outcome))
                 self._read_marker(marker, line)
                 if marker.identifies and not self.system:

@@ -17,22 +17,23 @@ _STOPPING = re.compile(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
 class RecentLines:
     def __init__(self) -> None:
         self.count = 0
-        self._blocks: deque[tuple[int, Block]] = deque()
+        self._blocks: deque[tuple[int, Block, list[bytes]]] = deque()  # with their lines, once they are needed
 
     def add(self, block: Block) -> None:
         blocks = self._blocks
         while len(blocks) > 1 and (
-            self.count - blocks[1][0] > _REACH or sum(len(held.text) for _, held in blocks) > _HELD_BYTES
+            self.count - blocks[1][0] > _REACH or sum(len(held.text) for _, held, _ in blocks) > _HELD_BYTES
         ):
             blocks.popleft()
-        blocks.append((self.count, block))
+        blocks.append((self.count, block, []))
         self.count += block.line_count
 
     def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, float | None]]:
         """The lines that are not blank, from `last` up to `first`, each with the time that the CI system gave it."""
-        for start, block in reversed(self._blocks):
+        for start, block, lines in reversed(self._blocks):
             indexes = range(min(last, start + block.line_count - 1), max(first, start, last - _REACH) - 1, -1)
-            lines = block.text.split(b"\n") if indexes else []
+            if indexes and not lines:
+                lines += block.text.split(b"\n")
             for index in indexes:
                 if lines[index - start].strip():
                     yield lines[index - start], time_of(block, index - start)
