@@ -60,6 +60,7 @@ def analyze(
         MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage
     ]
     found = replace(merger.finish(), digest=walk.digest, coverage=Coverage.of(members))
+    run.download.name_steps(found)
     _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
     outcome = outcome_of_tests(settle_tests(found))
     of_tests = RunFacts(outcome=outcome, outcome_source="tests" if outcome else None)

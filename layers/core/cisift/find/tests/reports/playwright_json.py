@@ -20,7 +20,7 @@ def read(chunks: Iterable[bytes], tests: TestCollector) -> None:
             verdict = _VERDICTS.get(str(test.get("status")), "skipped")
             if count(tests, verdict):
                 title = " › ".join([*item.titles[1:], str(item.value.get("title"))])
-                name = TestName.of(str(item.value.get("file")), title)  # VARIANT
+                name = TestName.of(str(item.value.get("file")), title)
                 errors = objects([attempt.get("error") for attempt in objects(test.get("results"))])
                 failed = _failure(tests, item, name, errors[-1] if errors else {})
                 failed.flaky = verdict == "flaky"
