@@ -66,7 +66,9 @@ class Reader:
     def close(self) -> None:
         self._end_block()
         totals = self._totals
-        failures = self._listed if totals else [attempts[0] for attempts in self._explained.values()]
+        failures = self._listed
+        if not failures and (not totals or "failed" in totals):  # the closing list is missing
+            failures = [blocks[0] for blocks in self._explained.values()]
         if totals:
             self._tests.session_ended("Playwright")
         if not totals.get("failed") and totals.keys() & {"interrupted", "did", "error"}:
