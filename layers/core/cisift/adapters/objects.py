@@ -74,7 +74,13 @@ class S3Objects:
                     raise
             else:
                 return
-            there = self._client.head_object(Bucket=self._bucket, Key=key)
+            try:
+                there = self._client.head_object(Bucket=self._bucket, Key=key)
+            except ClientError as error:
+                if code_of(error) != "404":
+                    raise
+                condition = {"IfNoneMatch": "*"}  # the write that ours raced with has not come through
+                continue
             if int(there["Metadata"].get("revision", 0)) >= revision:
                 return
             condition = {"IfMatch": there["ETag"]}
