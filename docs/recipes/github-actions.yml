@@ -12,13 +12,16 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
+    timeout-minutes: 60
     strategy:
       fail-fast: false
       matrix:
         suite: [unit, e2e]
     steps:
       - uses: actions/checkout@v5
-      - shell: bash # named, it sets pipefail, so that tee does not hide a failure
+      - name: Test
+        timeout-minutes: 50 # a step that times out has failed, whereas a job is only cancelled
+        shell: bash # named, it sets pipefail, so that tee does not hide a failure
         env:
           SUITE: ${{ matrix.suite }}
         run: |
@@ -28,11 +31,12 @@ jobs:
       - id: aws
         if: always() && !github.event.pull_request.head.repo.fork # a fork gets no OIDC token
         continue-on-error: true
-        uses: aws-actions/configure-aws-credentials@v5
+        uses: aws-actions/configure-aws-credentials@v6
         with:
           role-to-assume: ${{ vars.CISIFT_ROLE }}
           aws-region: ${{ vars.CISIFT_REGION }}
-      - if: always() && steps.aws.outcome == 'success'
+      - id: upload
+        if: always() && steps.aws.outcome == 'success'
         continue-on-error: true
         env:
           CISIFT_SOURCE: ${{ vars.CISIFT_SOURCE }}
@@ -43,3 +47,9 @@ jobs:
           mkdir -p logs
           pipx install "$CISIFT_SOURCE"
           cisift upload logs --job "$JOB" --outcome "$OUTCOME"
+      - if: always() && steps.upload.outcome != 'success'
+        env:
+          SIGN_IN: ${{ steps.aws.outcome }}
+          UPLOAD: ${{ steps.upload.outcome }}
+        run: |
+          echo "::warning title=cisift::The logs were not uploaded. Signing in to AWS: $SIGN_IN. Upload: $UPLOAD."

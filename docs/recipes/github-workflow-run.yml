@@ -4,10 +4,11 @@ name: cisift
 on:
   workflow_run:
     workflows: [test]
-    types: [completed]
+    types: [completed] # also after a time-out
 
 permissions:
   actions: read
+  contents: read
   id-token: write
 
 jobs:
@@ -15,22 +16,34 @@ jobs:
     if: github.event.workflow_run.conclusion != 'skipped'
     runs-on: ubuntu-latest
     steps:
-      # Check out nothing here: this job has the role even where the run came from a fork.
-      - env:
+      # Never check out the run itself: this job has the role even where that came from a fork.
+      - uses: actions/checkout@v5
+        with:
+          sparse-checkout: CODEOWNERS # of the default branch, and nothing else
+          sparse-checkout-cone-mode: false
+          persist-credentials: false
+      - name: Fetch the logs
+        env:
           GH_TOKEN: ${{ github.token }}
           RUN: ${{ github.event.workflow_run.id }}
           ATTEMPT: ${{ github.event.workflow_run.run_attempt }}
         run: |
-          mkdir logs
+          mkdir -p logs
           # A run that failed to start has no logs, and its outcome is still worth sending.
-          gh api "repos/$GITHUB_REPOSITORY/actions/runs/$RUN/attempts/$ATTEMPT/logs" > logs/logs.zip || rm logs/logs.zip
-      - uses: aws-actions/configure-aws-credentials@v5
+          if ! gh api "repos/$GITHUB_REPOSITORY/actions/runs/$RUN/attempts/$ATTEMPT/logs" > logs/logs.zip; then
+            rm logs/logs.zip
+            echo "::warning title=cisift::The logs could not be fetched, so only the outcome is uploaded."
+          fi
+      - uses: aws-actions/configure-aws-credentials@v6
         with:
           role-to-assume: ${{ vars.CISIFT_ROLE }}
           aws-region: ${{ vars.CISIFT_REGION }}
-      - env:
+      - id: upload
+        env:
           CISIFT_SOURCE: ${{ vars.CISIFT_SOURCE }}
           CISIFT_BUCKET: ${{ vars.CISIFT_BUCKET }}
         run: |
           pipx install "$CISIFT_SOURCE"
           cisift upload logs
+      - if: failure()
+        run: echo "::warning title=cisift::The logs were not uploaded. See the step that failed."

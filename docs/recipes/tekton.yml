@@ -1,5 +1,6 @@
 # A last task that uploads what the others wrote to logs/ in the workspace.
-# Its service account needs AWS credentials with the stack's upload policy.
+# It needs Tekton 0.60 or later, and a service account with AWS credentials that have the stack's upload policy.
+# Keep the tasks' time-outs below the PipelineRun's (an hour by default), which would stop this task too.
 apiVersion: tekton.dev/v1
 kind: Pipeline
 metadata:
@@ -16,6 +17,7 @@ spec:
   tasks:
     - name: test
       taskRef: { name: run-tests }
+      timeout: 50m
       workspaces: [{ name: work, workspace: work }]
   finally:
     - name: cisift
@@ -41,13 +43,13 @@ spec:
               - { name: CISIFT_BUCKET, value: $(params.cisift-bucket) }
             script: |
               #!/bin/sh
-              set -eu
+              set -u
               case "$STATUS" in
                 Succeeded | Completed) outcome=passed ;;
-                Failed) outcome=failed ;;
-                *) outcome=aborted ;;
+                *) outcome=failed ;; # also None, which a time-out gives, as does CancelledRunFinally
               esac
               mkdir -p logs
-              python3 -m venv /tmp/cisift && /tmp/cisift/bin/pip install -q "$CISIFT_SOURCE"
-              /tmp/cisift/bin/cisift upload logs --job="$JOB" --run-id="$RUN" --outcome="$outcome" \
-                --branch="$BRANCH" --commit="$COMMIT" --pull-request="$PULL_REQUEST"
+              python3 -m venv /tmp/cisift && /tmp/cisift/bin/pip install -q "$CISIFT_SOURCE" &&
+                /tmp/cisift/bin/cisift upload logs --job="$JOB" --run-id="$RUN" --outcome="$outcome" \
+                  --branch="$BRANCH" --commit="$COMMIT" --pull-request="$PULL_REQUEST" ||
+                { echo "WARNING: the logs were not uploaded to cisift" >&2; exit 1; }

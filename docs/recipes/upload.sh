@@ -1,6 +1,7 @@
 #!/bin/sh
 # Uploads a folder with nothing but tar and the AWS CLI.
 #   CISIFT_BUCKET=name upload.sh FOLDER JOB RUN_ID passed|failed|aborted
+# Call it also after a time-out, with the outcome failed.
 # Optional: BRANCH, COMMIT, PULL_REQUEST, ATTEMPT, and NAME where a run has several archives.
 set -eu
 folder=$1 job=$2 run=$3 outcome=$4
@@ -8,7 +9,7 @@ folder=$1 job=$2 run=$3 outcome=$4
 quoted() { printf %s "$1" | tr -d '\000-\037' | sed 's/[\\"]/\\&/g'; }
 
 work=$(mktemp -d)
-trap 'rm -rf "$work"' EXIT
+trap '[ $? -eq 0 ] || echo "WARNING: the logs were not uploaded to cisift" >&2; rm -rf "$work"' EXIT
 cat > "$work/cisift.json" <<JSON
 {"outcome": "$(quoted "$outcome")", "attempt": "$(quoted "${ATTEMPT:-1}")", "branch": "$(quoted "${BRANCH:-}")",
  "commit": "$(quoted "${COMMIT:-}")", "pull_request": "$(quoted "${PULL_REQUEST:-}")"}

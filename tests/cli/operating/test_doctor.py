@@ -101,7 +101,7 @@ def test_a_deleted_table_does_not_stop_the_other_checks(served):
 class Deployed:
     """moto as a deployed stack. What the embedded stack leaves out is configured here, or stubbed."""
 
-    def __init__(self, embedded, state="Enabled", subscriptions=(CONFIRMED,)):
+    def __init__(self, embedded, state="Enabled", subscriptions=(CONFIRMED,), executions=1000):
         self.stack = Stack("cisift")
         self.stack.description = Description("UPDATE_COMPLETE", embedded.outputs, embedded.parameters)
         self.s3 = embedded.client("s3")
@@ -111,6 +111,7 @@ class Deployed:
         for _ in range(2):
             mappings = [{"State": state, "UUID": "0" * 36}] if state else []
             functions.add_response("list_event_source_mappings", {"EventSourceMappings": mappings})
+        functions.add_response("get_account_settings", {"AccountLimit": {"UnreservedConcurrentExecutions": executions}})
         listed = [{"SubscriptionArn": arn} for arn in subscriptions]
         topics.add_response("list_subscriptions_by_topic", {"Subscriptions": listed})
         functions.activate()
@@ -141,6 +142,7 @@ class Deployed:
         ({"state": None}, "problem: aggregate_findings is not connected to its queue"),
         ({"subscriptions": ["PendingConfirmation"]}, "warning: their subscription is not confirmed"),
         ({"subscriptions": []}, "warning: nobody is told of them"),
+        ({"executions": 10}, "warning: the account runs at most 10 functions at once, so bursts can delay messages"),
     ],
 )
 def test_a_deployed_stacks_consumers_and_alarms(options, complaint):
@@ -159,10 +161,29 @@ def test_a_bucket_that_sends_no_events(parameters, complaint):
         assert deployed.complaints() == [f"problem: {complaint}"]
 
 
-@pytest.mark.parametrize("is_granted", [True, False])
-def test_an_existing_buckets_key_must_be_granted(is_granted):
+def test_a_failure_queue_is_peeked_at_with_a_long_poll():
+    with EmbeddedStack() as embedded:
+        deployed, waits = Deployed(embedded), []
+        embedded.client("sqs").send_message(QueueUrl=embedded.outputs["PostFailureQueueUrl"], MessageBody="{}")
+        deployed.stack.client("sqs").meta.events.register(
+            "before-parameter-build.sqs.ReceiveMessage", lambda params, **_: waits.append(params["WaitTimeSeconds"])
+        )
+        assert (deployed.complaints(), waits) == (["problem: 1 in the failure queue of post_summary"], [2])
+
+
+def test_advice_changes_one_parameter_and_never_asks_for_the_webhook_again():
+    with EmbeddedStack() as embedded:
+        fixes = [diagnosis.fix for _, diagnosis in examine(Deployed(embedded, subscriptions=[]).stack) if diagnosis.fix]
+    words = "--stack-name cisift --region us-east-1 --parameter-overrides AlarmEmail=ADDRESS --save-params"
+    assert fixes == [f"run: make deploy ARGS='{words}'"]
+
+
+@pytest.mark.parametrize(("given", "is_granted"), [("key/1", True), ("alias/logs", False), (None, False)])
+def test_an_existing_buckets_key_must_be_granted(given, is_granted):
     key = "arn:aws:kms:us-east-1:123456789012:key/1"
-    with EmbeddedStack(EXISTING | {"ExistingBucketKmsKeyArn": key * is_granted}) as embedded:
+    with EmbeddedStack(
+        EXISTING | {"ExistingBucketKmsKeyArn": key.replace("key/1", given) if given else ""}
+    ) as embedded:
         deployed = Deployed(embedded)
         deployed.encrypt({"SSEAlgorithm": "aws:kms", "KMSMasterKeyID": key})
         complaint = "problem: ci-files is encrypted with a key that parse_archive may not use"

@@ -47,6 +47,8 @@ SYSTEMS = {
             "CI_COMMIT_SHA": "aaa",
             "CI_MERGE_REQUEST_IID": "4",
             "CI_JOB_URL": PAGE,
+            "CI_COMMIT_AUTHOR": "Ana Lima <ana@example.com>",
+            "CI_JOB_STARTED_AT": "2026-11-02T15:31:05+01:00",
         },
         {
             "job": "acme/shop/test: [3.13]",
@@ -56,6 +58,8 @@ SYSTEMS = {
             "commit": "aaa",
             "pull_request": "4",
             "url": PAGE,
+            "author": "Ana Lima",
+            "started_at": "2026-11-02T14:31:05Z",
         },
     ),
     "GitLab, still running": ({"GITLAB_CI": "true", "CI_JOB_STATUS": "running"}, {}),
@@ -140,9 +144,37 @@ def test_a_pull_request_is_known_without_the_event_file():
     assert manifest({**ACTIONS, "GITHUB_REF": "refs/pull/4/merge"})["pull_request"] == "4"
 
 
+@pytest.mark.parametrize(
+    ("variables", "author"),
+    [
+        ({**ACTIONS, "GITHUB_ACTOR": "ana"}, "ana"),
+        ({**ACTIONS, "GITHUB_ACTOR": "ana", "GITHUB_EVENT_NAME": "schedule"}, None),
+        ({**JENKINS, "CHANGE_AUTHOR": "ana"}, "ana"),
+        ({"BUILDKITE": "true", "BUILDKITE_BUILD_AUTHOR": "ana", "BUILDKITE_BUILD_CREATOR": "bo"}, "ana"),
+        ({**PROW, "PULL_NUMBER": "4", "JOB_SPEC": '{"refs":{"pulls":[{"number":4,"author":"ana"}]}}'}, "ana"),
+    ],
+)
+def test_the_author(variables, author):
+    assert manifest(variables).get("author") == author
+
+
+def test_the_author_of_a_change_comes_before_whoever_started_its_run(actions_event, monkeypatch):
+    monkeypatch.setitem(ACTIONS, "GITHUB_ACTOR", "merge-bot")
+    assert actions_event("pull_request", {"pull_request": {"user": {"login": "ana"}}})["author"] == "ana"
+    assert actions_event("push", {"head_commit": {"author": {"username": "ana"}}})["author"] == "ana"
+
+
+def test_codebuild_gives_its_start_in_milliseconds():
+    variables = {"CODEBUILD_BUILD_ID": "shop:1", "CODEBUILD_START_TIME": "1793629865000"}
+    assert manifest(variables)["started_at"] == "2026-11-02T14:31:05Z"
+
+
 FINISHED = {
     "id": 800,
-    "name": "nightly",
+    "name": "Tests for #412 by @ana",  # with `run-name:`
+    "path": ".github/workflows/nightly.yml",
+    "actor": {"login": "ana"},
+    "run_started_at": "2026-11-02T14:31:05Z",
     "run_attempt": 1,
     "event": "push",
     "conclusion": "timed_out",
@@ -156,7 +188,7 @@ FINISHED = {
 
 
 def test_under_workflow_run_the_facts_are_those_of_the_finished_run(actions_event):
-    assert actions_event("workflow_run", {"workflow_run": FINISHED}) == {
+    assert actions_event("workflow_run", {"workflow_run": FINISHED, "workflow": {"name": "nightly"}}) == {
         "job": "acme/shop/nightly",
         "run_id": "800",
         "attempt": 1,
@@ -164,8 +196,11 @@ def test_under_workflow_run_the_facts_are_those_of_the_finished_run(actions_even
         "branch": "main",
         "commit": "bbb",
         "url": PAGE,
+        "author": "ana",
+        "started_at": "2026-11-02T14:31:05Z",
         "finished_at": "2026-11-02T14:43:20Z",
     }
+    assert actions_event("workflow_run", {"workflow_run": FINISHED})["job"] == "acme/shop/.github/workflows/nightly.yml"
     with pytest.raises(UsageError, match="does not hold the workflow_run event"):
         actions_event("workflow_run", {})
 

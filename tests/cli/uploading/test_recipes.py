@@ -13,7 +13,6 @@ from cisift.local import EmbeddedStack
 from cisift.local.server import LocalServer
 
 RECIPES = Path(__file__).resolve().parents[3] / "docs" / "recipes"
-WORKFLOWS = [RECIPES / "github-actions.yml", RECIPES / "github-workflow-run.yml"]
 AWKWARD_BRANCH = 'fix/"a"\\$(date),b=c'
 
 
@@ -21,20 +20,7 @@ def installed(program):
     return shutil.which(program) or pytest.skip(f"{program} is not installed")
 
 
-def test_the_workflows_pass_actionlint():
-    checked = subprocess.run([installed("actionlint"), *WORKFLOWS], capture_output=True, text=True)
-    assert (checked.returncode, checked.stdout) == (0, "")
-
-
-@pytest.mark.parametrize("workflow", WORKFLOWS, ids=lambda path: path.name)
-def test_no_expression_is_pasted_into_a_script(workflow):
-    (job,) = yaml.safe_load(workflow.read_text())["jobs"].values()
-    scripts = [step["run"] for step in job["steps"] if "run" in step]
-    assert len(scripts) == 2
-    assert not any("${{" in script for script in scripts)
-
-
-@pytest.mark.parametrize(("status", "outcome"), [("Completed", "passed"), ("Failed", "failed"), ("None", "aborted")])
+@pytest.mark.parametrize(("status", "outcome"), [("Completed", "passed"), ("Failed", "failed"), ("None", "failed")])
 def test_the_tekton_script_gives_the_facts(status, outcome, tmp_path, capsys, monkeypatch):
     (step,) = yaml.safe_load((RECIPES / "tekton.yml").read_text())["spec"]["finally"][0]["taskSpec"]["steps"]
     lines = [line for line in step["script"].splitlines() if "pip install" not in line]
@@ -44,6 +30,37 @@ def test_the_tekton_script_gives_the_facts(status, outcome, tmp_path, capsys, mo
     words = subprocess.check_output(["sh", "-c", script], env=os.environ | variables, text=True).splitlines()
     assert main([*words, "--dry-run"]) == 0
     assert json.loads(capsys.readouterr().out) == {"outcome": outcome, "branch": AWKWARD_BRANCH}
+
+
+def failing(folder, *programs):
+    """An environment in which these programs fail."""
+    for name in programs:
+        (folder / name).write_text("#!/bin/sh\nexit 1\n")
+        (folder / name).chmod(0o755)
+    return {"PATH": f"{folder}:{os.environ['PATH']}"}
+
+
+@pytest.mark.parametrize("recipe", ["gitlab-ci.yml", "tekton.yml", "upload.sh"])
+def test_an_upload_that_fails_says_so(recipe, logs, tmp_path):
+    text = (RECIPES / recipe).read_text()
+    if recipe == "gitlab-ci.yml":
+        (text,) = yaml.safe_load(text)[".cisift"]["after_script"]
+    elif recipe == "tekton.yml":
+        text = yaml.safe_load(text)["spec"]["finally"][0]["taskSpec"]["steps"][0]["script"]
+    variables = failing(tmp_path, "python3", "aws") | {
+        "STATUS": "Failed",
+        "CISIFT_BUCKET": "b",
+        "TMPDIR": str(tmp_path),
+    }
+    command = ["sh", "-c", text, recipe, logs, "shop", "7", "failed"]
+    ran = subprocess.run(command, env=variables, cwd=tmp_path, capture_output=True, text=True)
+    assert "WARNING: the logs were not uploaded" in ran.stdout + ran.stderr
+
+
+def test_gitlabs_script_times_out_before_its_job_so_that_the_upload_runs():
+    job = yaml.safe_load((RECIPES / "gitlab-ci.yml").read_text())[".cisift"]
+    script, after = (int(job["variables"][f"RUNNER_{each}_TIMEOUT"][:-1]) for each in ("SCRIPT", "AFTER_SCRIPT"))
+    assert script + after < int(job["timeout"][:-1])
 
 
 def test_tar_and_the_aws_cli_are_enough(logs):

@@ -1,30 +1,31 @@
 """Finds a stack, deployed or local, for the commands that work on one."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from types import TracebackType
-from typing import Any, Self
+from typing import IO, Any, Self
 from urllib.parse import urlsplit
 
 import boto3
 from boto3.exceptions import Boto3Error
+from boto3.s3.transfer import TransferConfig
 from botocore import exceptions as aws
 from botocore.config import Config
 from botocore.session import Session
 
-from cisift.adapters.clients import code_of
+from cisift.adapters.clients import LOCAL_KEY, LOCAL_REGION, code_of
 from cisift.model.errors import UsageError
+from cisift.pipeline.ports import NotYet
 
-_LOCAL_REGION = "us-east-1"
-_LOCAL_KEY = "local"
 # Version 1 of the AWS CLI reads only the second name for the region, and version 2 prefers the first.
 LOCAL_IDENTITY = {
-    "AWS_ACCESS_KEY_ID": _LOCAL_KEY,
-    "AWS_SECRET_ACCESS_KEY": _LOCAL_KEY,
-    "AWS_REGION": _LOCAL_REGION,
-    "AWS_DEFAULT_REGION": _LOCAL_REGION,
+    "AWS_ACCESS_KEY_ID": LOCAL_KEY,
+    "AWS_SECRET_ACCESS_KEY": LOCAL_KEY,
+    "AWS_REGION": LOCAL_REGION,
+    "AWS_DEFAULT_REGION": LOCAL_REGION,
 }
+EMBEDDED_DESCRIPTION = "cisift serve"
 AWS_ERRORS = (aws.ClientError, aws.BotoCoreError, Boto3Error)
 
 _LONGEST_INVOCATION = 910  # seconds
@@ -37,6 +38,7 @@ class Description:
     status: str
     outputs: Mapping[str, str]
     parameters: Mapping[str, str]
+    is_embedded: bool = False  # that of `cisift serve`, and no other emulator on loopback
 
 
 class Stack:
@@ -61,7 +63,7 @@ class Stack:
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        if isinstance(error, AWS_ERRORS):
+        if isinstance(error, (*AWS_ERRORS, NotYet)):
             raise UsageError(self.explain(error)) from error
 
     def client(self, service: str) -> Any:
@@ -82,7 +84,7 @@ class Stack:
     def _session(self) -> boto3.Session:
         if self.is_local:  # the user's real credentials have no business here, and need not exist
             without_profile = Session(session_vars={"profile": (None, None, None, None)})
-            return boto3.Session(_LOCAL_KEY, _LOCAL_KEY, region_name=_LOCAL_REGION, botocore_session=without_profile)
+            return boto3.Session(LOCAL_KEY, LOCAL_KEY, region_name=LOCAL_REGION, botocore_session=without_profile)
         return boto3.Session(region_name=self._region, profile_name=self._profile)
 
     @cached_property
@@ -101,6 +103,7 @@ class Stack:
             parameters={
                 entry["ParameterKey"]: entry.get("ParameterValue", "") for entry in found.get("Parameters", ())
             },
+            is_embedded=found.get("Description") == EMBEDDED_DESCRIPTION,
         )
 
     def output(self, name: str) -> str:
@@ -128,6 +131,16 @@ class Stack:
     @property
     def table(self) -> str:
         return self.output("TableName")
+
+    def upload(self, file: IO[bytes], bucket: str, key: str, progress: Callable[[int], object]) -> str:
+        """Returns the object's ETag, which boto3's transfer keeps to itself and an uploader may not ask for."""
+        s3, etags = self.client("s3"), []
+        for call in ("PutObject", "CompleteMultipartUpload"):
+            s3.meta.events.register(f"after-call.s3.{call}", lambda parsed, **_: etags.append(parsed.get("ETag")))
+        # On some EC2 machines boto3 would choose another client, which ignores this one's endpoint and events.
+        config = TransferConfig(preferred_transfer_client="classic")
+        s3.upload_fileobj(file, bucket, key, Callback=progress, Config=config)
+        return str(etags[-1])
 
     def explain(self, error: BaseException) -> str:
         """One line on what went wrong with AWS, and what to do about it."""

@@ -7,7 +7,7 @@ from functools import partial
 from cisift.adapters.stack import AWS_ERRORS, Stack, error_code
 from cisift.cli.operating import stored_config
 from cisift.cli.operating.diagnosis import Diagnosis, ok, problem, warning
-from cisift.cli.operating.failure_queues import FAILURE_QUEUES, FailureQueue, json_body, waiting
+from cisift.cli.operating.failure_queues import FAILURE_QUEUES, FailureQueue, json_body, poll_seconds, waiting
 from cisift.cli.operating.webhook_checks import check_webhooks
 from cisift.config import parse_config
 from cisift.match.redaction import redact
@@ -16,7 +16,7 @@ from cisift.read.facts import check_key_pattern, from_key
 
 Check = Callable[[Stack], Iterator[Diagnosis]]
 
-_REDEPLOY = "run 'make deploy GUIDED=1'"
+_FEW_EXECUTIONS = 50
 _BACKLOG = 100
 _CONSUMERS = {"aggregate_findings": "AggregateQueueUrl", "post_summary": "PostQueueUrl"}
 
@@ -34,8 +34,8 @@ def examine(stack: Stack, *, send_test: bool = False) -> Iterator[tuple[str, Dia
         ("webhook", partial(check_webhooks, send_test=send_test)),
         ("queues", _failures),
     ]
-    if not stack.is_local:  # the local stack delivers messages itself, and has no alarms
-        checks += [("queues", _consumers), ("alarms", _alarms)]
+    if not stack.description.is_embedded:  # which delivers messages itself, and has no alarms
+        checks += [("queues", _consumers), ("concurrency", _concurrency), ("alarms", _alarms)]
     for subject, check in checks:
         try:
             for diagnosis in check(stack):
@@ -48,6 +48,13 @@ def _unchecked(stack: Stack, error: Exception) -> Diagnosis:
     if any(word in error_code(error) for word in ("NoSuch", "NotFound", "NonExistent", "DoesNotExist")):
         return problem(stack.explain(error), "restore what was deleted, or deploy a new stack")
     return problem(f"not checked: {stack.explain(error)}", "try again, with credentials that may read the stack")
+
+
+def _change(stack: Stack, setting: str) -> str:
+    """The other parameters keep their values. A guided deployment would ask for the webhook again, and replace it."""
+    region = stack.client("cloudformation").meta.region_name
+    words = f"--stack-name {stack.name} --region {region} --parameter-overrides {setting} --save-params"
+    return f"run: make deploy ARGS='{words}'"
 
 
 def _deployment(stack: Stack) -> Diagnosis:
@@ -69,7 +76,7 @@ def _deployment(stack: Stack) -> Diagnosis:
 def _uploads(stack: Stack) -> Iterator[Diagnosis]:
     s3, bucket = stack.client("s3"), stack.upload_bucket
     place = f"s3://{bucket}/{stack.upload_prefix}"
-    if not stack.is_local:
+    if not stack.description.is_embedded:
         yield from _own_trigger(stack) if bucket == stack.bucket else _existing_trigger(stack)
     listed = s3.list_objects_v2(Bucket=bucket, Prefix=stack.upload_prefix, MaxKeys=100).get("Contents", ())
     if key := next((entry["Key"] for entry in listed if not entry["Key"].endswith("/")), None):
@@ -111,10 +118,11 @@ def _existing_trigger(stack: Stack) -> Iterator[Diagnosis]:
         )
     for rule in s3.get_bucket_encryption(Bucket=bucket)["ServerSideEncryptionConfiguration"]["Rules"]:
         key = rule.get("ApplyServerSideEncryptionByDefault", {}).get("KMSMasterKeyID", "alias/aws/s3")
-        if not key.endswith("alias/aws/s3") and not stack.description.parameters.get("ExistingBucketKmsKeyArn"):
+        granted = stack.description.parameters.get("ExistingBucketKmsKeyArn", "")
+        if not key.endswith("alias/aws/s3") and ":key/" not in granted:
             yield problem(
                 f"{bucket} is encrypted with a key that parse_archive may not use",
-                f"{_REDEPLOY} and set ExistingBucketKmsKeyArn to the ARN of {key}",
+                f"with the ARN of the key {key}, not of an alias, {_change(stack, 'ExistingBucketKmsKeyArn=ARN')}",
             )
 
 
@@ -123,7 +131,7 @@ def _configuration(stack: Stack) -> Iterator[Diagnosis]:
         try:
             check_key_pattern(pattern)
         except UsageError as error:
-            yield problem(f"the parameter KeyPattern is ignored: {error}", f"{_REDEPLOY} and correct it")
+            yield problem(f"the parameter KeyPattern is ignored: {error}", _change(stack, 'KeyPattern="PATTERN"'))
     data = stored_config.fetch(stack)
     try:
         config = None if data is None else parse_config(data, stored_config.location(stack))
@@ -141,7 +149,8 @@ def _table(stack: Stack) -> Iterator[Diagnosis]:
 
 def _failures(stack: Stack) -> Iterator[Diagnosis]:
     counts = {queue: count for queue in FAILURE_QUEUES if (count := waiting(stack, queue.output))}
-    logs = "the output of 'cisift serve'" if stack.is_local else f"'aws logs tail {stack.output('LogGroupName')}'"
+    tail = f"'aws logs tail {stack.output('LogGroupName')}'"
+    logs = "the output of 'cisift serve'" if stack.description.is_embedded else tail
     for queue, count in counts.items():
         yield problem(
             f"{count} in the failure queue of {queue.function}{_one_cause(stack, queue)}",
@@ -152,7 +161,9 @@ def _failures(stack: Stack) -> Iterator[Diagnosis]:
 
 
 def _one_cause(stack: Stack, queue: FailureQueue) -> str:
-    peek = stack.client("sqs").receive_message(QueueUrl=stack.output(queue.output), VisibilityTimeout=0)
+    peek = stack.client("sqs").receive_message(
+        QueueUrl=stack.output(queue.output), VisibilityTimeout=0, WaitTimeSeconds=poll_seconds(stack)
+    )
     for body in map(json_body, peek.get("Messages", ())):
         response = body.get("responsePayload")
         if cause := body.get("problem") or (response.get("errorMessage") if isinstance(response, dict) else None):
@@ -178,6 +189,16 @@ def _consumers(stack: Stack) -> Iterator[Diagnosis]:
             yield ok(f"{function} reads its queue")
 
 
+def _concurrency(stack: Stack) -> Iterator[Diagnosis]:
+    limit = stack.client("lambda").get_account_settings()["AccountLimit"]["UnreservedConcurrentExecutions"]
+    text = f"the account runs at most {limit:,} functions at once"
+    if limit < _FEW_EXECUTIONS:
+        fix = "in Service Quotas, ask for more of Lambda's 'Concurrent executions'"
+        yield warning(f"{text}, so bursts can delay messages", fix)
+    else:
+        yield ok(text)
+
+
 def _alarms(stack: Stack) -> Iterator[Diagnosis]:
     listed = stack.client("sns").list_subscriptions_by_topic(TopicArn=stack.output("AlarmTopicArn"))
     arns = [subscription["SubscriptionArn"] for subscription in listed["Subscriptions"]]
@@ -186,4 +207,4 @@ def _alarms(stack: Stack) -> Iterator[Diagnosis]:
     elif arns:
         yield warning("their subscription is not confirmed", "follow the link in the email from AWS Notifications")
     else:
-        yield warning("nobody is told of them", f"{_REDEPLOY} and set AlarmEmail")
+        yield warning("nobody is told of them", _change(stack, "AlarmEmail=ADDRESS"))

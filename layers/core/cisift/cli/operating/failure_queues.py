@@ -27,6 +27,11 @@ def waiting(stack: Stack, output: str) -> int:
     return sum(int(counts["Attributes"].get(name, 0)) for name in names)
 
 
+def poll_seconds(stack: Stack) -> int:
+    """Without a wait, SQS asks only some of its servers, and can miss a queue's only message."""
+    return 0 if stack.description.is_embedded else 2
+
+
 def json_body(message: Message) -> dict[str, Any]:
     try:
         body = orjson.loads(message["Body"])

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from cisift.adapters.stack import AWS_ERRORS, Stack
-from cisift.cli.operating.failure_queues import FAILURE_QUEUES, FailureQueue, Message
+from cisift.cli.operating.failure_queues import FAILURE_QUEUES, FailureQueue, Message, poll_seconds
 
 _HIDDEN_SECONDS = 300
 
@@ -61,7 +61,7 @@ def _receive_new(stack: Stack, url: str, held: dict[str, str]) -> list[Message]:
             MaxNumberOfMessages=10,
             MessageSystemAttributeNames=["All"],
             VisibilityTimeout=_HIDDEN_SECONDS,
-            WaitTimeSeconds=0 if stack.is_local else 2,  # without a wait, SQS asks only some of its servers
+            WaitTimeSeconds=poll_seconds(stack),
         )
         messages = answer.get("Messages", [])
         new = [message for message in messages if message["MessageId"] not in held]

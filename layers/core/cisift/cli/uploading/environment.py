@@ -29,8 +29,10 @@ def _github_actions(env: Variables) -> Stated:
     if env["GITHUB_EVENT_NAME"] == "workflow_run":
         if not isinstance(event.get("workflow_run"), dict):
             raise UsageError("GITHUB_EVENT_PATH does not hold the workflow_run event")
-        return _github_finished_workflow(env["GITHUB_REPOSITORY"], event["workflow_run"])
+        return _github_finished_workflow(env["GITHUB_REPOSITORY"], event["workflow_run"], event.get("workflow") or {})
     pull_request = event.get("pull_request") or {}
+    pushed = (event.get("head_commit") or {}).get("author") or {}
+    actor = env["GITHUB_EVENT_NAME"] != "schedule" and env["GITHUB_ACTOR"]  # there, whoever last edited the schedule
     in_ref = re.fullmatch(r"refs/pull/(\d+)/\w+", env["GITHUB_REF"])
     run_page = f"{env['GITHUB_SERVER_URL']}/{env['GITHUB_REPOSITORY']}/actions/runs/{env['GITHUB_RUN_ID']}"
     return {
@@ -42,10 +44,11 @@ def _github_actions(env: Variables) -> Stated:
         "commit": (pull_request.get("head") or {}).get("sha") or env["GITHUB_SHA"],
         "pull_request": pull_request.get("number") or (in_ref and in_ref[1]),
         "url": env["GITHUB_SERVER_URL"] and f"{run_page}/attempts/{env['GITHUB_RUN_ATTEMPT'] or 1}",
+        "author": (pull_request.get("user") or {}).get("login") or pushed.get("username") or actor or None,
     }
 
 
-def _github_finished_workflow(repository: str, run: dict[str, Any]) -> Stated:
+def _github_finished_workflow(repository: str, run: dict[str, Any], workflow: dict[str, Any]) -> Stated:
     """Under `workflow_run` the variables describe the uploading workflow, and the event the one that finished."""
     source = (run.get("head_repository") or {}).get("full_name") or repository
     pull_request = None
@@ -54,7 +57,8 @@ def _github_finished_workflow(repository: str, run: dict[str, Any]) -> Stated:
         listed = run.get("pull_requests") if source == repository else None
         pull_request = listed[0]["number"] if listed else f"{source.partition('/')[0]}:{run.get('head_branch')}"
     return {
-        "job": _path(repository, run.get("name") or ""),
+        # Not the run's own name, which `run-name:` makes different for each run.
+        "job": _path(repository, workflow.get("name") or run.get("path") or ""),
         "run_id": run.get("id"),
         "attempt": run.get("run_attempt"),
         "outcome": "aborted" if run.get("conclusion") in _GITHUB_NEVER_RAN else run.get("conclusion"),
@@ -62,6 +66,8 @@ def _github_finished_workflow(repository: str, run: dict[str, Any]) -> Stated:
         "commit": run.get("head_sha"),
         "pull_request": pull_request,
         "url": run.get("html_url"),
+        "author": None if run.get("event") == "schedule" else (run.get("actor") or {}).get("login"),
+        "started_at": run.get("run_started_at"),
         "finished_at": run.get("updated_at"),
     }
 
@@ -83,6 +89,8 @@ def _gitlab(env: Variables) -> Stated:
         "commit": env["CI_MERGE_REQUEST_SOURCE_BRANCH_SHA"] or env["CI_COMMIT_SHA"],
         "pull_request": env["CI_MERGE_REQUEST_IID"] or env["CI_EXTERNAL_PULL_REQUEST_IID"],
         "url": env["CI_JOB_URL"],
+        "author": env["CI_COMMIT_AUTHOR"].partition(" <")[0] or env["GITLAB_USER_LOGIN"],  # without the address
+        "started_at": env["CI_JOB_STARTED_AT"],
     }
 
 
@@ -97,6 +105,7 @@ def _jenkins(env: Variables) -> Stated:
         "commit": env["GIT_COMMIT"],
         "pull_request": env["CHANGE_ID"],
         "url": env["BUILD_URL"],
+        "author": env["CHANGE_AUTHOR"],
     }
 
 
@@ -113,6 +122,7 @@ def _buildkite(env: Variables) -> Stated:
         "commit": env["BUILDKITE_COMMIT"].removeprefix("HEAD"),
         "pull_request": env["BUILDKITE_PULL_REQUEST"],
         "url": env["BUILDKITE_BUILD_URL"] and f"{env['BUILDKITE_BUILD_URL']}#{env['BUILDKITE_JOB_ID']}".rstrip("#"),
+        "author": env["BUILDKITE_BUILD_AUTHOR"] or env["BUILDKITE_BUILD_CREATOR"],
     }
 
 
@@ -130,18 +140,21 @@ def _codebuild(env: Variables) -> Stated:
         "commit": env["CODEBUILD_RESOLVED_SOURCE_VERSION"],
         "pull_request": pull_request and pull_request[1],
         "url": env["CODEBUILD_BUILD_URL"],
+        "started_at": env["CODEBUILD_START_TIME"],
     }
 
 
 def _prow(env: Variables) -> Stated:
     # A batch tests several pull requests on top of a branch, and must not count as a run of that branch.
     batch = "+".join(ref.partition(":")[0] for ref in env["PULL_REFS"].split(",")[1:])
+    author = re.search(r'"author": ?"([^"]*)"', env["JOB_SPEC"])  # only a pull request has one
     return {
         "job": env["JOB_NAME"],
         "run_id": env["BUILD_ID"],
         "branch": env["PULL_HEAD_REF"] or env["PULL_BASE_REF"],
         "commit": env["PULL_PULL_SHA"] or (None if batch else env["PULL_BASE_SHA"]),
         "pull_request": env["PULL_NUMBER"] or batch,
+        "author": author[1] if author and env["PULL_NUMBER"] else None,
     }
 
 
