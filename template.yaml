@@ -65,6 +65,12 @@ Parameters:
     AllowedPattern: ([^@\s]+@[^@\s]+)?
     ConstraintDescription: must be blank or an email address
     Description: Where the alarms go.
+  ViewerLinkDays:
+    Type: Number
+    Default: 0
+    MinValue: 0
+    MaxValue: 3650
+    Description: Above 0, adds a public endpoint that shows a report to whoever has its link, for this many days.
   Architecture:
     Type: String
     Default: arm64
@@ -84,6 +90,7 @@ Conditions:
   HasExistingPrefix: !Not [!Equals [!Ref ExistingBucketPrefix, ""]]
   HasKmsKey: !Not [!Equals [!Ref ExistingBucketKmsKeyArn, ""]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
+  HasViewer: !Not [!Equals [!Ref ViewerLinkDays, "0"]]
   HasBucketName: !Not [!Equals [!Ref BucketName, ""]]
 
 Globals:
@@ -113,7 +120,7 @@ Resources:
       BuildMethod: makefile
       BuildArchitecture: arm64
 
-  # One group for all three functions, so that one search follows a run from upload to message.
+  # One group for all the functions, so that one search follows a run from upload to message.
   LogGroup:
     Type: AWS::Logs::LogGroup
     Properties:
@@ -466,6 +473,9 @@ Resources:
           POST_FAILURE_QUEUE_URL: !Ref PostFailureQueue
           WEBHOOK_SECRET_ARN: !If [CreatesSecret, !Ref WebhookSecret, !Ref ExistingSecretArn]
           WEBHOOK_KIND: !Ref WebhookKind
+          VIEWER_URL: !If [HasViewer, !GetAtt ViewerUrl.FunctionUrl, ""]
+          VIEWER_KEY_ARN: !If [HasViewer, !Ref ViewerKey, ""]
+          VIEWER_LINK_DAYS: !If [HasViewer, !Ref ViewerLinkDays, ""]
           DEFAULT_BRANCH: !Ref DefaultBranch
           RETENTION_DAYS: !Ref RetentionDays
       Events:
@@ -514,6 +524,84 @@ Resources:
               - Effect: Allow
                 Action: secretsmanager:GetSecretValue
                 Resource: !If [CreatesSecret, !Ref WebhookSecret, !Ref ExistingSecretArn]
+              - !If
+                - HasViewer
+                - Effect: Allow
+                  Action: secretsmanager:GetSecretValue
+                  Resource: !Ref ViewerKey
+                - !Ref AWS::NoValue
+
+  # ---- view_report, if asked for: a signed link becomes a report's page.
+
+  ViewerKey:
+    Type: AWS::SecretsManager::Secret
+    Condition: HasViewer
+    Properties:
+      Description: Signs the links to cisift's reports. A new value revokes them all.
+      GenerateSecretString: {PasswordLength: 64, ExcludePunctuation: true}
+
+  ViewerFunction:
+    Type: AWS::Serverless::Function
+    Condition: HasViewer
+    Properties:
+      Description: Shows a report to whoever has a signed link to it
+      CodeUri: functions/view_report
+      Role: !GetAtt ViewerRole.Arn
+      MemorySize: 512
+      Timeout: 15
+      Environment:
+        Variables:
+          POWERTOOLS_SERVICE_NAME: view_report
+          BUCKET_NAME: !Ref Bucket
+          VIEWER_KEY_ARN: !Ref ViewerKey
+
+  # Written out: given FunctionUrlConfig, `sam deploy --guided` asks about a public URL even with the viewer off.
+  ViewerUrl:
+    Type: AWS::Lambda::Url
+    Condition: HasViewer
+    Properties:
+      TargetFunctionArn: !GetAtt ViewerFunction.Arn
+      AuthType: NONE
+
+  ViewerUrlPermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasViewer
+    Properties:
+      FunctionName: !Ref ViewerFunction
+      Action: lambda:InvokeFunctionUrl
+      Principal: "*"
+      FunctionUrlAuthType: NONE
+
+  ViewerInvokePermission:
+    Type: AWS::Lambda::Permission
+    Condition: HasViewer
+    Properties:
+      FunctionName: !Ref ViewerFunction
+      Action: lambda:InvokeFunction
+      Principal: "*"
+      InvokedViaFunctionUrl: true
+
+  ViewerRole:
+    Type: AWS::IAM::Role
+    Condition: HasViewer
+    Properties:
+      AssumeRolePolicyDocument:
+        Version: "2012-10-17"
+        Statement: [{Effect: Allow, Principal: {Service: lambda.amazonaws.com}, Action: sts:AssumeRole}]
+      Policies:
+        - PolicyName: view
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement:
+              - Effect: Allow
+                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                Resource: !GetAtt LogGroup.Arn
+              - Effect: Allow
+                Action: s3:GetObject
+                Resource: [!Sub "${Bucket.Arn}/reports/*.html"]
+              - Effect: Allow
+                Action: secretsmanager:GetSecretValue
+                Resource: !Ref ViewerKey
 
   # ---- For CI.
 
@@ -674,7 +762,7 @@ Outputs:
     Description: Holds the history
     Value: !Ref Table
   LogGroupName:
-    Description: The logs of all three functions
+    Description: The logs of all the functions
     Value: !Ref LogGroup
   AlarmTopicArn:
     Description: Subscribe to this for the alarms

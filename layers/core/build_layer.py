@@ -8,6 +8,7 @@ import compileall
 import filecmp
 import gzip
 import json
+import platform
 import py_compile
 import shutil
 import subprocess
@@ -26,7 +27,7 @@ MAX_MEGABYTES = 80
 def install(machine: str, target: Path) -> Path:
     platforms = ["manylinux2014", *(f"manylinux_2_{minor}" for minor in range(17, GLIBC_MINOR + 1))]
     command = [sys.executable, "-m", "pip", "install", "--quiet", "--no-compile", "--no-deps", "--require-hashes"]
-    command += ["--only-binary=:all:", *(f"--platform={platform}_{machine}" for platform in platforms)]
+    command += ["--only-binary=:all:", *(f"--platform={each}_{machine}" for each in platforms)]
     command += [f"--target={target}", f"--requirement={HERE / 'requirements.txt'}"]
     if subprocess.run(command, check=False).returncode:
         sys.exit(f"pip could not install the layer's wheels for {machine}; its message is above")
@@ -79,6 +80,12 @@ def precompile(layer: Path) -> None:
         sys.exit("the layer does not compile")
 
 
+def note_architecture(folder: Path) -> None:
+    """For `sam local invoke`: samconfig.toml can take a parameter from a file, but cannot ask the machine."""
+    architecture = "arm64" if platform.machine().lower() in ("arm64", "aarch64") else "x86_64"
+    (folder / "build-machine.yaml").write_text(f"Architecture: {architecture}\n")
+
+
 def build(layer: Path) -> None:
     with tempfile.TemporaryDirectory() as staging, ThreadPoolExecutor() as pool:
         for installed in pool.map(lambda machine: install(machine, Path(staging, machine)), MACHINES):
@@ -86,6 +93,7 @@ def build(layer: Path) -> None:
     prune(layer)
     shutil.copytree(HERE / "cisift", layer / "cisift", ignore=shutil.ignore_patterns("__pycache__"))
     precompile(layer)
+    note_architecture(layer.parent)
     megabytes = sum(file.stat().st_size for file in layer.rglob("*") if file.is_file()) / 1e6
     if megabytes > MAX_MEGABYTES:
         sys.exit(f"the layer takes {megabytes:.0f} MB, and its limit is {MAX_MEGABYTES} MB")

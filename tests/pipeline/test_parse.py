@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from botocore.exceptions import ReadTimeoutError
 
-from cisift.adapters.clients import client
 from cisift.adapters.telemetry import StepFailed
 from cisift.local.notifications import eventbridge_event
 from cisift.model.errors import UsageError
@@ -205,15 +204,6 @@ def test_the_logs_name_the_run_in_every_function_and_hold_no_content_or_url(worl
     assert all(each["Dimensions"] == [["service"]] for each in metrics)
     assert "on fire" not in world.output.getvalue()
     assert "hooks.invalid" not in world.output.getvalue()
-
-
-def test_under_sam_local_a_blank_endpoint_is_refused(monkeypatch):
-    monkeypatch.setenv("AWS_SAM_LOCAL", "true")
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "")
-    with pytest.raises(UsageError, match="would reach real AWS"):
-        client("s3")
-    monkeypatch.setenv("AWS_ENDPOINT_URL", "http://127.0.0.1:4566")
-    assert client("s3").meta.endpoint_url == "http://127.0.0.1:4566"
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,7 @@ from botocore.exceptions import ClientError
 from cisift.cli import main
 from cisift.local.server import LocalServer
 from cisift.model.errors import UsageError
-from scripts.invocation import SAMPLE
+from scripts.serve_for_sam import SAMPLE
 from tests.cli.operating.served import FAILED_LOG
 
 

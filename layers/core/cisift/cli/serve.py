@@ -16,6 +16,7 @@ from cisift.present.render.terminal import inert
 
 if TYPE_CHECKING:
     from cisift.local import EmbeddedStack
+    from cisift.local.server import LocalServer
 
 _LOGGED_FIELDS = ("job", "run_id", "route", "reason", "problem")
 
@@ -27,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_embedded_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(
+    arguments: argparse.Namespace, prepare: Callable[["EmbeddedStack", "LocalServer"], None] = lambda *_: None
+) -> int:
     check_embedded_arguments(arguments)
     config = load_config(arguments.config)
     secret = signing_secret(arguments.webhook_kind)
@@ -36,7 +39,8 @@ def run(arguments: argparse.Namespace) -> int:
     from cisift.local.server import LocalServer
 
     stored_config = Path(arguments.config).read_bytes() if arguments.config else None
-    with EmbeddedStack({"WebhookKind": arguments.webhook_kind}, config=stored_config) as stack:
+    parameters = {"WebhookKind": arguments.webhook_kind, "ViewerLinkDays": "30"}
+    with EmbeddedStack(parameters, config=stored_config) as stack:
         webhooks = inputs.webhook_secret(
             config, arguments.webhook or stack.receiver_url, arguments.webhook_kind, secret
         )
@@ -45,6 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         )
         terminal = _Terminal(stack, arguments.webhook_kind)
         server = LocalServer(stack, arguments.port, on_message=terminal.show_message, on_idle=terminal.catch_up)
+        prepare(stack, server)
         for position, path in enumerate(arguments.archives, 1):
             name, content = inputs.read_archive(Path(path), config.limits.stored_bytes)
             stack.upload(f"{stack.outputs['UploadPrefix']}local/{position}/{name}", content)

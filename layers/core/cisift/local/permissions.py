@@ -44,10 +44,14 @@ def _grants(template: Template, role_arn: str) -> Iterator[Grant]:
             continue
         separate = template.resources("AWS::IAM::Policy").values()
         for policy in (*role["Policies"], *(each for each in separate if template.name(logical_id) in each["Roles"])):
-            for statement in policy["PolicyDocument"]["Statement"]:
-                if statement["Effect"] == "Allow":
-                    actions, resources = _listed(statement["Action"]), _listed(statement["Resource"])
-                    yield from (Grant(action, resource) for action in actions for resource in resources)
+            yield from grants_in(policy["PolicyDocument"])
+
+
+def grants_in(document: Mapping[str, Any]) -> Iterator[Grant]:
+    for statement in document["Statement"]:
+        if statement["Effect"] == "Allow":
+            actions, resources = _listed(statement["Action"]), _listed(statement["Resource"])
+            yield from (Grant(action, resource) for action in actions for resource in resources)
 
 
 def _listed(value: str | list[str]) -> list[str]:

@@ -12,7 +12,7 @@ _QUEUE_ATTRIBUTES = ("FifoQueue", "DelaySeconds", "VisibilityTimeout", "MessageR
 
 
 def create_resources(template: Template, client: Callable[[str], Any], secret: str | None) -> None:
-    """`secret` takes the place of the value that the template gives it."""
+    """`secret` takes the place of the value that the template gives the webhook's."""
     for logical_id in template.resources("AWS::S3::Bucket"):
         client("s3").create_bucket(Bucket=template.name(logical_id))
     if existing := template.parameters["ExistingBucket"]:
@@ -29,5 +29,8 @@ def create_resources(template: Template, client: Callable[[str], Any], secret: s
         client("sqs").create_queue(QueueName=template.name(logical_id), Attributes=attributes)
 
     for logical_id, properties in template.resources("AWS::SecretsManager::Secret").items():
-        value = properties["SecretString"] if secret is None else secret
+        if "GenerateSecretString" in properties:
+            value = client("secretsmanager").get_random_password(**properties["GenerateSecretString"])["RandomPassword"]
+        else:
+            value = properties["SecretString"] if secret is None else secret
         client("secretsmanager").create_secret(Name=template.name(logical_id), SecretString=value)

@@ -12,19 +12,20 @@ from xml.sax.saxutils import escape
 
 import orjson
 from moto.moto_server.werkzeug_app import DomainDispatcherApplication, create_backend_app
-from werkzeug.serving import WSGIRequestHandler, make_server
+from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 from werkzeug.wrappers import Request, Response
 
-from cisift.local import EmbeddedStack
-from cisift.local.template import STACK_NAME
+from cisift.adapters.clients import STARTING_PATH
+from cisift.adapters.stack import EMBEDDED_DESCRIPTION
+from cisift.local import EmbeddedStack, function_url
+from cisift.local.template import FUNCTION_URL, STACK_NAME
 from cisift.model.errors import UsageError
 
 if TYPE_CHECKING:
     from _typeshed.wsgi import StartResponse, WSGIEnvironment
 
-PREPARE_PATH = "/_cisift/prepare/"
+_VIEWER_PATH = "/_cisift/view/"
 _WEBHOOK_PATH = "/_cisift/webhook"
-_FUNCTIONS = ["ParseFunction", "AggregateFunction", "PostFunction"]  # in the order that an upload passes them
 _HOSTS = ("127.0.0.1", "localhost", "host.docker.internal")
 _MOTO_SERVICES = ("s3", "sqs", "dynamodb", "secretsmanager")
 _SIGNED_SERVICE = re.compile(r"Credential=[^/]*/\d+/[^/]*/([^/]+)/")
@@ -56,27 +57,41 @@ class LocalServer:
         self._moto = DomainDispatcherApplication(create_backend_app)
         self._lock = threading.Lock()  # moto is not thread-safe, and a function takes over os.environ
         self._has_work = False
+        self.on_function_start: Callable[[str], None] = lambda _: None  # gets the name of one under `sam local`
+        self._listeners: list[BaseWSGIServer] = []
+        self.port = self._listen("127.0.0.1", port)
+        self.url = f"http://127.0.0.1:{self.port}"
+        for function in stack.functions:
+            if function.environment.get("VIEWER_URL") == FUNCTION_URL:
+                function.environment["VIEWER_URL"] = self.url + _VIEWER_PATH
+
+    def listen_also(self, address: str) -> None:
+        """On the same port of another address of this machine. Call it before the `with`."""
+        self._listen(address, self.port)
+
+    def _listen(self, address: str, port: int) -> int:
         try:
             # Bound here because werkzeug ends the process if the port is taken.
-            with socket.create_server(("127.0.0.1", port)) as listener:
-                self.port: int = listener.getsockname()[1]
-                self._http = make_server(
-                    "127.0.0.1", self.port, self._answer, True, request_handler=_QuietHandler, fd=listener.fileno()
-                )
+            with socket.create_server((address, port)) as bound:
+                port = int(bound.getsockname()[1])
+                http = make_server(address, port, self._answer, True, request_handler=_QuietHandler, fd=bound.fileno())
         except (OSError, OverflowError) as error:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else "there is no such port"
             raise UsageError(f"cannot listen on port {port}: {reason}; choose another") from None
-        self.url = f"http://127.0.0.1:{self.port}"
+        self._listeners.append(http)
+        return port
 
     def __enter__(self) -> Self:
-        threading.Thread(target=self._http.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
+        for http in self._listeners:
+            threading.Thread(target=http.serve_forever, kwargs={"poll_interval": 0.05}, daemon=True).start()
         return self
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._http.shutdown()
-        self._http.server_close()
+        for http in self._listeners:
+            http.shutdown()
+            http.server_close()
         with self._lock:  # the stack must not close under a running function, which would then see real AWS
             self._has_work = False
 
@@ -107,8 +122,12 @@ class LocalServer:
         return response(environ, start)
 
     def _route(self, request: Request) -> Response:
-        if request.path.startswith(PREPARE_PATH):
-            return self._prepare(request)
+        if request.path.startswith(STARTING_PATH) and request.method == "POST":
+            self.on_function_start(request.path.removeprefix(STARTING_PATH))
+            return Response(status=204)
+        if request.path.startswith(_VIEWER_PATH):
+            event = function_url.event_of(request, request.path.removeprefix(_VIEWER_PATH))
+            return function_url.response_of(self._stack.invoke("ViewerFunction", event))
         signed = _SIGNED_SERVICE.search(request.headers.get("Authorization", ""))
         service = signed[1] if signed else "s3"
         if service == "cloudformation" and request.form.get("Action") == "DescribeStacks":
@@ -131,6 +150,7 @@ class LocalServer:
         return Response(
             "<DescribeStacksResponse><DescribeStacksResult><Stacks><member>"
             f"<StackName>{STACK_NAME}</StackName><StackStatus>CREATE_COMPLETE</StackStatus>"
+            f"<Description>{EMBEDDED_DESCRIPTION}</Description>"
             f"<Outputs>{_members('Output', self._stack.outputs.items())}</Outputs>"
             f"<Parameters>{_members('Parameter', self._stack.parameters.items())}</Parameters>"
             "</member></Stacks></DescribeStacksResult></DescribeStacksResponse>",
@@ -149,16 +169,6 @@ class LocalServer:
             response = _json({"errorType": type(error).__name__, "errorMessage": str(error)})
             response.headers["X-Amz-Function-Error"] = "Unhandled"
             return response
-
-    def _prepare(self, request: Request) -> Response:
-        """Takes an upload as far as one function, and hands over that function's event instead of running it."""
-        function = request.path.removeprefix(PREPARE_PATH)
-        if function not in _FUNCTIONS:
-            return _refusal("ValidationError", f"there is no function {function}")
-        self._stack.upload(request.args["key"], request.get_data())
-        if earlier := _FUNCTIONS[: _FUNCTIONS.index(function)]:
-            self._stack.pump(only=earlier)
-        return _json({"event": self._stack.take(function), "environment": self._stack.environment(function)})
 
 
 def _members(kind: str, entries: Iterable[tuple[str, object]]) -> str:

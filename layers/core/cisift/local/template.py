@@ -13,7 +13,9 @@ from cisift.model.errors import UsageError
 STACK_NAME = "cisift"
 ACCOUNT = "123456789012"
 REGION = "us-east-1"
+STACK_ID = f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{STACK_NAME}/{UUID(int=0)}"
 FUNCTION = "AWS::Serverless::Function"
+FUNCTION_URL = "https://function-url.invalid/"  # until a server gives it an address
 
 _NO_VALUE = object()
 _PSEUDO_PARAMETERS = {
@@ -21,7 +23,7 @@ _PSEUDO_PARAMETERS = {
     "AWS::NoValue": _NO_VALUE,
     "AWS::Partition": "aws",
     "AWS::Region": REGION,
-    "AWS::StackId": f"arn:aws:cloudformation:{REGION}:{ACCOUNT}:stack/{STACK_NAME}/{UUID(int=0)}",
+    "AWS::StackId": STACK_ID,
     "AWS::StackName": STACK_NAME,
 }
 _ARNS = {
@@ -143,6 +145,8 @@ class Template:
         kind = self._entry(logical_id)["Type"].rpartition("::")[2]
         if attribute == "Arn" or (not attribute and kind in _REFERRED_TO_BY_ARN):
             return self.arn(logical_id)
+        if attribute == "FunctionUrl":
+            return FUNCTION_URL
         if attribute not in ("", f"{kind}Name"):
             raise UsageError(f"the embedded stack does not know {name} in template.yaml")
         return queue_url(self.arn(logical_id)) if kind == "Queue" and not attribute else self.name(logical_id)

@@ -40,8 +40,8 @@ class Parser:
     def _parse(self, upload: Upload, out_of_time: Callable[[], bool]) -> Handled:
         upload_id = storage.upload_id(upload.bucket, upload.key)
         self.telemetry.concerns(upload=upload_id)
-        if upload.key.endswith("/") or not self._is_watched(upload):
-            self.telemetry.info("skipped: a folder, or not under the upload prefix", key=upload.key)
+        if reason := self._reason_to_skip(upload):
+            self.telemetry.info(f"skipped: {reason}", bucket=upload.bucket, key=upload.key)
             return "skipped"
         config = read_config(self.objects, self.telemetry).config
         read_at = clock.microseconds()
@@ -71,9 +71,12 @@ class Parser:
         self.telemetry.info(handled, key=upload.key, bytes=opened.size, records=result.coverage.records)
         return handled
 
-    def _is_watched(self, upload: Upload) -> bool:
-        in_a_known_bucket = upload.bucket in (self.settings.bucket_name, self.settings.existing_bucket)
-        return in_a_known_bucket and upload.key.startswith(self._prefix(upload))
+    def _reason_to_skip(self, upload: Upload) -> str | None:
+        if upload.bucket not in (self.settings.bucket_name, self.settings.existing_bucket):
+            return "unknown bucket"
+        if not upload.key.startswith(self._prefix(upload)):
+            return "not under the upload prefix"
+        return "a folder" if upload.key.endswith("/") else None
 
     def _prefix(self, upload: Upload) -> str:
         is_existing = upload.bucket == self.settings.existing_bucket
@@ -85,7 +88,7 @@ class Parser:
 
     def _result_key(self, upload: Upload, opened: OpenUpload, config: Config, read_at: int) -> str:
         """Derived from all that the result depends on, so that a result never has to be overwritten."""
-        content = storage.short_hash(opened.etag, sorted(opened.metadata.items()))
+        content = storage.content_id(opened.etag, opened.metadata)
         prefix = storage.results_prefix(storage.upload_id(upload.bucket, upload.key), content)
         if upload.backfill and not upload.force and (earlier := self.objects.newest(prefix)):
             return earlier

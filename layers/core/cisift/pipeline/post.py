@@ -14,9 +14,10 @@ from cisift.pipeline.documents import Documents
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.pointers import ReportPointer
 from cisift.pipeline.ports import Destination, Objects, Queue, Telemetry, Webhooks
+from cisift.pipeline.report_links import ReportLinks
 from cisift.pipeline.settings import PostSettings
 from cisift.pipeline.stored_config import read_config
-from cisift.pipeline.stored_reports import read_report, report_url
+from cisift.pipeline.stored_reports import read_report
 from cisift.present.chat import Refused
 
 
@@ -27,6 +28,7 @@ class Poster:
     documents: Documents
     history: HistoryStore
     webhooks: Webhooks
+    links: ReportLinks
     reports: Queue
     failures: Queue
     telemetry: Telemetry
@@ -85,7 +87,7 @@ class Poster:
             run=pointer.run,
             report=report,
             revision=revision,
-            report_url=report_url(pointer.run, config, self.settings.bucket_name, self.settings.aws_region),
+            report_url=self.links.of_run(pointer.run, config),
             config=config,
             route=route,
             destination=destinations[route.name],

@@ -53,3 +53,11 @@ class PostSettings(_HistorySettings):
     webhook_secret_arn: str
     webhook_kind: str
     aws_region: str
+    viewer_url: str = ""  # blank in a stack without the viewer
+    viewer_key_arn: str = ""
+    viewer_link_days: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ViewerSettings(_Settings):
+    viewer_key_arn: str

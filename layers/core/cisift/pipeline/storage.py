@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+from collections.abc import Mapping
 
 from cisift.pipeline.ports import Key
 
@@ -28,6 +29,10 @@ def safe_name(text: str) -> str:
 
 def upload_id(bucket: str, key: str) -> str:
     return short_hash(bucket, key)
+
+
+def content_id(etag: str, metadata: Mapping[str, str]) -> str:
+    return short_hash(etag, sorted(metadata.items()))
 
 
 def results_prefix(upload: str, content: str) -> str:
