@@ -12,6 +12,7 @@ from cisift.find.tests.reports import xml_text
 from cisift.judge.report import build_report, merge
 from cisift.model.config import Config
 from cisift.read.archive import Source
+from tests.read.archive.packing import tar
 
 FOLDER = Path(__file__).parents[2] / "fixtures" / "reports"
 # Passed, failed, skipped and flaky; then the first test's name, its reason, and a part of the line that shows it.
@@ -22,7 +23,7 @@ EXPECTED = {
     "xunit.xml": ((1, 1, 1, 0), "CartTests.Rounds(price: 9.5)", "no rate for €", "<message>"),
     "ctrf.json": ((2, 1, 0, 1), "rounds", "9", "{"),
     "mocha.json": ((1, 2, 1, 1), "cart rounds", "9 !== 10", "{"),
-    "playwright.json": ((2, 1, 0, 1), "cart › rounds", "9", "{"),
+    "playwright.json": ((2, 1, 0, 1), "cart › rounds [firefox]", "9", "{"),
 }
 each_file = pytest.mark.parametrize("file", EXPECTED)
 
@@ -50,6 +51,7 @@ def test_counts_and_first_failure(file):
     first, evidence = found.findings[0], found.findings[0].evidence[0]
     assert name in first.title
     assert reason in first.title
+    assert file.endswith(".json") or str(first.location).endswith("tests/CartTests.cs:15")
     assert shown in text_of(file).split("\n")[evidence.first_line - 1]
     assert text_of(file).encode()[: evidence.offset].count(b"\n") + 1 == evidence.first_line
 
@@ -142,3 +144,39 @@ def test_input_past_a_limit_is_refused_with_a_note(text, limit):
 @pytest.mark.parametrize("text", ['<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>', '{"results": {"rows": []}}'])
 def test_a_file_that_only_starts_alike_is_no_report(text):
     assert report(text).coverage.records == 1
+
+
+def junit(*cases):
+    return f"<testsuite>{''.join(cases)}</testsuite>".encode()
+
+
+@pytest.mark.parametrize(("other", "repeats"), [("Ships", True), ("Pays", False)])
+def test_one_run_in_two_formats_counts_once(other, repeats):
+    rounds = '<testcase name="Rounds(9.5)"><failure message="no rate"/></testcase>'
+    files = {
+        "xunit.xml": text_of("xunit.xml").encode(),
+        "z.xml": junit('<testcase name="Adds"/>', f'<testcase name="{other}"><skipped/></testcase>', rounds),
+    }
+    found = report(tar(files))
+    assert found.tests.total == (3 if repeats else 6)
+    assert [member.note for member in found.coverage.members if member.note] == ["repeats z.xml"] * repeats
+
+
+def test_a_retry_in_another_file():
+    passed = text_of("results.trx").replace('"Failed"', '"Passed"')
+    found = report(tar({"a/results.trx": text_of("results.trx").encode(), "retry-1/results.trx": passed.encode()}))
+    assert (found.run.outcome, found.tests.failed, found.tests.flaky) == ("passed", 0, 1)
+
+
+def test_two_tests_of_one_name_fail_for_two_reasons():
+    tests = [{"name": "renders", "status": "failed", "message": message} for message in ("no theme", "no items")]
+    found = report(json.dumps({"results": {"tool": {}, "tests": tests}}))
+    assert {finding.title for finding in found.findings} == {"renders: no theme", "renders: no items"}
+
+
+def test_real_reports_give_their_labelled_counts(corpus):
+    folder = corpus("reports")
+    for case in map(json.loads, (folder / "cases.jsonl").read_text().splitlines()):
+        counts = report((folder / case["log"]).read_bytes()).tests
+        found = {"passed": counts.passed + counts.flaky, "failed": counts.failed, "skipped": counts.skipped}
+        assert found == case["tests"], case["log"]

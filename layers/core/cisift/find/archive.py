@@ -9,7 +9,7 @@ from cisift.find.member import read_log
 from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
-from cisift.find.tests.reports import read_report, report_format
+from cisift.find.tests.reports import Reports, report_format
 from cisift.find.tests.reports.unreadable import doubt_about
 from cisift.find.tests.settle import settle_tests
 from cisift.find.verdict import outcome_of_tests
@@ -37,7 +37,7 @@ def analyze(
     `uploaded` is what the upload's metadata and key say of the run.
     """
     limits, user_rules = config.limits, RuleSet(config.rules)
-    walk, run = Walk(sources, limits, out_of_time), RunReader()
+    walk, run, reports = Walk(sources, limits, out_of_time), RunReader(), Reports()
     merger = Merger(limits)
     for member in walk:
         ci_reader = run.open(member)
@@ -47,14 +47,14 @@ def analyze(
         elif is_code_owners(member):
             merger.add(member.name, Result(code_owners=read_code_owners(member)))
         elif format_name := report_format(member.name, member.head):
-            merger.add(member.name, read_report(member, format_name))
+            merger.add(member.name, reports.read(member, format_name))
         else:
             if doubt := doubt_about(member.name, member.head):
                 merger.add(member.name, Result(doubts=[doubt]))
             for result in read_log(member, ci_reader, user_rules, limits):
                 merger.add(member.name, result)
 
-    notes = run.superseded()
+    notes = run.superseded() | reports.superseded()
     repeats = merger.take_back(list(notes))
     members = [
         MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage

@@ -1,9 +1,11 @@
 """Collects what one member says about tests. Every runner and report format reads into this."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
+from zlib import crc32
 
 from cisift.find.ci.step import Step
 from cisift.find.tests.attempts import FIRST, SUPERSEDED, attempt_of
@@ -21,6 +23,7 @@ V = TypeVar("V")
 MOST_FAILURES = 20_000  # any more are only counted
 _FULLY_SHOWN = 50  # later failures keep only their most telling lines
 _MOST_REMARKS = 20
+_LAST_WORD = re.compile(r"(?s)\A(?:[^(\[]*[^\w(\[])?(\w+).*")  # "Rounds", of Shop.CartTests.Rounds(9.5)
 
 
 class Capped(dict[K, V]):
@@ -50,6 +53,7 @@ class TestCollector:
         self.counts = TestCounts()
         self.suite_verdict: tuple[str, int] | None = None  # Ginkgo's and its line, which `go test` then repeats
         self.attempt = FIRST if source == "console" else attempt_of(coverage.name)
+        self.names = 0  # a hash of its tests' names, the same in any order and any format
         self._source = source
         self._found = Result()
         self._failures: list[Failure] = []
@@ -59,6 +63,10 @@ class TestCollector:
 
     def count(self, *, passed: int = 0, failed: int = 0, skipped: int = 0, flaky: int = 0) -> None:
         self.counts += TestCounts(max(passed, 0), max(failed, 0), max(skipped, 0), max(flaky, 0))
+
+    def note_name(self, name: str) -> None:
+        """Only its last word counts, since formats differ in how much of the class and the arguments they give."""
+        self.names += crc32(_LAST_WORD.sub(r"\1", name[:300], 1).encode(errors="replace"))
 
     def has_room(self) -> bool:
         """Whether it is still worth keeping the text of a failure."""

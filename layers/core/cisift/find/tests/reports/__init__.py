@@ -34,9 +34,29 @@ def report_format(name: str, head: bytes) -> str | None:
     return found.lastgroup if found else None
 
 
-def read_report(member: Member, format_name: str) -> Result:
-    from cisift.find.tests.collector import TestCollector  # most members are no reports, and need none of this
+class Reports:
+    """Reads the reports of one archive. A runner that is asked for several formats writes each test in all of them."""
 
-    tests = TestCollector(member.coverage, "report")
-    import_module(f"{__name__}.{format_name}").read(member.chunks(), tests)
-    return tests.result()
+    def __init__(self) -> None:
+        self._alike: dict[tuple[int, int, int], dict[str, list[str]]] = {}  # members by what they say, and by format
+
+    def read(self, member: Member, format_name: str) -> Result:
+        from cisift.find.tests.collector import TestCollector  # most members are no reports, and need none of this
+
+        tests = TestCollector(member.coverage, "report")
+        import_module(f"{__name__}.{format_name}").read(member.chunks(), tests)
+        result = tests.result()
+        if tests.names and member.coverage.complete:
+            failures = sum(not candidate.flaky for candidate in result.candidates)
+            formats = self._alike.setdefault((tests.names, tests.counts.total, failures), {})
+            formats.setdefault(format_name, []).append(member.name)
+        return result
+
+    def superseded(self) -> dict[str, str]:
+        """The reports that repeat one in an earlier of the `FORMATS`; each with a note."""
+        notes: dict[str, str] = {}
+        for formats in self._alike.values():
+            kept, *others = (sorted(formats[name]) for name in FORMATS if name in formats)
+            for members in others:
+                notes |= {member: f"repeats {original}" for member, original in zip(members, kept, strict=False)}
+        return notes

@@ -39,7 +39,13 @@ class Item:
         """Texts from within it, as lines. JSON has all of a text on one line."""
         joined = "\n".join(text for text in texts if text and isinstance(text, str))
         lines = undecorate(joined.encode()).decode(errors="replace").split("\n", _MOST_LINES)[:_MOST_LINES]
-        return [Line(self.place.number, self.place.offset, shorten(line.rstrip(), LINE_CHARS)) for line in lines]
+        return [
+            Line(self.place.number, self.place.offset, shorten(line.rstrip(), LINE_CHARS)) for line in lines if joined
+        ]
+
+    def error_lines(self, error: object) -> list[Line]:
+        """Of a JavaScript error, whose stack starts with its message."""
+        return self.lines(error.get("stack") or error.get("message")) if isinstance(error, dict) else []
 
 
 def objects(value: object) -> list[dict[str, Any]]:

@@ -4,26 +4,23 @@ from collections.abc import Iterable
 
 from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.reports import FORMATS
-from cisift.find.tests.reports.cases import Verdict, count, dotnet_name, failure, period
+from cisift.find.tests.reports.cases import Cases, Verdict, dotnet_name, period
 from cisift.find.tests.reports.xml_elements import Element, elements
 
 
 def read(chunks: Iterable[bytes], tests: TestCollector) -> None:
+    cases = Cases(tests)
     for element in elements(chunks, tests, FORMATS["nunit"], {"test-suite", "test-case"}, {"message", "stack-trace"}):
-        verdict = _verdict(element)
+        name, lines = element.get("fullname") or element.get("name"), element.lines("message", "stack-trace")
         if element.tag == "test-case":
-            is_described = count(tests, verdict)
-        elif is_described := _failed_by_itself(element):
-            tests.runner_failed("a suite failed outside its tests")
-        if is_described:
-            name = dotnet_name(element.get("classname"), element.get("fullname") or element.get("name"))
-            failed = failure(tests, name, element.place, element.lines("message", "stack-trace"))
-            failed.period = period(element.get("start-time"), element.get("end-time"))
-            tests.add(failed)
-        if element.parent and (
-            element.has_failures or is_described or (verdict, element.tag) == ("failed", "test-case")
-        ):
-            element.parent.has_failures = True
+            verdict, time = _verdict(element), period(element.get("start-time"), element.get("end-time"))
+            cases.add(dotnet_name(element.get("classname"), name), verdict, element.place, lines, time)
+            element.has_failures = verdict == "failed"
+        elif _failed_by_itself(element):
+            cases.add_error(element.get("name") or name, element.place, lines)
+            element.has_failures = True
+        if element.parent:
+            element.parent.has_failures |= element.has_failures
 
 
 def _verdict(element: Element) -> Verdict:

@@ -53,6 +53,7 @@ class Tally:
             self._tests.add(Failure(name, _explain(self._tests, case), is_counted=False))
             return
         self.cases += 1
+        self._tests.note_name(attributes.get("name", ""))
         if verdict == "passed" and "name" not in attributes and _is_pytest(case):
             self._tests.session_started("pytest")  # this is the test in which it was interrupted
             return
