@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from cisift.model.report import Elsewhere, Finding, Fixed, PastRun, Report, Seen, Tie
-from cisift.model.result import Coverage, Evidence, MemberCoverage, Period, TestCounts
+from cisift.model.report import Elsewhere, Finding, Fixed, PastRun, Report, RunMark, Seen, Tie
+from cisift.model.result import Coverage, Evidence, Location, MemberCoverage, Period, TestCounts
 from cisift.model.run import Run
 
 START = 1_793_629_000.0
@@ -139,6 +139,10 @@ def filled_with(text, *, findings=7, url=None, outcome="failed"):
             owner=text,
             link=url,
             why=[text],
+            step=text,
+            location=Location(text, 3),
+            blame=("change", "default_branch")[number % 2],
+            broken_since=RunMark(text, text) if number % 2 else None,
         )
 
     filled = report(
@@ -147,9 +151,10 @@ def filled_with(text, *, findings=7, url=None, outcome="failed"):
         members=[MemberCoverage(text, 5, 1, text, complete=False)] * 3,
         fixed=[Fixed("v1-0000000100000000", "test", text)] * 4,
         url=url,
-        **dict.fromkeys(("job", "id", "branch", "commit", "pull_request", "finished_at"), text),
+        **dict.fromkeys(("job", "id", "branch", "commit", "pull_request", "finished_at", "author"), text),
+        **dict.fromkeys(("outcome_reason", "started_at"), text),
     )
-    return replace(filled, warnings=[text] * 3)
+    return replace(filled, warnings=[text] * 3, blame="change", default_branch=text, last_pass=RunMark(text, text))
 
 
 # Each is active somewhere. Every mention names "victim" or a group, and every address is at evil.example.

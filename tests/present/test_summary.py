@@ -24,7 +24,7 @@ def test_a_typical_failure_has_verdict_causes_and_what_was_read():
     assert (test.label, test.fingerprint) == ("NEW", "v1-5be0c1a7")
     assert test.quote[-1] == "E   AssertionError: expected 200, got 503"
     assert (stall.quote, stall.notes) == ([], ["Logged while test_refund_is_booked ran"])
-    assert stall.facts[0] == "2 waits of up to 2 m 51 s"
+    assert stall.facts[0] == "2 waits of up to 2 m 51 s (the longest from 14:21:20 UTC)"
     assert error.label == "3 runs in a row"
     assert error.notes == ["Since run 8839 (a1b2c3d); the last pass before it was run 8838"]
     assert error.facts == [
@@ -75,7 +75,7 @@ RETRIED = Flakiness("retry", 1, 1)
     ("made", "said"),
     [
         (report(finding(1), outcome="unknown"), "Nothing in the upload says how the run ended."),
-        (report(finding(1), outcome="unknown", parts=3, archives=2), "Only 2 of the run's 3 parts arrived so far."),
+        (report(finding(1), outcome="unknown", parts=3, archives=2), "1 of the run's 3 parts has not arrived so far."),
         (report(outcome="unknown", members=[]), "Nothing could be read: the upload is empty."),
         (report(members=[BINARY]), "Nothing could be read: core.bin (binary)."),
         (report(), "No cause found in the logs that were read."),
@@ -151,12 +151,12 @@ def test_test_counts(tests, said):
         (
             {"status": "recurring", "elsewhere": Elsewhere(True, ["7"], 4, 10)},
             "RECURRING",
-            ["Probably not this change: also on the default branch (4 of its last 10 runs) and on pull request 7"],
+            ["Also seen on the default branch (4 of its last 10 runs) and on pull request 7"],
         ),
         (
             {"status": "new", "elsewhere": Elsewhere(False, [], 0, 10)},
             "NEW",
-            ["Only on this pull request: not in the default branch's last 10 runs"],
+            ["Only on this pull request: not in the last 10 runs of the default branch"],
         ),
         ({"elsewhere": Elsewhere(False)}, "TEST", []),
         ({"status": "regressed", "seen": Seen(2, 9, "31")}, "REGRESSED", ["Back after a pass; first seen in run 31"]),

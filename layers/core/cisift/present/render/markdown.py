@@ -28,13 +28,14 @@ def render(report: Report) -> str:
 def _document(report: Report, detailed: int, listed: int) -> str:
     summary = summarize_report(report)
     unfolded = [finding for finding in report.findings if not finding.folded]
-    folded = [finding for finding in report.findings if finding.folded]
+    folded = run.set_aside(report.findings)
     noted = sorted((member for member in report.coverage.members if member.note), key=lambda member: member.complete)
     shown, others = unfolded[:detailed], unfolded[detailed:]
     files = [f"{_code(name(member.name))}: {_prose(sentence(member.note or ''))}" for member in noted[:listed]]
     blocks = [
         f"## {_MARKS[summary.tone]} {_prose(summary.headline)}",
         _prose(SEPARATOR.join(summary.facts)),
+        f"**{_prose(summary.blame)}**" if summary.blame else "",
         "\n>\n".join(f"> {_prose(note)}" for note in summary.notes),
         *(_finding(finding, report, shown) for finding in shown),
         _collapsed(run.left_out(others), [_brief(finding, report) for finding in others[:listed]], len(others)),

@@ -5,9 +5,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from cisift.model.report import Finding, Report
-from cisift.present.render.columns import columns, cut, wrap
+from cisift.present.render.columns import columns, wrap
 from cisift.present.summary import SEPARATOR, run
-from cisift.present.summary.finding import describe, kind_label, status_label
+from cisift.present.summary.blame import blame_sentence
+from cisift.present.summary.finding import describe, kind_label, same_cause, status_label
+from cisift.present.summary.links import commits_url
 from cisift.present.summary.plain import inert, name, sentence
 from cisift.present.summary.quote import key_line
 
@@ -32,7 +34,7 @@ class _Plan(NamedTuple):
     caveat_rows: int = 3
 
 
-_EVERYTHING = _Plan(10, 3, 1 << 30, 1 << 30)
+_EVERYTHING = _Plan(10, 3, 1 << 30, 1 << 30, caveat_rows=10)
 # The first that fits the screen is used.
 _PLANS = (
     _Plan(10, 6, 12, 12),
@@ -43,7 +45,7 @@ _PLANS = (
     _Plan(10, 0, 3, 10, spaced=False),
     _Plan(8, 0, 3, 6, spaced=False),
     _Plan(6, 0, 1, 5),
-    _Plan(3, 0, 1, 1, spaced=False, caveat_rows=1),
+    _Plan(2, 0, 1, 1, spaced=False, caveat_rows=1),
 )
 
 
@@ -92,15 +94,17 @@ class _Screen:
         else:
             lines = [self._paint(line, style) for line in wrap(headline, self.width)]
             lines += self._wrapped(facts, "  ", most=2) if facts else []
-        for caveat in run.caveats(report):
+        if blame := blame_sentence(report):
+            lines += self._wrapped(blame, "  ", _BOLD, most=max(caveat_rows, 2))
+        for caveat in run.caveats(report, warnings=None) if self.show_all else run.caveats(report):
             lines += self._wrapped(caveat, "  ", most=caveat_rows)
-        for fix in run.fixes(report):
-            lines += self._wrapped(fix, "  ", _GREEN, most=1)
+        for fix in run.fixes(report, most=None) if self.show_all else run.fixes(report):
+            lines += self._wrapped(fix, "  ", _GREEN, most=3 if self.show_all else 1)
         return lines
 
     def _title(self, finding: Finding, most: int) -> list[str]:
         item = describe(finding, self.report, ())
-        status = status_label(finding)
+        status = status_label(finding, self.report)
         room = self.width - len(_INDENT) - columns(item.fingerprint) - 2
         first, *rest = wrap(f"[{status}] {item.title}" if status else item.title, room, most)
         urgent = finding.kind in ("test", "build") or finding.crash
@@ -121,7 +125,10 @@ class _Screen:
             lines += self._wrapped(note, _INDENT, _CYAN, most=2)
         if facts := [*item.facts, *([item.link.url] if item.link else [])]:
             lines += self._facts(facts)
-        return lines + self._explanation(finding)
+        lines += self._explanation(finding)
+        if self.show_all:
+            lines += [line for test in same_cause(finding, self.report) for line in self._title(test, most=3)]
+        return lines
 
     def _facts(self, facts: list[str]) -> list[str]:
         """Break between facts where possible, so that a path or an address stays whole."""
@@ -156,25 +163,25 @@ class _Screen:
 
     def _folded(self) -> list[str]:
         lines: list[str] = []
-        for finding in self.report.findings:
-            if finding.folded:
-                facts = [f"folded: {sentence(finding.reason or 'noise')}", *describe(finding, self.report, ()).facts]
-                lines += self._title(finding, most=3) + self._facts(facts)
-                lines += self._explanation(finding)
+        for finding in run.set_aside(self.report.findings):
+            facts = [f"folded: {sentence(finding.reason or 'noise')}", *describe(finding, self.report, ()).facts]
+            lines += self._title(finding, most=3) + self._facts(facts) + self._explanation(finding)
         return lines
 
     def _noted_members(self) -> list[str]:
         noted = (member for member in self.report.coverage.members if member.note)
-        return [cut(f"{name(member.name, 60)}: {sentence(member.note or '')}", self.width) for member in noted]
+        return [line for each in noted for line in wrap(f"{name(each.name)}: {sentence(each.note or '')}", self.width)]
 
     def _footer(self, left_out: list[Finding]) -> list[str]:
         report = self.report
-        folded = run.folded(report.findings)
-        lines = [line for line in (run.left_out(left_out), folded) if line]
+        lines = [line for line in (run.left_out(left_out), run.folded(report.findings)) if line]
         if lines and not self.show_all:
-            lines[-1] += " (--all lists them)"
+            which = "those within the limit" if any(map(run.is_overflow, report.findings)) else "them"
+            lines[-1] += f" (--all lists {which})"
         lines.append(run.read(report.coverage))
-        return [row for line in lines for row in self._wrapped(line, "", _DIM, most=2)]
+        rows = [row for line in lines for row in self._wrapped(line, "", _DIM, most=2)]
+        commits = commits_url(report)
+        return rows + self._wrapped(f"Since the last pass: {commits}", "", _DIM, most=3) if commits else rows
 
     def _wrapped(self, text: str, indent: str, style: str = "", most: int = 20) -> list[str]:
         return [indent + self._paint(line, style) for line in wrap(text, self.width - len(indent), most)]

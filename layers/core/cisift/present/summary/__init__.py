@@ -2,8 +2,9 @@
 
 from cisift.model.report import Finding, Report
 from cisift.present.summary import run
+from cisift.present.summary.blame import blame_sentence
 from cisift.present.summary.finding import describe
-from cisift.present.summary.links import safe_url
+from cisift.present.summary.links import commits_url, safe_url
 from cisift.present.summary.model import SEPARATOR, Item, Link, Summary, Tone
 from cisift.present.summary.plain import sentence
 
@@ -13,8 +14,8 @@ MOST_FINDINGS = 5
 QUOTED_LINES = 6
 
 _OCCASIONS = {
-    "first": "This is cisift's first message about this job.",
-    "update": "This updates an earlier message: another upload of the run has arrived.",
+    "first": "This is cisift's first message here. It posts when something changes.",
+    "update": "Another upload of this run has arrived.",
 }
 
 
@@ -28,13 +29,18 @@ def summarize_report(report: Report, *, report_url: str | None = None, occasion:
         run.folded(report.findings),
         run.read(report.coverage),
     )
-    links = (("Full report", safe_url(report_url)), ("CI run", safe_url(report.run.url)))
+    links = (
+        ("Full report", safe_url(report_url)),
+        ("CI run", safe_url(report.run.url)),
+        ("Commits since the last pass", commits_url(report)),
+    )
     return Summary(
         tone=run.tone(report),
         subject=run.subject(report.run),
         verdict=run.verdict(report, occasion),
         facts=run.facts(report),
-        notes=[*run.caveats(report), *run.fixes(report)],
+        blame=blame_sentence(report),
+        notes=[*run.caveats(report, occasion), *run.fixes(report)],
         items=[describe(each, report, shown, quoted_lines=_quoted_lines(each, report, shown)) for each in shown],
         footer=[line for line in footer if line],
         links=[Link(label, url) for label, url in links if url],

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from cisift.match.masks import short_fingerprint
 from cisift.model.report import Finding, Report, Seen
-from cisift.model.result import Evidence
+from cisift.model.result import Evidence, Period
+from cisift.present.summary.blame import default_branch, on_default_branch
 from cisift.present.summary.links import safe_url
 from cisift.present.summary.model import Item, Link
-from cisift.present.summary.plain import count, duration, name, sentence, some
+from cisift.present.summary.plain import clock, count, duration, is_date, name, run_name, sentence, some
 from cisift.present.summary.quote import quote
 
 _PREFIX_BYTES = 200
@@ -17,36 +18,69 @@ def describe(finding: Finding, report: Report, shown: Sequence[Finding], *, quot
     """`shown` are the findings that the reader sees beside this one, so that a tie is told only once."""
     link = safe_url(finding.link)
     return Item(
-        label=status_label(finding) or kind_label(finding).upper(),
+        label=status_label(finding, report) or kind_label(finding).upper(),
         title=sentence(finding.title) or "(no title)",
-        fingerprint=name(short_fingerprint(finding.fingerprint), 24),
+        fingerprint=name(short_fingerprint(mute_key(finding, report)), 24),
         quote=quote(finding, quoted_lines),
         notes=[*_ties(finding, report, shown), *history(finding, report)],
-        facts=[*extent(finding), *map(location, finding.evidence[:1]), *ownership(finding)],
+        facts=[*extent(finding), *place(finding), *_place_in_log(finding), *ownership(finding)],
         link=Link("Known issue", link) if link else None,
     )
+
+
+def same_cause(finding: Finding, report: Report) -> list[Finding]:
+    """The other tests that this one stands for."""
+    if finding.kind != "test" or finding.folded:
+        return []
+    return [other for other in report.findings if other.folded_by == "same_cause" and other.cause == finding.cause]
+
+
+def mute_key(finding: Finding, report: Report) -> str:
+    """What `cisift mute` takes to fold all that the finding stands for."""
+    return finding.cause if same_cause(finding, report) else finding.fingerprint
 
 
 def kind_label(finding: Finding) -> str:
     return "crash" if finding.crash and finding.kind == "error" else finding.kind
 
 
-def status_label(finding: Finding) -> str | None:
-    if finding.flaky:
+def status_label(finding: Finding, report: Report) -> str | None:
+    if finding.blame == "default_branch" and not on_default_branch(report):
+        return f"ON {default_branch(report).upper()}"
+    if is_flaky(finding):
         return "FLAKY"
     if finding.status == "recurring" and finding.seen and finding.seen.streak > 1:
         return f"{finding.seen.streak} runs in a row"
     return None if finding.status == "unknown" else finding.status.upper()
 
 
-def location(evidence: Evidence) -> str:
-    # In a log whose records are run together, everything is on line 1.
-    place = (
-        f" at byte {evidence.offset:,}"
-        if evidence.first_line == 1 and evidence.offset > _PREFIX_BYTES
-        else f":{evidence.first_line}"
+def is_flaky(finding: Finding) -> bool:
+    """A test that has flaked before can still fail for a reason that is no flake."""
+    return finding.blame == "flaky" if finding.blame else finding.flaky is not None
+
+
+def place(finding: Finding) -> list[str]:
+    """Where in the code, in which step, and what kind of failure."""
+    known = (
+        name(str(finding.location), 80) if finding.location else None,
+        f"step: {sentence(finding.step, 60)}" if finding.step else None,
+        finding.category if finding.category not in (finding.kind, "other") else None,
     )
-    return name(evidence.member, 60) + place
+    return [fact for fact in known if fact]
+
+
+def _place_in_log(finding: Finding) -> list[str]:
+    if finding.location or not finding.evidence:
+        return []
+    evidence = finding.evidence[0]
+    return [name(evidence.member, 60) + _position(evidence, finding)]
+
+
+def _position(evidence: Evidence, finding: Finding) -> str:
+    if evidence.first_line > 1 or evidence.offset <= _PREFIX_BYTES:
+        return f":{evidence.first_line}"
+    # The whole file is on one line. A test is found there by its name; a record has only its byte.
+    return "" if finding.kind == "test" else f" at byte {evidence.offset:,}"
 
 
 def ownership(finding: Finding) -> list[str]:
@@ -57,7 +91,7 @@ def extent(finding: Finding) -> list[str]:
     """How often it happened and to what."""
     objects = max(finding.subject_count, len(finding.subjects))
     if finding.kind == "test":
-        return [count(objects, "test")] if objects > 1 else []
+        return [count(objects, "test")] if objects > 1 and count(objects, "test") not in finding.title else []
     if finding.kind == "build":
         return []
     text = _waits(finding) if finding.kind == "stall" else count(finding.incidents, "incident")
@@ -75,18 +109,28 @@ def extent(finding: Finding) -> list[str]:
 def _waits(finding: Finding) -> str:
     if finding.seconds is None:
         return count(finding.incidents, "wait")
+    longest = max(finding.periods, key=lambda period: period.end - period.start, default=None)
+    began = _time_of_day(longest)
     if finding.incidents == 1:
-        return f"waited {duration(finding.seconds)}"
-    return f"{finding.incidents:,} waits of up to {duration(finding.seconds)}"
+        return f"waited {duration(finding.seconds)}" + (f" from {began}" if began else "")
+    text = f"{finding.incidents:,} waits of up to {duration(finding.seconds)}"
+    return text + (f" (the longest from {began})" if began else "")
+
+
+def _time_of_day(period: Period | None) -> str | None:
+    if period is None or not is_date(period.start):
+        return None
+    return clock(period.start) + (" UTC" if period.zoned else "")
 
 
 def history(finding: Finding, report: Report) -> list[str]:
-    """Answers, where they are known: is it the infrastructure, is it flaky, is it my change, since when?"""
+    """Answers, where they are known: is it the infrastructure, is it flaky, who else has it, since when?"""
+    told = report.blame == "infrastructure"  # by the run's first sentence
     answers = (
-        "Looks like the infrastructure, not the code" if finding.infrastructure else None,
+        "Looks like the infrastructure, not the code" if finding.infrastructure and not told else None,
         _flakiness(finding),
-        _elsewhere(finding),
-        _since(finding, finding.seen, report) if finding.seen else None,
+        _elsewhere(finding, report),
+        _since(finding, report),
     )
     return [answer for answer in answers if answer]
 
@@ -100,56 +144,48 @@ def _flakiness(finding: Finding) -> str | None:
     return reason + (f"; flaked in {flaky.runs} of the last {flaky.of} runs" if flaky.of > 1 else "")
 
 
-def _elsewhere(finding: Finding) -> str | None:
+def _elsewhere(finding: Finding, report: Report) -> str | None:
+    """Only the blame says whose problem it is: that others have had a failure too does not clear this change."""
     if not (elsewhere := finding.elsewhere) or finding.status in ("usual", "surge"):
         return None
     places = []
-    if elsewhere.on_default_branch:
+    if elsewhere.on_default_branch and not finding.blame:
         runs, of = elsewhere.default_branch_runs, elsewhere.default_branch_of
-        places.append("the default branch" + (f" ({runs} of its last {of} runs)" if of > 1 else ""))
+        places.append(default_branch(report) + (f" ({runs} of its last {of} runs)" if of > 1 else ""))
     if others := elsewhere.pull_requests:
         places.append(f"pull request{'s' if len(others) > 1 else ''} {some(others, len(others), 3)}")
     if places:
-        return f"Probably not this change: also on {' and on '.join(places)}"
-    if not (compared := elsewhere.default_branch_of):
+        return f"Also seen on {' and on '.join(places)}"
+    if finding.blame or not (compared := elsewhere.default_branch_of):
         return None
     recent = "run" if compared == 1 else f"{compared} runs"
-    return f"Only on this pull request: not in the default branch's last {recent}"
+    return f"Only on this pull request: not in the last {recent} of {default_branch(report)}"
 
 
-def _since(finding: Finding, seen: Seen, report: Report) -> str | None:
+def _since(finding: Finding, report: Report) -> str | None:
+    if (mark := finding.broken_since) and not on_default_branch(report):
+        # The run's first sentence has this already, unless its causes broke at different times.
+        alike = all(other.broken_since in (None, mark) for other in report.findings)
+        return None if alike else f"On {default_branch(report)} since {run_name(mark.run_id, mark.commit)}"
     if finding.status == "surge":
         return "Passing runs have it too, but far less of it"
     if finding.status == "usual":
         return None if finding.folded else "Passing runs have it too"
-    last_pass = _run(seen.last_passing_run, seen.last_passing_commit)
-    if seen.streak > 1 and (start := _run(seen.since_run, seen.since_commit)):
+    return _recent_runs(finding, finding.seen, report) if finding.seen else None
+
+
+def _recent_runs(finding: Finding, seen: Seen, report: Report) -> str | None:
+    last_pass = seen.last_passing_run and run_name(seen.last_passing_run, seen.last_passing_commit)
+    if seen.streak > 1 and seen.since_run:
+        start = run_name(seen.since_run, seen.since_commit)
         return f"Since {start}" + (f"; the last pass before it was {last_pass}" if last_pass else "")
     if finding.status == "regressed":
-        return f"Back after a pass; first seen in {_run(seen.first_run, seen.first_commit)}"
+        return f"Back after a pass; first seen in {run_name(seen.first_run, seen.first_commit)}"
     if seen.runs > 1:
-        return f"In {seen.runs} of the last {seen.of} runs, first in {_run(seen.first_run, seen.first_commit)}"
+        return f"In {seen.runs} of the last {seen.of} runs, first in {run_name(seen.first_run, seen.first_commit)}"
     if last_pass and seen.last_passing_commit and report.run.outcome == "failed" and finding.kind in ("test", "build"):
         return f"The last pass was {last_pass}"
     return None
-
-
-def _run(run_id: str | None, commit: str | None) -> str | None:
-    if not run_id:
-        return None
-    return f"run {short_id(run_id)}" + (f" ({short_commit(commit)})" if commit else "")
-
-
-def short_id(run_id: str) -> str:
-    return run_id[:8] if is_digest(run_id) else name(run_id, 40)
-
-
-def short_commit(commit: str) -> str:
-    return commit[:7] if is_digest(commit) else name(commit, 20)
-
-
-def is_digest(text: str) -> bool:
-    return len(text) >= 12 and not text.isdecimal() and not text.lower().strip("0123456789abcdef")
 
 
 def test_name(finding: Finding) -> str:
@@ -174,9 +210,11 @@ def _ties(finding: Finding, report: Report, shown: Sequence[Finding]) -> list[st
             return [f"Logged while {tests} ran"]
         return [f"Names {name(first.subject or 'the same object', 60)}, as {'do' if alike > 1 else 'does'} {tests}"]
     told = {other.fingerprint for other in shown}
-    return [
-        f"{'While it ran' if tie.basis == 'time' else 'Also names ' + name(tie.subject or 'its object', 60)}: "
-        + sentence(known[tie.fingerprint].title, 160)
-        for tie in ties
-        if tie.fingerprint not in told and not known[tie.fingerprint].folded
-    ][:1]
+    untold = (tie for tie in ties if tie.fingerprint not in told and not known[tie.fingerprint].folded)
+    if not (tie := next(untold, None)):
+        return []
+    other = known[tie.fingerprint]
+    overlapping = (p for p in other.periods for own in finding.periods if p.start <= own.end and own.start <= p.end)
+    began = _time_of_day(next(overlapping, None))
+    lead = "While it ran" if tie.basis == "time" else f"Also names {name(tie.subject or 'its object', 60)}"
+    return [lead + (f" ({began})" if began else "") + f": {sentence(other.title, 160)}"]

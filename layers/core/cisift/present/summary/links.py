@@ -2,6 +2,8 @@
 
 import re
 
+from cisift.model.report import Report
+
 LONGEST_URL = 1500
 
 # No user name before the host, which would let "https://ci.example.com@elsewhere" pass for the CI.
@@ -11,6 +13,25 @@ _WEB_ADDRESS = re.compile(
 )
 # Whatever could end a link in HTML, Markdown or Slack's markup, or mention someone.
 _UNSAFE = re.compile(r"[^A-Za-z0-9/?#&=%+,;:._~$-]")
+_COMMIT = re.compile(r"[0-9a-fA-F]{7,64}")
+# A run's address that names its repository, and where that repository compares two commits.
+_COMPARISONS = (
+    (re.compile(r"(.+)/actions/runs/\d"), r"\1/compare/"),  # https://github.com/acme/shop/actions/runs/8841
+    (re.compile(r"(.+)/-/(?:jobs|pipelines)/\d"), r"\1/-/compare/"),  # https://gitlab.com/acme/shop/-/jobs/8841
+    (re.compile(r"https://circleci\.com/gh/([^/]+/[^/]+)/\d"), r"https://github.com/\1/compare/"),
+)
+
+
+def commits_url(report: Report) -> str | None:
+    """The commits since the last pass, where the run's address tells the repository's."""
+    commits = [report.last_pass and report.last_pass.commit, report.run.commit]
+    passed, failed = (commit.lower() if commit and _COMMIT.fullmatch(commit) else "" for commit in commits)
+    if passed.startswith(failed) or failed.startswith(passed):  # the same commit, or one that is not known
+        return None
+    for pattern, address in _COMPARISONS:
+        if match := pattern.match(safe_url(report.run.url) or ""):
+            return safe_url(f"{match.expand(address)}{passed}...{failed}")
+    return None
 
 
 def safe_url(url: str | None) -> str | None:

@@ -20,7 +20,7 @@ class Item:
 
     label: str  # "NEW", "3 runs in a row"; its kind where there is no history
     title: str
-    fingerprint: str  # the short form
+    fingerprint: str  # the short form of what `cisift mute` takes
     quote: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # ties, and what history says
     facts: list[str] = field(default_factory=list)  # how much, where, whose
@@ -33,6 +33,7 @@ class Summary:
     subject: str  # "shop/e2e #8841"
     verdict: str  # "failed"
     facts: list[str] = field(default_factory=list)  # branch, commit, tests
+    blame: str | None = None  # whose problem a failed run is; it comes before all that follows
     notes: list[str] = field(default_factory=list)  # what limits the verdict, and what was fixed
     items: list[Item] = field(default_factory=list)
     footer: list[str] = field(default_factory=list)  # what was left out, folded and read

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 
 # Controls, line separators, bidirectional overrides, lone surrogates and what SQS refuses.
 _ACTIVE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufff9-\ufffb\ufffe\uffff]"
 )
 _CONTROL_PICTURES = 0x2400
+_YEAR_9999 = 253_370_764_800
 
 
 def inert(text: str) -> str:
@@ -68,3 +70,28 @@ def duration(seconds: float) -> str:
     if minutes:
         return f"{minutes} m {rest} s" if rest else f"{minutes} m"
     return f"{rest} s"
+
+
+def is_date(moment: float) -> bool:
+    """Whether seconds since the epoch, as taken from a log, can be a real time."""
+    return 86_400 < moment < _YEAR_9999
+
+
+def clock(moment: float, style: str = "%H:%M:%S") -> str:
+    return datetime.fromtimestamp(moment, UTC).strftime(style)
+
+
+def run_name(run_id: str, commit: str | None) -> str:
+    return f"run {short_id(run_id)}" + (f" ({short_commit(commit)})" if commit else "")
+
+
+def short_id(run_id: str) -> str:
+    return run_id[:8] if is_digest(run_id) else name(run_id, 40)
+
+
+def short_commit(commit: str) -> str:
+    return commit[:7] if is_digest(commit) else name(commit, 20)
+
+
+def is_digest(text: str) -> bool:
+    return len(text) >= 12 and not text.isdecimal() and not text.lower().strip("0123456789abcdef")

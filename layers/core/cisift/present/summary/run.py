@@ -4,12 +4,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from cisift.model.report import Finding, Report
+from cisift.find.overflow import OVERFLOW_FINGERPRINT
+from cisift.model.report import Finding, Fixed, Report
 from cisift.model.result import Coverage, MemberCoverage, TestCounts
 from cisift.model.run import DEFAULT_JOB, Run
-from cisift.present.summary.finding import is_digest, kind_label, short_commit, short_id
+from cisift.present.summary.blame import is_cause
+from cisift.present.summary.finding import kind_label
 from cisift.present.summary.model import Tone
-from cisift.present.summary.plain import count, name, sentence
+from cisift.present.summary.plain import count, is_digest, name, sentence, short_commit, short_id
 
 _NAMED_FAULTS = 2
 _NAMED_FIXES = 3
@@ -19,7 +21,7 @@ _FOLDS = {
     "rule": "of routine noise",
     "mute": "muted",
     "duplicate": "that repeat another finding",
-    "limit": "past the limit on findings",
+    "limit": "of further stalls",
 }
 
 _MANIFEST = re.compile(r"(?:^|/)cisift\.json(?: \(\d+\))?$")
@@ -59,7 +61,7 @@ def facts(report: Report) -> list[str]:
     known = (
         f"pull request {name(run.pull_request, 20)}" if run.pull_request else None,
         name(run.branch, 50) if run.branch else None,
-        short_commit(run.commit) if run.commit else None,
+        f"{short_commit(run.commit or '')} {f'by {name(run.author, 40)}' if run.author else ''}".strip(),
         _tests(report.tests, run) if report.tests else None,
         f"{report.failed_in_a_row} failures in a row" if report.failed_in_a_row > 1 else None,
     )
@@ -79,24 +81,28 @@ def _tests(tests: TestCounts, run: Run) -> str | None:
     return text + (f", {tests.flaky:,} flaky" if tests.flaky else "")
 
 
-def caveats(report: Report) -> list[str]:
+def caveats(report: Report, occasion: str | None = None, *, warnings: int | None = _WARNINGS) -> list[str]:
     """What the reader must know before trusting the verdict and the findings."""
-    return [*_gaps(report), *(sentence(warning) for warning in report.warnings[:_WARNINGS])]
+    return [*_gaps(report, occasion), *(sentence(warning) for warning in report.warnings[:warnings])]
 
 
-def _gaps(report: Report) -> list[str]:
+def _gaps(report: Report, occasion: str | None) -> list[str]:
     run = report.run
-    awaited = run.parts is not None and run.archives < run.parts
-    notes = [f"Only {run.archives:,} of the run's {run.parts:,} parts arrived so far."] if awaited else []
+    notes = []
+    if (awaited := (run.parts or 0) - run.archives) > 0:
+        fate = "never came" if occasion == "overdue" else f"{'has' if awaited == 1 else 'have'} not arrived so far"
+        notes.append(f"{awaited:,} of the run's {run.parts:,} parts {fate}.")
     if nothing_read(report):
         noted = [member for member in report.coverage.members if member.note]
         noted.sort(key=lambda member: member.complete)
         return [*notes, f"Nothing could be read: {_faults(noted) or 'the upload is empty'}."]
-    if run.outcome == "unknown" and not awaited:
-        notes.append("Nothing in the upload says how the run ended.")
+    if run.outcome == "unknown" and not notes:
+        notes.append(_as_sentence(run.outcome_reason or "nothing in the upload says how the run ended"))
+    elif run.outcome != "unknown" and run.outcome_reason:
+        notes.append(_as_sentence(run.outcome_reason))
     if run.outcome == "unknown" and not report.findings:
         notes.append("No failure, error record or stall was found.")
-    if run.outcome == "failed" and (missing := _missing_cause(report.findings)):
+    if run.outcome == "failed" and (missing := _missing_cause(report)):
         notes.append(missing)
     if report.unreadable_archives and run.archives > 1:  # for a single one, the next note says it all
         notes.append(f"{report.unreadable_archives:,} of the run's {run.archives:,} uploads could not be read in full.")
@@ -106,14 +112,18 @@ def _gaps(report: Report) -> list[str]:
     return notes
 
 
-def _missing_cause(findings: Sequence[Finding]) -> str | None:
-    causes = [
-        finding
-        for finding in findings
-        if finding.crash
-        or (finding.kind == "build" and not finding.inconclusive)
-        or (finding.kind == "test" and not _passed_on_retry(finding))
-    ]
+def _as_sentence(reason: str) -> str:
+    text = sentence(reason).removesuffix(".")
+    # A reason may open with a file's or a test's name, which has to stay as it is.
+    opens_with_a_word = text.partition(" ")[0].isalpha()
+    return (text[0].upper() + text[1:] if opens_with_a_word else text) + "."
+
+
+def _missing_cause(report: Report) -> str | None:
+    if report.blame == "muted":
+        return "Every cause found is muted."
+    findings = report.findings
+    causes = [finding for finding in findings if is_cause(finding) and not finding.inconclusive]
     if any(not finding.folded for finding in causes):
         return None
     if causes:
@@ -125,10 +135,6 @@ def _missing_cause(findings: Sequence[Finding]) -> str | None:
     return "No cause found in the logs that were read."
 
 
-def _passed_on_retry(finding: Finding) -> bool:
-    return finding.flaky is not None and finding.flaky.reason == "retry" and finding.flaky.in_this_run
-
-
 def _faults(members: Sequence[MemberCoverage]) -> str:
     named = [
         f"{name(member.name, 50)} ({sentence(member.note or 'not read to its end', 140)})"
@@ -138,11 +144,18 @@ def _faults(members: Sequence[MemberCoverage]) -> str:
     return ", ".join(named) + (f" and {count(rest, 'more file')}" if rest else "")
 
 
-def fixes(report: Report) -> list[str]:
-    lines = [f"Fixed: {sentence(fixed.title, 200)}" for fixed in report.fixed[:_NAMED_FIXES]]
-    if rest := len(report.fixed) - len(lines):
-        lines.append(f"Fixed: {count(rest, 'more cause')}")
+def fixes(report: Report, most: int | None = _NAMED_FIXES) -> list[str]:
+    lines = []
+    for label, flaky in (("Fixed", False), ("Flaky", True)):
+        causes = [cause for cause in report.fixed if cause.flaky == flaky]
+        lines += [f"{label}: {_gone(cause)}" for cause in causes[:most]]
+        if rest := len(causes) - len(causes[:most]):
+            lines.append(f"{label}: {count(rest, 'more cause')}")
     return lines
+
+
+def _gone(cause: Fixed) -> str:
+    return sentence(cause.title, 200) + (" (the same commit passed this time)" if cause.flaky else "")
 
 
 def left_out(findings: Sequence[Finding]) -> str | None:
@@ -155,11 +168,21 @@ def left_out(findings: Sequence[Finding]) -> str | None:
     )
 
 
+def set_aside(findings: Sequence[Finding]) -> list[Finding]:
+    """The folded findings, without the tests that another one stands for: those are failures, not noise."""
+    return [finding for finding in findings if finding.folded and finding.folded_by != "same_cause"]
+
+
+def is_overflow(finding: Finding) -> bool:
+    """It only counts the causes that the report has no room for."""
+    return finding.fingerprint == OVERFLOW_FINGERPRINT
+
+
 def folded(findings: Sequence[Finding]) -> str | None:
     incidents: Counter[str] = Counter()
-    for finding in findings:
-        if finding.folded:
-            incidents[_FOLDS.get(finding.folded_by or "", "judged to be noise")] += finding.incidents
+    for finding in set_aside(findings):
+        why = _FOLDS.get(finding.folded_by or "", "judged to be noise")
+        incidents["past the limit on findings" if is_overflow(finding) else why] += finding.incidents
     if not incidents:
         return None
     (why, most), *others = incidents.most_common()

@@ -6,8 +6,8 @@ from cisift.model.report import Finding, Report, Seen
 from cisift.present.render.html.elements import Content, Html, outside_link, tag
 from cisift.present.render.html.evidence import evidence_figure
 from cisift.present.summary import SEPARATOR
-from cisift.present.summary.finding import describe, extent, kind_label, ownership, short_id, status_label
-from cisift.present.summary.plain import clip, count, name, sentence
+from cisift.present.summary.finding import describe, extent, kind_label, ownership, status_label
+from cisift.present.summary.plain import clip, count, name, sentence, short_id
 from cisift.present.summary.stitch import stitched
 
 _LEADING = 30  # later findings get one piece of evidence, which keeps the page small
@@ -25,7 +25,7 @@ def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened
     """`numbers` gives each fingerprint its place in the report, from 1."""
     number = numbers[finding.fingerprint]
     item = describe(finding, report, report.findings)
-    status = status_label(finding)
+    status = status_label(finding, report)
     facts = [*extent(finding), *ownership(finding), *([sentence(finding.reason)] if finding.reason else [])]
     heading = tag(
         "span.heading",
