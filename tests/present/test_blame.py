@@ -41,6 +41,8 @@ def blamed(*causes, **run):
         ),
         ([ON_MAIN], BRANCH, f"Probably not this change: the cause is broken on trunk too, {SINCE}."),
         ([ON_MAIN, NEW | {"kind": "error"}], {}, f"Still broken: the cause has been on trunk {SINCE}."),
+        ([ON_MAIN | {"broken_since": None}], BRANCH, "Probably not this change: the cause is on trunk too."),
+        ([ON_MAIN | {"broken_since": None}], MAIN, "Probably not this change: the cause was in the run before too."),
         ([OUTAGE], MAIN, "Probably the infrastructure, not the code: another try may pass."),
         ([FLAKE], MAIN, "Probably a flake: this failure has gone away before with no change to the code."),
         ([UNKNOWN | {"inconclusive": True}], MAIN, "Cannot tell whose problem it is."),

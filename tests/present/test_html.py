@@ -1,15 +1,19 @@
 """The HTML report, as text and in Chromium."""
 
 import re
+import shlex
 import shutil
+from dataclasses import replace
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+from cisift.cli import _parser
+from cisift.model.report import Tie
 from cisift.model.result import MemberCoverage, Period
 from cisift.present.render.html import render
 from tests.present.markup_checks import CONTROL
-from tests.present.reports import ACTIVE, START, evidence, filled_with, finding, report, typical
+from tests.present.reports import ACTIVE, ERROR, STALL, START, evidence, filled_with, finding, report, typical
 
 HOSTILE = filled_with(
     " ".join(sorted(ACTIVE, key=lambda text: "alert" not in text)), url='https://ci.example.com/"><b>'
@@ -52,8 +56,22 @@ def test_lines_that_are_not_the_files_own_are_not_numbered():
     assert re.findall(r">(\d*)</span><samp>", render(report(finding(1, evidence=[decoded])))) == ["7", "", ""]
 
 
+def test_blank_lines_of_context_keep_the_numbers_true():
+    piece = evidence("boom", line=10, before="eight\n", after="\ntwelve")
+    rows = re.findall(r">(\d+)</span><samp>(\w*)", render(report(finding(1, evidence=[piece]))))
+    assert rows == [("8", "eight"), ("9", ""), ("10", "boom"), ("11", ""), ("12", "twelve")]
+
+
+def test_a_tied_test_stays_on_the_timeline_behind_many_others():
+    tests = [finding(number, "test", periods=[Period(START + number, START + 40)]) for number in range(30)]
+    tests[-1] = replace(tests[-1], ties=[Tie(STALL, "time")])
+    timeline = render(report(*tests)).partition('id="timeline"')[2].partition("</section>")[0]
+    assert timeline.count('class="lane test"') == 7
+    assert "cause number 29" in timeline
+
+
 def test_control_characters_are_replaced():
-    assert not CONTROL.search(render(HOSTILE))
+    assert not CONTROL.search(render(HOSTILE).replace("\t", ""))
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +89,7 @@ def show(browser, tmp_path):
     context = browser.new_context(offline=True)
     events = []
 
-    def show(html, width=1100, scheme="light"):
+    def show(html, width=1100, scheme="light", anchor=""):
         (tmp_path / "report.html").write_text(html, encoding="utf-8")
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
@@ -79,7 +97,7 @@ def show(browser, tmp_path):
         page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
         page.on("dialog", lambda dialog: (events.append("a script ran"), dialog.dismiss()))
-        page.goto((tmp_path / "report.html").as_uri())
+        page.goto((tmp_path / "report.html").as_uri() + anchor)
         return page
 
     show.events = events
@@ -99,7 +117,7 @@ def test_the_first_screen_has_the_verdict_and_the_numbered_evidence(show):
     assert key.text_content() == "90E   AssertionError: expected 200, got 503"
     assert key.bounding_box()["y"] < 800
     assert page.locator("#top .context").first.text_content().startswith("87def test_refund")
-    assert page.locator("#finding-3 .runs .mark").count() == 3
+    assert page.locator(f".finding:has(#{ERROR}) .runs .mark").count() == 3
     assert "write conflict" in page.locator("#folded").inner_text()
     assert "an image" in page.locator("#coverage").inner_text()
 
@@ -110,12 +128,59 @@ def test_the_timeline_shows_the_stall_around_the_test(show):
     assert stall["x"] < test["x"] < test["x"] + test["width"] < stall["x"] + stall["width"] < later["x"]
 
 
+def test_a_link_by_fingerprint_opens_its_card_even_inside_a_closed_list(show):
+    alike = [finding(number, "test", folded=True, folded_by="same_cause") for number in range(2, 60)]
+    page = show(render(report(finding(1, "test"), *alike)), anchor=f"#{alike[30].fingerprint}")
+    card = page.locator(".finding:has(> :target)")
+    assert card.locator("samp").inner_text() == "line of cause 32"
+    assert 0 <= card.bounding_box()["y"] < card.locator("samp").bounding_box()["y"] < 800
+    assert page.locator("#folded").count() == 0
+
+
+@pytest.mark.parametrize("job", ["shop/e2e", "unit (3.12) $(reboot) 'x'", "-n"])
+def test_the_mute_command_is_one_that_a_shell_and_the_command_take(show, job):
+    command = show(render(report(finding(1), job=job))).locator(".command")
+    command.click()
+    program, *words = shlex.split(command.page.evaluate("getSelection().toString()"))
+    arguments = _parser("mute").parse_args(words)
+    assert (program, arguments.job, arguments.fingerprint) == ("cisift", job, "v1-00000001")
+
+
+def test_copied_evidence_has_its_tabs_and_no_line_numbers(show):
+    logged = "all:\n\tcc -o\tshop\n  done"
+    page = show(render(report(finding(1, evidence=[evidence(logged)]))))
+    page.locator("#top .lines").select_text()
+    assert page.evaluate("getSelection().toString()").strip("\n") == logged
+
+
+def test_the_highlighted_line_of_a_long_block_is_on_a_phones_first_screen(show):
+    lines = [f"compiling unit {number} " + "with many flags " * 9 for number in range(300)]
+    lines[200] = "fatal: volume quota exceeded"
+    page = show(render(report(finding(1, title=lines[200], evidence=[evidence("\n".join(lines))]))), width=375)
+    assert page.locator(".key").inner_text().endswith(lines[200])
+    assert page.locator(".key").bounding_box()["y"] < 600
+    open_all(page)
+    assert page.locator("samp:visible").count() == 300
+
+
+def test_times_runs_and_every_object_can_be_read_without_a_mouse(show):
+    made = typical()
+    made.findings[2].subjects = [f"shop/cart-{number}" for number in range(30)]
+    page = show(render(made))
+    assert "14:21:20 – 14:29:20" in page.locator("#timeline").inner_text()
+    card = page.locator(f".finding:has(#{ERROR})")
+    assert all(words in card.inner_text() for words in ("8839 ×40", "had this finding", "14:16:40 UTC"))
+    assert "shop/cart-29" not in card.inner_text()
+    card.get_by_text("and 26 more").click()
+    assert "shop/cart-29" in card.inner_text()
+
+
 def test_log_text_adds_no_element_and_no_link(show):
     page = show(render(HOSTILE))
     assert page.locator("script, img, b, at, body style").count() == 0
     targets = page.eval_on_selector_all("a:not([href^='#'])", "links => links.map(link => link.href)")
     assert set(targets) == {"https://ci.example.com/%22%3E%3Cb%3E"}
-    assert "<script>alert(1)</script>" in page.locator("#top samp").first.inner_text()
+    assert "<script>alert(1)</script>" in page.locator("#top .key samp").first.inner_text()
 
 
 def test_the_policy_would_stop_a_script_that_got_in(show):

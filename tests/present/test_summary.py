@@ -24,11 +24,12 @@ def test_a_typical_failure_has_verdict_causes_and_what_was_read():
     assert (test.label, test.fingerprint) == ("NEW", "v1-5be0c1a7")
     assert test.quote[-1] == "E   AssertionError: expected 200, got 503"
     assert (stall.quote, stall.notes) == ([], ["Logged while test_refund_is_booked ran"])
-    assert stall.facts[0] == "2 waits of up to 2 m 51 s (the longest from 14:21:20 UTC)"
+    assert stall.facts[:2] == ["2 waits", "the longest 2 m 51 s from 14:21:20 UTC"]
     assert error.label == "3 runs in a row"
     assert error.notes == ["Since run 8839 (a1b2c3d); the last pass before it was run 8838"]
     assert error.facts == [
         "110 incidents on 4 objects, 1 not seen to recover",
+        "14:16:40 to 14:27:43 UTC",
         "pods/orders.log:5788",
         "owner: platform",
     ]

@@ -13,7 +13,7 @@ from cisift.present.summary.plain import clip, name, sentence
 
 LONGEST = 64_000  # UTF-8 bytes; a GitHub comment holds 65,536 characters
 
-_MARKS = {"failed": "❌", "passed": "✅", "unclear": "❔"}
+MARKS = {"failed": "❌", "passed": "✅", "unclear": "❔"}
 _LISTED = 50
 _REFERENCE = re.compile(r"(?i)(?<=[#!%])(?=\w)|(?<=\bGH-)(?=\d)")  # to an issue, a merge request or a milestone
 
@@ -31,28 +31,28 @@ def _document(report: Report, detailed: int, listed: int) -> str:
     folded = run.set_aside(report.findings)
     noted = sorted((member for member in report.coverage.members if member.note), key=lambda member: member.complete)
     shown, others = unfolded[:detailed], unfolded[detailed:]
-    files = [f"{_code(name(member.name))}: {_prose(sentence(member.note or ''))}" for member in noted[:listed]]
+    files = [f"{code(name(member.name))}: {prose(sentence(member.note or ''))}" for member in noted[:listed]]
     blocks = [
-        f"## {_MARKS[summary.tone]} {_prose(summary.headline)}",
-        _prose(SEPARATOR.join(summary.facts)),
-        f"**{_prose(summary.blame)}**" if summary.blame else "",
-        "\n>\n".join(f"> {_prose(note)}" for note in summary.notes),
+        f"## {MARKS[summary.tone]} {prose(summary.headline)}",
+        prose(SEPARATOR.join(summary.facts)),
+        f"**{prose(summary.blame)}**" if summary.blame else "",
+        "\n>\n".join(f"> {prose(note)}" for note in summary.notes),
         *(_finding(finding, report, shown) for finding in shown),
         _collapsed(run.left_out(others), [_brief(finding, report) for finding in others[:listed]], len(others)),
         _collapsed(run.folded(folded), [_brief(finding, report) for finding in folded[:listed]], len(folded)),
         _collapsed("Files skipped or not read in full" if noted else None, files, len(noted)),
-        SEPARATOR.join([run.read(report.coverage), *map(_link, summary.links)]),
+        SEPARATOR.join([run.read(report.coverage), *map(link_to, summary.links)]),
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _finding(finding: Finding, report: Report, shown: list[Finding]) -> str:
     item = describe(finding, report, shown, quoted_lines=12 if finding is shown[0] else 5)
-    facts = [*map(_prose, item.facts), _code(item.fingerprint), *([_link(item.link)] if item.link else [])]
+    facts = [*map(prose, item.facts), code(item.fingerprint), *([link_to(item.link)] if item.link else [])]
     blocks = [
-        f"**{_prose(item.label)}** {_code(item.title)}",
-        _fenced(item.quote) if item.quote else "",
-        "\n".join(f"- {line}" for line in [*map(_prose, item.notes), SEPARATOR.join(facts)]),
+        f"**{prose(item.label)}** {code(item.title)}",
+        fenced(item.quote) if item.quote else "",
+        "\n".join(f"- {line}" for line in [*map(prose, item.notes), SEPARATOR.join(facts)]),
     ]
     return "\n\n".join(filter(None, blocks))
 
@@ -60,7 +60,7 @@ def _finding(finding: Finding, report: Report, shown: list[Finding]) -> str:
 def _brief(finding: Finding, report: Report) -> str:
     item = describe(finding, report, ())
     facts = [*item.facts, *([sentence(finding.reason)] if finding.reason else [])]
-    parts = [f"**{_prose(item.label)}** {_code(clip(item.title, 200))}", *map(_prose, facts), _code(item.fingerprint)]
+    parts = [f"**{prose(item.label)}** {code(clip(item.title, 200))}", *map(prose, facts), code(item.fingerprint)]
     return SEPARATOR.join(parts)
 
 
@@ -74,11 +74,11 @@ def _collapsed(heading: str | None, entries: list[str], total: int) -> str:
     return f"<details><summary>{heading}</summary>\n\n{listing}\n\n</details>"
 
 
-def _prose(text: str) -> str:
+def prose(text: str) -> str:
     return escape_markdown(_REFERENCE.sub(BREAK, text))
 
 
-def _link(link: Link) -> str:
+def link_to(link: Link) -> str:
     return f"[{link.label}]({link.url})"
 
 
@@ -86,13 +86,13 @@ def _backticks(text: str, least: int) -> str:
     return "`" * max(least, max(map(len, re.findall("`+", text)), default=0) + 1)
 
 
-def _code(text: str) -> str:
+def code(text: str) -> str:
     ticks = _backticks(text, 1)
     padding = " " if "`" in text or not text else ""
     return f"{ticks}{padding}{text}{padding}{ticks}"
 
 
-def _fenced(lines: list[str]) -> str:
+def fenced(lines: list[str]) -> str:
     text = "\n".join(lines)
     fence = _backticks(text, 3)
     return f"{fence}text\n{text}\n{fence}"

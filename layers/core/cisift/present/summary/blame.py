@@ -22,7 +22,8 @@ def blame_sentence(report: Report) -> str | None:
             rest = f"; {_account(others, report, len(causes))}" if others else ""
             return f"Cannot tell whose problem it is{why}{rest}."
         case "default_branch":
-            verdict = "Still broken" if on_default_branch(report) else "Probably not this change"
+            still = on_default_branch(report) and any(finding.broken_since for finding in causes)
+            verdict = "Still broken" if still else "Probably not this change"
             return f"{verdict}: {_account(causes, report)}."
         case "infrastructure":
             why = _account(causes, report) if others else "another try may pass"
@@ -79,6 +80,8 @@ def _predicates(finding: Finding, report: Report, causes: Sequence[Finding]) -> 
             return f"has been on {branch} since {since}", f"have been on {branch} since {since}"
         case "default_branch" if on_default_branch(report):
             return "was in the run before too", "were in the run before too"
+        case "default_branch" if not finding.broken_since:  # that branch passes in spite of it
+            return f"is on {branch} too", f"are on {branch} too"
         case "default_branch":
             where = f"broken on {branch} too" + (f", since {since}" if (since := _broken_since(causes)) else "")
             return f"is {where}", f"are {where}"

@@ -94,7 +94,7 @@ def extent(finding: Finding) -> list[str]:
         return [count(objects, "test")] if objects > 1 and count(objects, "test") not in finding.title else []
     if finding.kind == "build":
         return []
-    text = _waits(finding) if finding.kind == "stall" else count(finding.incidents, "incident")
+    text = count(finding.incidents, "wait" if finding.kind == "stall" else "incident")
     if objects == 1 and finding.subjects:
         text += "" if finding.subjects[0] in finding.title else f" on {name(finding.subjects[0], 60)}"
     elif objects:
@@ -103,18 +103,26 @@ def extent(finding: Finding) -> list[str]:
         text += ", not seen to recover" if objects <= 1 else f", {unrecovered:,} not seen to recover"
     elif objects and finding.kind == "error" and not finding.crash:
         text += ", later seen working" if objects == 1 else ", all later seen working"
-    return [text]
+    when = _longest_wait(finding, objects) if finding.kind == "stall" else _first_to_last(finding.periods)
+    return [text, when] if when else [text]
 
 
-def _waits(finding: Finding) -> str:
+def _longest_wait(finding: Finding, objects: int) -> str | None:
     if finding.seconds is None:
-        return count(finding.incidents, "wait")
-    longest = max(finding.periods, key=lambda period: period.end - period.start, default=None)
-    began = _time_of_day(longest)
-    if finding.incidents == 1:
-        return f"waited {duration(finding.seconds)}" + (f" from {began}" if began else "")
-    text = f"{finding.incidents:,} waits of up to {duration(finding.seconds)}"
-    return text + (f" (the longest from {began})" if began else "")
+        return None
+    text = ("the longest " if finding.incidents > 1 else "") + duration(finding.seconds)
+    # Periods are sampled, so the longest may not be among them.
+    longest = next((period for period in finding.periods if period.end - period.start > finding.seconds - 1), None)
+    if longest and (began := _time_of_day(longest)):
+        text += f" from {began}" + (f" on {name(longest.subject, 60)}" if objects > 1 and longest.subject else "")
+    return text
+
+
+def _first_to_last(periods: Sequence[Period]) -> str | None:
+    times = [_time_of_day(period) for period in sorted(periods, key=lambda period: period.start)]
+    if not (times and times[0] and times[-1]):
+        return None
+    return f"at {times[0]}" if times[0] == times[-1] else f"{times[0].removesuffix(' UTC')} to {times[-1]}"
 
 
 def _time_of_day(period: Period | None) -> str | None:

@@ -25,9 +25,8 @@ def _stand_in(match: re.Match[str]) -> str:
 
 
 def lines_of(text: str, length: int = 4200) -> list[str]:
-    """Split at line feeds only, as line numbers do, and make each line inert and no longer than `length`."""
-    lines = text.removesuffix("\n").split("\n")
-    return [inert(clip(line.removesuffix("\r"), length).expandtabs(4)) for line in lines]
+    """Split at line feeds only, as line numbers do. Each line is inert but for its tabs, and at most `length` long."""
+    return ["\t".join(map(inert, clip(line.removesuffix("\r"), length).split("\t"))) for line in text.split("\n")]
 
 
 def clip(text: str, length: int) -> str:

@@ -45,7 +45,7 @@ def _as_logged(finding: Finding, limit: int) -> list[str]:
 
 def _window(text: str, title: str, limit: int) -> list[str]:
     logged = "\n".join(text.split("\n", _SEARCHED_LINES)[:_SEARCHED_LINES])
-    lines = [line.rstrip() for line in lines_of(logged, _SEARCHED_CHARACTERS) if line.strip()]
+    lines = [line.rstrip().expandtabs(4) for line in lines_of(logged, _SEARCHED_CHARACTERS) if line.strip()]
     key = key_line(lines, title)
     start = 0 if key < limit - 2 else max(0, min(key - (limit - 1) // 2, len(lines) - limit))
     lines = lines[start : start + limit]

@@ -1,14 +1,9 @@
-"""The full report: one page with no script, which loads nothing."""
+"""The full report, as one self-contained page."""
 
-import base64
-import hashlib
-from functools import cache
-from pathlib import Path
-
-from cisift import __version__
 from cisift.model.report import Report
 from cisift.present.render.html.coverage import coverage_tables
-from cisift.present.render.html.elements import Content, Html, outside_link, tag
+from cisift.present.render.html.document import Sections, document, navigation
+from cisift.present.render.html.elements import Content, Html, more, outside_link, tag
 from cisift.present.render.html.findings import card
 from cisift.present.render.html.timeline import timeline
 from cisift.present.summary import MOST_FINDINGS, Summary, run, summarize_report
@@ -19,42 +14,28 @@ _MARKS = {"failed": "✕", "passed": "✓", "unclear": "?"}
 
 def render(report: Report) -> str:
     summary = summarize_report(report)
-    style, style_hash = _style()
-    policy = f"default-src 'none'; style-src 'sha256-{style_hash}'; base-uri 'none'; form-action 'none'"
     sections = _sections(report)
-    body = tag(
-        "body",
-        _header(summary, report, sections),
-        tag("main", (tag("section", tag("h2", title), content, id=key) for key, (title, content) in sections.items())),
-        tag("footer", f"cisift {__version__} · {_basis(report)}"),
-    )
-    return (
-        '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta name="referrer" content="no-referrer">\n'
-        f"{tag('title', summary.headline)}\n<style>{style}</style></head>\n{body}</html>\n"
-    )
+    header = _header(summary, report, sections)
+    return document(summary.headline, header, sections, _basis(report), style_sheet="report.css")
 
 
-@cache
-def _style() -> tuple[str, str]:
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    return style, base64.b64encode(hashlib.sha256(style.encode()).digest()).decode()
-
-
-def _sections(report: Report) -> dict[str, tuple[str, Content]]:
-    """Each section that has something to show, by its id. The top finding comes before everything else."""
-    numbers = {finding.fingerprint: number for number, finding in enumerate(report.findings, 1)}
-    unfolded = [finding for finding in report.findings if not finding.folded]
+def _sections(report: Report) -> Sections:
+    """Each section that has something to show. The top finding comes before everything else."""
+    findings = report.findings
+    numbers = {finding.fingerprint: number for number, finding in enumerate(findings, 1)}
+    unfolded = [finding for finding in findings if not finding.folded]
     cards = [card(finding, report, numbers, opened=rank < MOST_FINDINGS) for rank, finding in enumerate(unfolded)]
-    folded = [card(finding, report, numbers, opened=False) for finding in report.findings if finding.folded]
-    fixed = [tag("li", sentence(cause.title)) for cause in report.fixed]
+    alike = [card(finding, report, numbers) for finding in findings if finding.folded_by == "same_cause"]
+    folded = [card(finding, report, numbers) for finding in run.set_aside(findings)]
+    fixed = [tag("li", sentence(cause.title)) for cause in report.fixed if not cause.flaky]
+    flaky = [tag("li", sentence(cause.title)) for cause in report.fixed if cause.flaky]
     sections: dict[str, tuple[str, Content]] = {
-        "fixed": ("Fixed", fixed and tag("ul.fixed", fixed)),
+        "fixed": ("Fixed", fixed and tag("ul.gone.fixed", fixed)),
+        "flaky": ("Flaky", flaky and [tag("p.aside", "The same commit passed this time."), tag("ul.gone", flaky)]),
         "top": ("Top finding", cards[:1]),
-        "timeline": ("Timeline", timeline(report.findings)),
+        "timeline": ("Timeline", timeline(findings)),
         "findings": ("Other findings", cards[1:]),
+        "same-cause": ("Same cause", more(f"{count(len(alike), 'more test')} that failed as one above did", alike)),
         "folded": ("Folded", folded and [tag("p.aside", _folded_total(report)), folded]),
         "coverage": ("Coverage", [tag("p.aside", run.read(report.coverage)), coverage_tables(report.coverage)]),
     }
@@ -65,19 +46,18 @@ def _folded_total(report: Report) -> str:
     return (run.folded(report.findings) or "").removeprefix("Folded: ")
 
 
-def _header(summary: Summary, report: Report, sections: dict[str, tuple[str, Content]]) -> Html:
+def _header(summary: Summary, report: Report, sections: Sections) -> Html:
     finished = report.run.finished_at
     facts: list[Content] = [
         *summary.facts,
         *([name(finished).replace("T", " ").replace("Z", " UTC")] if finished else []),
         *map(outside_link, summary.links),
     ]
-    folded = sum(finding.folded for finding in report.findings)
-    totals = {"findings": len(report.findings) - folded - 1, "folded": folded}
-    jumps = [
-        tag("a", title, tag("span", f"{totals[key]:,}") if key in totals else None, href=f"#{key}")
-        for key, (title, _) in sections.items()
-    ]
+    totals = {
+        "findings": sum(not finding.folded for finding in report.findings) - 1,
+        "same-cause": sum(finding.folded_by == "same_cause" for finding in report.findings),
+        "folded": len(run.set_aside(report.findings)),
+    }
     return tag(
         f"header.{summary.tone}",
         tag(
@@ -86,8 +66,9 @@ def _header(summary: Summary, report: Report, sections: dict[str, tuple[str, Con
             tag("span", summary.subject, " ", tag("strong", summary.verdict)),
         ),
         tag("ul.facts", (tag("li", fact) for fact in facts)),
-        (tag("p.caveat", caveat) for caveat in run.caveats(report)),
-        tag("nav", jumps, aria_label="Sections"),
+        tag("p.lead", summary.blame) if summary.blame else None,
+        (tag("p.caveat", caveat) for caveat in run.caveats(report, warnings=None)),
+        navigation(sections, totals),
     )
 
 

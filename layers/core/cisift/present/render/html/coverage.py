@@ -3,7 +3,7 @@
 import heapq
 
 from cisift.model.result import Coverage, MemberCoverage
-from cisift.present.render.html.elements import Html, tag
+from cisift.present.render.html.elements import Html, more, tag
 from cisift.present.summary.plain import count, name, sentence
 
 _VISIBLE_ROWS = 12
@@ -11,12 +11,10 @@ _MOST_ROWS = 500
 _STATES = {(True, True): "in full", (True, False): "in part", (False, True): "skipped", (False, False): "not read"}
 
 
-def coverage_tables(coverage: Coverage) -> list[Html]:
+def coverage_tables(coverage: Coverage) -> list[Html | None]:
     listed = heapq.nsmallest(_MOST_ROWS, coverage.members, key=lambda m: (m.complete, -m.errors, -m.records))
     visible, hidden = listed[:_VISIBLE_ROWS], listed[_VISIBLE_ROWS:]
-    parts = [_table(visible)] if visible else []
-    if hidden:
-        parts.append(tag("details.more", tag("summary", count(len(hidden), "more file")), _table(hidden)))
+    parts = [*_table(visible), more(count(len(hidden), "more file"), _table(hidden))]
     if rest := len(coverage.members) - len(listed):
         lost = sum(not member.complete for member in coverage.members) - sum(not member.complete for member in listed)
         which = f", {lost:,} of them not read in full," if lost else ""
@@ -24,9 +22,9 @@ def coverage_tables(coverage: Coverage) -> list[Html]:
     return parts
 
 
-def _table(members: list[MemberCoverage]) -> Html:
+def _table(members: list[MemberCoverage]) -> list[Html]:
     head = tag("tr", (tag("th", column, scope="col") for column in ("File", "Read", "Records", "Errors")))
-    return tag("table", tag("thead", head), tag("tbody", map(_row, members)))
+    return [tag("table", tag("thead", head), tag("tbody", map(_row, members)))] if members else []
 
 
 def _row(member: MemberCoverage) -> Html:

@@ -1,6 +1,6 @@
 """Builds HTML in which every string is escaped unless `tag` itself made it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TypeAlias
 
@@ -35,3 +35,8 @@ def _joined(content: Content) -> str:
 
 def outside_link(link: Link) -> Html:
     return tag("a", link.label, href=link.url, rel="noreferrer noopener")
+
+
+def more(label: str, hidden: Sequence[Content]) -> Html | None:
+    """Content that opens on a click, if there is any."""
+    return tag("details.more", tag("summary", label), hidden) if hidden else None

@@ -1,12 +1,25 @@
 """A piece of evidence: its lines with their numbers, between their context."""
 
+from collections.abc import Iterable
+from itertools import accumulate
+from typing import NamedTuple
+
 from cisift.model.result import Evidence
-from cisift.present.render.html.elements import Html, tag
+from cisift.present.render.html.elements import Content, Html, more, tag
 from cisift.present.summary.plain import count, lines_of, name
 from cisift.present.summary.quote import key_line
 
-_MOST_LINES = 120
+_MOST_LINES = 400
 _CONTEXT_LINES = 5
+# How much shows around the highlighted line, in rows of a phone, so that this line is on the first screen.
+_ROWS_ABOVE, _ROWS_BELOW = 9, 40
+_PHONE_COLUMNS = 36
+
+
+class _Line(NamedTuple):
+    number: int | None
+    text: str
+    role: str = ""
 
 
 def evidence_figure(evidence: Evidence, title: str) -> Html:
@@ -22,30 +35,41 @@ def evidence_figure(evidence: Evidence, title: str) -> Html:
     if {line.strip() for line in gist} <= {line.strip() for line in lines}:
         return tag("figure", caption, logged)
     # The gist was decoded from a structured record, which is too dense to lead with.
-    said = tag("div.lines", (_line("", line, "key") for line in gist[:_MOST_LINES]))
-    return tag("figure", caption, said, tag("details", tag("summary", "As logged, in context"), logged))
+    said = _rows(_Line(None, line, "key") for line in gist[:_MOST_LINES])
+    return tag("figure", caption, tag("div.lines", said), more("As logged, in context", [logged]))
 
 
 def _listing(evidence: Evidence, lines: list[str], title: str) -> Html:
     first, last = evidence.first_line, evidence.last_line
-    before = lines_of(evidence.before)[-_CONTEXT_LINES:] if evidence.before else []
-    after = lines_of(evidence.after)[:_CONTEXT_LINES] if evidence.after else []
+    before = [] if evidence.before is None else lines_of(evidence.before)[-_CONTEXT_LINES:]
+    after = [] if evidence.after is None else lines_of(evidence.after)[:_CONTEXT_LINES]
     # Text that was cut or decoded no longer has the file's lines, and a wrong number is worse than none.
     numbered = len(lines) == last - first + 1
-    shown = lines[:_MOST_LINES]
-    key = key_line(shown, title)
-    rows = [
-        *(
-            _line(first + at if first > len(before) else "", line, "context")
-            for at, line in enumerate(before, -len(before))
-        ),
-        *(_line(first + at if numbered or not at else "", line, "key" * (at == key)) for at, line in enumerate(shown)),
+    own = [_Line(first + at if numbered or not at else None, line) for at, line in enumerate(lines[:_MOST_LINES])]
+    key = key_line(lines[:_MOST_LINES], title)
+    if rest := len(lines) - len(own):
+        own.append(_Line(None, f"… {count(rest, 'more line')}", "context"))
+    above = [
+        _Line(first + at if first > len(before) else None, line, "context")
+        for at, line in enumerate(before, -len(before))
+    ] + own[:key]
+    below = own[key + 1 :] + [_Line(last + at, line, "context") for at, line in enumerate(after, 1)]
+    start, end = len(above) - _fitting(reversed(above), _ROWS_ABOVE), _fitting(below, _ROWS_BELOW)
+    return tag(
+        f"div.lines.digits-{len(str(last + len(after)))}",
+        more(count(start, "earlier line"), _rows(above[:start])),
+        _rows([*above[start:], own[key]._replace(role="key"), *below[:end]]),
+        more(count(len(below) - end, "more line"), _rows(below[end:])),
+    )
+
+
+def _fitting(lines: Iterable[_Line], rows: int) -> int:
+    used = accumulate(1 + len(line.text) // _PHONE_COLUMNS for line in lines)
+    return sum(total <= rows for total in used)
+
+
+def _rows(lines: Iterable[_Line]) -> list[Content]:
+    return [
+        tag(f"div.{role}", tag("span", str(number or ""), aria_hidden="true"), tag("samp", text))
+        for number, text, role in lines
     ]
-    if len(lines) > len(shown):
-        rows.append(_line("", f"… {count(len(lines) - len(shown), 'more line')}", "context"))
-    rows += (_line(last + at, line, "context") for at, line in enumerate(after, 1))
-    return tag("div.lines", rows)
-
-
-def _line(number: int | str, text: str, role: str) -> Html:
-    return tag(f"div.{role}", tag("span", str(number), aria_hidden="true"), tag("samp", text))

@@ -1,125 +1,122 @@
-"""A finding's card: its title, what history says, its evidence and its recent runs."""
+"""A finding's card: its title, what history says, its evidence and what to do about it."""
 
-from collections.abc import Mapping
+import shlex
+from collections.abc import Mapping, Sequence
 
-from cisift.model.report import Finding, Report, Seen
-from cisift.present.render.html.elements import Content, Html, outside_link, tag
+from cisift.model.report import Finding, Report
+from cisift.model.result import Period
+from cisift.present.render.html import recent_runs
+from cisift.present.render.html.elements import Content, Html, more, outside_link, tag
 from cisift.present.render.html.evidence import evidence_figure
-from cisift.present.summary import SEPARATOR
-from cisift.present.summary.finding import describe, extent, kind_label, ownership, status_label
-from cisift.present.summary.plain import clip, count, name, sentence, short_id
+from cisift.present.summary import SEPARATOR, Item
+from cisift.present.summary.finding import describe, extent, kind_label, ownership, place, same_cause, status_label
+from cisift.present.summary.plain import clock, count, duration, inert, is_date, name, sentence
+from cisift.present.summary.run import is_overflow
 from cisift.present.summary.stitch import stitched
 
-_LEADING = 30  # later findings get one piece of evidence, which keeps the page small
+_LEADING = 30  # later findings get one piece of evidence and no list of times, which keeps the page small
 _PIECES = 10
-_SUBJECTS = 20
-_RUNS = 20
-_COLUMN, _TALLEST = 9, 18
+_VISIBLE_ENTRIES = 5
 
 
-def anchor(number: int) -> str:
-    return f"finding-{number}"
+def link_to(finding: Finding) -> str:
+    return f"#{name(finding.fingerprint)}"
 
 
-def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened: bool) -> Html:
+def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened: bool = False) -> Html:
     """`numbers` gives each fingerprint its place in the report, from 1."""
     number = numbers[finding.fingerprint]
-    item = describe(finding, report, report.findings)
+    item = describe(finding, report, report.findings if finding.ties else ())
     status = status_label(finding, report)
-    facts = [*extent(finding), *ownership(finding), *([sentence(finding.reason)] if finding.reason else [])]
+    facts = [*extent(finding), *place(finding), *ownership(finding), sentence(finding.reason or "")]
     heading = tag(
         "span.heading",
         tag(
             "span.badges",
             tag("span.kind", kind_label(finding)),
-            tag(f"span.status.{'flaky' if finding.flaky else finding.status}", status) if status else None,
-            tag("span.aside", SEPARATOR.join(facts)),
+            tag("span.status.news" if status in ("NEW", "SURGE", "REGRESSED") else "span.status", status or None),
+            tag("span.aside", SEPARATOR.join(filter(None, facts))),
         ),
         tag("h3", sentence(finding.title, 1000)),
         [tag("span.note", note) for note in item.notes],
     )
-    figures = [
-        evidence_figure(piece, finding.title)
-        for piece in stitched(finding.evidence)[: _PIECES if number <= _LEADING else 1]
-    ]
-    first, others = figures[:1], figures[1:]
-    more = tag("details.more", tag("summary", f"{count(len(others), 'more piece')} of evidence"), others)
+    pieces = stitched(finding.evidence)[: _PIECES if number <= _LEADING else 1]
+    figures = [evidence_figure(piece, finding.title) for piece in pieces]
     return tag(
         f"details.finding.{finding.kind}.{'folded' * finding.folded}",
-        tag("summary", tag("span.number", str(number)), heading, _recent_runs(finding.seen)),
+        tag("summary", tag("span.number", str(number)), heading, recent_runs.chart(finding.seen)),
+        # A browser opens a closed card to show a link's target, but only if that is inside its hidden part.
+        tag("span.anchor", id=name(finding.fingerprint)),
         tag(
             "div.body",
-            first,
-            more if others else None,
-            _particulars(finding, report, numbers, outside_link(item.link) if item.link else None),
+            figures[:1],
+            more(f"{count(len(figures) - 1, 'more piece')} of evidence", figures[1:]),
+            _particulars(finding, item, report, numbers),
         ),
-        id=anchor(number),
         open=opened,
     )
 
 
-def _particulars(finding: Finding, report: Report, numbers: Mapping[str, int], link: Html | None) -> Html:
+def _particulars(finding: Finding, item: Item, report: Report, numbers: Mapping[str, int]) -> Html:
+    link = outside_link(item.link) if item.link else None
     rows: dict[str, Content] = {
         "Tests" if finding.kind == "test" else "Objects": _subjects(finding),
+        "When": _times(finding.periods) if numbers[finding.fingerprint] <= _LEADING else None,
         "Tied to": _ties(finding, report, numbers),
+        "Recent runs": recent_runs.by_name(finding.seen),
         "Why this rank": "; ".join(sentence(reason) for reason in finding.why[:10]),
         "Rule": [tag("code", name(finding.rule)), SEPARATOR if link else None, link] if finding.rule else link,
-        "Fingerprint": tag("code.whole", name(finding.fingerprint)),
+        "Link": tag("a", tag("code", link_to(finding)), href=link_to(finding)),
+        "Mute them all" if same_cause(finding, report) else "Mute it": _mute_command(finding, item, report),
     }
     return tag("dl", ((tag("dt", term), tag("dd", value)) for term, value in rows.items() if value))
 
 
-def _subjects(finding: Finding) -> Html | None:
+def _mute_command(finding: Finding, item: Item, report: Report) -> Html | None:
+    if finding.folded_by == "mute" or is_overflow(finding):
+        return None
+    job, reason = inert(report.run.job), ["--reason", "known issue"]
+    words = [*reason, "--", job, item.fingerprint] if job.startswith("-") else [job, item.fingerprint, *reason]
+    return tag("code.command", shlex.join(["cisift", "mute", *words]))
+
+
+def _subjects(finding: Finding) -> Content:
     if finding.kind == "test" and len(finding.subjects) == 1 and finding.subjects[0] in finding.title:
         return None
-    subjects = list(dict.fromkeys([*finding.unrecovered, *finding.subjects]))[:_SUBJECTS]
-    entries = [
-        tag(
-            "li",
-            tag("code", name(subject, 200)),
-            tag("em", " not seen to recover") if subject in finding.unrecovered else None,
-        )
-        for subject in subjects
+    entries: list[Content] = [
+        [tag("code", name(subject, 200)), tag("em", " not seen to recover") if subject in finding.unrecovered else None]
+        for subject in dict.fromkeys([*finding.unrecovered, *finding.subjects])
     ]
-    if (rest := max(finding.subject_count, len(finding.subjects)) - len(subjects)) > 0:
-        entries.append(tag("li.aside", f"and {rest:,} more"))
-    return tag("ul", entries) if subjects else None
+    if entries and (unnamed := finding.subject_count - len(entries)) > 0:
+        return [_listed(entries), tag("p.aside", f"The report keeps no name of the other {unnamed:,}.")]
+    return _listed(entries)
 
 
-def _ties(finding: Finding, report: Report, numbers: Mapping[str, int]) -> Html | None:
-    entries = []
+def _times(periods: Sequence[Period]) -> Content:
+    real = (period for period in periods if is_date(period.start) and is_date(period.end))
+    return _listed([when(period) for period in sorted(real, key=lambda period: period.start)])
+
+
+def when(period: Period) -> str:
+    seconds = int(period.end - period.start)
+    began = clock(period.start) + (" UTC" if period.zoned else "") + (f" for {duration(seconds)}" * (seconds >= 1))
+    return SEPARATOR.join(filter(None, [began, name(period.subject or "")]))
+
+
+def _ties(finding: Finding, report: Report, numbers: Mapping[str, int]) -> Content:
+    entries: list[Content] = []
     for tie in finding.ties:
         if number := numbers.get(tie.fingerprint):
-            title = clip(sentence(report.findings[number - 1].title), 110)
+            other = report.findings[number - 1]
             basis = "their times overlap" if tie.basis == "time" else f"both name {name(tie.subject or 'one object')}"
-            entries.append(tag("li", tag("a", f"{number}. {title}", href=f"#{anchor(number)}"), f" ({basis})"))
-    return tag("ul", entries) if entries else None
+            entries.append([tag("a", f"{number}. {sentence(other.title, 110)}", href=link_to(other)), f" ({basis})"])
+    return _listed(entries)
 
 
-def _recent_runs(seen: Seen | None) -> Html | None:
-    """A bar for each run that had the finding, over a dot for how that run ended."""
-    if not seen or len(seen.recent) < 2:
-        return None
-    runs = seen.recent[-_RUNS:]
-    most = max(1, *(run.incidents for run in runs))
-    columns = []
-    for place, run in enumerate(runs):
-        height = max(4, round(_TALLEST * run.incidents / most)) if run.incidents else 1
-        left = place * _COLUMN
-        # Shape as well as colour tells a failed run from a passed one.
-        ended = tag(
-            f"rect.{run.outcome}", x=left, y=_TALLEST + 3, width=6, height=6, rx=0 if run.outcome == "failed" else 3
-        )
-        columns.append(
-            tag(
-                "g",
-                tag("title", f"Run {short_id(run.run_id)}, {run.outcome}: {count(run.incidents, 'incident')}"),
-                tag(
-                    "rect.mark" if run.incidents else "rect.absent", x=left, y=_TALLEST - height, width=6, height=height
-                ),
-                ended,
-            )
-        )
-    spoken = "; ".join(f"{short_id(run.run_id)} {run.outcome}, {count(run.incidents, 'incident')}" for run in runs)
-    chart = tag("svg", columns, width=len(runs) * _COLUMN - 3, height=_TALLEST + 9, role="img", aria_label=spoken)
-    return tag("span.runs", chart, tag("span", f"in {seen.runs} of {seen.of} runs"))
+def _listed(entries: Sequence[Content]) -> Content:
+    """The first few, and the rest on a click."""
+    items = [tag("li", entry) for entry in entries]
+    if len(items) <= _VISIBLE_ENTRIES + 1:
+        return tag("ul", items) if items else None
+    hidden = items[_VISIBLE_ENTRIES:]
+    return [tag("ul", items[:_VISIBLE_ENTRIES]), more(f"and {len(hidden):,} more", [tag("ul", hidden)])]

@@ -1,22 +1,22 @@
 """Plots errors, stalls and failed tests on one clock. Positions are percentages, so the plot fits any width."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from cisift.model.report import Finding
 from cisift.model.result import Period
 from cisift.present.render.html.elements import Html, tag
-from cisift.present.render.html.findings import anchor
-from cisift.present.summary.plain import count, duration, name, sentence
+from cisift.present.render.html.findings import link_to, when
+from cisift.present.summary.plain import clock, count, duration, is_date, sentence
 
 _ROWS_OF_A_KIND = 6  # or a hundred failed tests would leave no row for the errors behind them
+_TIED_ROWS = 20
 _FOLDED_ROWS = 2
 _MARKS = 200
 _STRETCHES = 3
 _LONGEST_GAP = 3600
-_YEAR_9999 = 253_370_764_800
 _STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 14_400, 21_600, 43_200, 86_400)
 _MOST_TICKS = 6
 
@@ -47,7 +47,7 @@ class _Axis:
         style = "%H:%M:%S" if step < 60 else "%H:%M" if span < 86_400 else "%d %Hh" if step < 86_400 else "%m-%d"
         # A label at the very edge would be cut off.
         moments = range(math.ceil((self.start + span * 0.06) / step) * step, int(self.end - span * 0.06) + 1, step)
-        return {moment: _clock(moment, style) for moment in moments}
+        return {moment: clock(moment, style) for moment in moments}
 
 
 def timeline(findings: Sequence[Finding]) -> list[Html]:
@@ -73,15 +73,23 @@ def _undrawn(findings: Sequence[Finding], plots: list[list[_Row]]) -> int:
 
 
 def _rows(findings: Sequence[Finding]) -> list[_Row]:
+    """Tied findings are what the plot is there to show, so they have room of their own."""
     rows: list[_Row] = []
-    room = {"folded": _FOLDED_ROWS}
+    taken: Counter[tuple[str, int]] = Counter()
     for number, finding in enumerate(findings, 1):
-        group = "folded" if finding.folded else finding.kind
-        periods = [period for period in finding.periods[:_MARKS] if 86_400 < period.start <= period.end < _YEAR_9999]
-        if periods and room.setdefault(group, _ROWS_OF_A_KIND):
-            room[group] -= 1
+        periods = [p for p in finding.periods[:_MARKS] if is_date(p.start) and is_date(p.end) and p.start <= p.end]
+        if _is_noise(finding):
+            group, room = "folded", _FOLDED_ROWS
+        else:
+            group, room = finding.kind, _TIED_ROWS if finding.ties else _ROWS_OF_A_KIND
+        if periods and taken[group, room] < room:
+            taken[group, room] += 1
             rows.append(_Row(number, finding, periods))
     return rows
+
+
+def _is_noise(finding: Finding) -> bool:
+    return finding.folded and finding.folded_by != "same_cause"
 
 
 def _stretches(rows: list[_Row]) -> list[tuple[float, float]]:
@@ -107,14 +115,17 @@ def _plot(rows: list[_Row]) -> Html:
     axis = _Axis(start - margin, end + margin)
     ticks = axis.ticks()
     tests = [
-        period for row in rows if row.finding.kind == "test" and not row.finding.folded for period in row.periods[:5]
+        period
+        for row in rows
+        if row.finding.kind == "test" and not _is_noise(row.finding)
+        for period in row.periods[:5]
     ]
     backdrop = [
         *(tag("line", x1=axis.at(moment), x2=axis.at(moment), y1=0, y2="100%") for moment in ticks),
         *(tag("rect.band", x=axis.at(p.start), width=axis.share(p.end - p.start), height="100%") for p in tests),
     ]
     labels = [tag("text", label, x=axis.at(moment), y=17) for moment, label in ticks.items()]
-    caption = f"{_clock(start, '%Y-%m-%d, %H:%M:%S')} UTC" + (f" + {duration(end - start)}" if end > start else "")
+    caption = f"{clock(start, '%Y-%m-%d, %H:%M:%S')} UTC" + (f" + {duration(end - start)}" if end > start else "")
     return tag(
         "div.plot",
         (_lane(row, axis, backdrop) for row in rows),
@@ -124,25 +135,17 @@ def _plot(rows: list[_Row]) -> Html:
 
 def _lane(row: _Row, axis: _Axis, backdrop: list[Html]) -> Html:
     finding = row.finding
-    title = sentence(finding.title, 160)
-    first, last = min(period.start for period in row.periods), max(period.end for period in row.periods)
-    spoken = f"{finding.kind} from {_clock(first)} to {_clock(last)}"
+    first, last = clock(min(period.start for period in row.periods)), clock(max(period.end for period in row.periods))
+    span = first if first == last else f"{first} – {last}"
+    label = tag("span.label", tag("span", sentence(finding.title, 160)), tag("time", span))
     return tag(
-        f"div.lane.{finding.kind}.{'folded' * finding.folded}",
-        tag("a", tag("span.number", str(row.number)), tag("span", title), href=f"#{anchor(row.number)}", title=title),
-        tag("svg", backdrop, (_mark(period, axis) for period in row.periods), role="img", aria_label=spoken),
+        f"div.lane.{finding.kind}.{'folded' * _is_noise(finding)}",
+        tag("a", tag("span.number", str(row.number)), label, href=link_to(finding)),
+        tag("svg", backdrop, (_mark(period, axis) for period in row.periods), aria_hidden="true"),
     )
 
 
 def _mark(period: Period, axis: _Axis) -> Html:
-    seconds = period.end - period.start
-    words = [_clock(period.start), f"for {duration(seconds)}" if seconds >= 1 else "", name(period.subject or "")]
     # The outline keeps an instant visible.
-    width = axis.share(max(seconds, (axis.end - axis.start) / 2000))
-    return tag(
-        "rect.mark", tag("title", " ".join(filter(None, words))), x=axis.at(period.start), width=width, y=8, height=12
-    )
-
-
-def _clock(moment: float, style: str = "%H:%M:%S") -> str:
-    return datetime.fromtimestamp(moment, UTC).strftime(style)
+    width = axis.share(max(period.end - period.start, (axis.end - axis.start) / 2000))
+    return tag("rect.mark", tag("title", when(period)), x=axis.at(period.start), width=width, y="33%", height="34%")
