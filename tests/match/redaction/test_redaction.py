@@ -37,7 +37,8 @@ def test_each_kind_has_examples_of_both_sorts(kind):
 @pytest.mark.parametrize(("kind", "example"), SECRETS, ids=[example for _, example in SECRETS])
 def test_secret_is_masked(kind, example):
     text = filled(example)
-    assert not leaks(kind.mask(text))
+    hidden = {position for start, end in kind.find(text) for position in range(start, end)}
+    assert not leaks("".join(character for position, character in enumerate(text) if position not in hidden))
     for wrapped in (
         text,
         f"before\n{text}\nafter\n",

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from cisift.find.ci import RunReader
-from cisift.find.gate import without_secrets
+from cisift.find.gate import Gate
 from cisift.find.member import read_log
 from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
@@ -38,7 +38,7 @@ def analyze(
     """
     limits, user_rules = config.limits, RuleSet(config.rules)
     walk, run, reports = Walk(sources, limits, out_of_time), RunReader(), Reports()
-    merger = Merger(limits)
+    merger, gate = Merger(limits), Gate()
     for member in walk:
         ci_reader = run.open(member)
         if ci_reader.skip:
@@ -51,7 +51,7 @@ def analyze(
         else:
             if doubt := doubt_about(member.name, member.head):
                 merger.add(member.name, Result(doubts=[doubt]))
-            for result in read_log(member, ci_reader, user_rules, limits):
+            for result in read_log(member, ci_reader, user_rules, limits, gate):
                 merger.add(member.name, result)
 
     notes = run.superseded() | reports.superseded()
@@ -66,7 +66,7 @@ def analyze(
     of_tests = RunFacts(outcome=outcome, outcome_source="tests" if outcome else None)
     found.facts = first_known(run.facts(uploaded), of_tests)
     _fill_in_years(found.candidates, found.facts)
-    return without_secrets(found)
+    return gate.without_secrets(found)
 
 
 def _apply_rules(tests: list[Candidate], user_rules: RuleSet) -> None:

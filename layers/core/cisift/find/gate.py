@@ -1,34 +1,69 @@
 """The last gate: no text leaves the analysis without passing the masking of secrets."""
 
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import fields, is_dataclass, replace
+from functools import cache
+from itertools import islice
 from typing import Any, TypeVar, cast
 
-from cisift.match.redaction import redact
+from cisift.match.patterns import line_finder, verbose
+from cisift.match.redaction import redact, secret_values
+from cisift.model.result import Result
 
 T = TypeVar("T")
 
 # Made by cisift, not read from an upload.
 _TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "line_hashes"})
+_GIVES_A_VALUE = r"""(?i)(?:
+    (?:pass(?:word|wd|phrase)?|pwd|psw|secret|token|api_?key|creds) (?:_\w+)? ["']? (?:\ ?=|:)\ ?  # DB_PASSWORD_PROD=
+    | -(?:p|password|token)[ ]                                                                     # docker login -p
+) [^\s*$]{7}"""
+_MOST_LINES = 50  # of a block
+_LINE_BYTES = 2000
+_MOST_KNOWN = 200
 
 
-def without_secrets(value: T) -> T:
-    return cast(T, _clean(value))
+class Gate:
+    """Remembers the secrets that an upload names, since evidence may show one again far from its name."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, None] = {}
+
+    def learn(self, text: bytes) -> None:
+        for start in islice(_telling_lines()(text), _MOST_LINES if len(self._known) < _MOST_KNOWN else 0):
+            line = text[start : start + _LINE_BYTES].partition(b"\n")[0]
+            self._known |= dict.fromkeys(secret_values(line.decode("utf-8", "replace")))
+
+    def without_secrets(self, result: Result) -> Result:
+        # A known value is sought in findings only: the run's commit or branch must not change by a coincidence.
+        rest = without_secrets(replace(result, candidates=[], build_blocks=[]))
+        candidates, blocks = without_secrets((result.candidates, result.build_blocks), self._known)
+        return replace(rest, candidates=candidates, build_blocks=blocks)
 
 
-def _clean(value: Any) -> Any:
+def without_secrets(value: T, known: Collection[str] = ()) -> T:
+    return cast(T, _clean(value, known))
+
+
+def _clean(value: Any, known: Collection[str]) -> Any:
     if isinstance(value, str):
         # File names can hold lone surrogates, which JSON cannot.
-        return redact(value if value.isascii() else value.encode("utf-8", "replace").decode())
+        return redact(value if value.isascii() else value.encode("utf-8", "replace").decode(), known)
     if isinstance(value, list | tuple):
-        cleaned = [_clean(item) for item in value]
+        cleaned = [_clean(item, known) for item in value]
         return value if cleaned == list(value) else type(value)(cleaned)
     if is_dataclass(value) and not isinstance(value, type):
         changes = {}
         for field in fields(value):
             old = getattr(value, field.name)
             if old and not isinstance(old, int | float) and field.name not in _TRUSTED:
-                new = _clean(old)
+                new = _clean(old, known)
                 if new is not old and new != old:
                     changes[field.name] = new
         return replace(value, **changes) if changes else value
     return value
+
+
+@cache
+def _telling_lines() -> Callable[[bytes], Iterator[int]]:
+    return line_finder(verbose(_GIVES_A_VALUE))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from cisift.find.ci import Job, MemberReader
+from cisift.find.gate import Gate
 from cisift.find.services import RestartScanner, ServiceScanner
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
@@ -18,7 +19,9 @@ if TYPE_CHECKING:
     from cisift.find.tests.console import ConsoleScanner
 
 
-def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limits: Limits) -> Iterator[Result]:
+def read_log(
+    member: Member, ci_reader: MemberReader, user_rules: RuleSet, limits: Limits, gate: Gate
+) -> Iterator[Result]:
     """What the member holds. Causes that its scanner has no room for come early, as results of their own."""
     services = ServiceScanner(member.name, user_rules, limits.findings)
     restarts = RestartScanner(member.name)
@@ -36,6 +39,7 @@ def read_log(member: Member, ci_reader: MemberReader, user_rules: RuleSet, limit
         if has_output or ci_reader.job.system:
             if not builds or not console:
                 console, builds = _output_scanners(member, user_rules, ci_reader.job)
+            gate.learn(block.text)
             builds.feed(block, claimed=console.feed(block))
         if services.errors.dropped:
             yield Result(candidates=services.errors.dropped)

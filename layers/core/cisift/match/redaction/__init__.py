@@ -1,47 +1,76 @@
 """Masks secrets. Every text that cisift stores, prints or sends has been through `redact`."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
+from itertools import islice
 
 from cisift.match.patterns import pattern_set
-from cisift.match.redaction import assignments, blocks, private_keys, requests, tokens
-from cisift.match.redaction.kind import MASK, SecretKind
+from cisift.match.redaction import assignments, blocks, commands, private_keys, requests, tokens, values
+from cisift.match.redaction.kind import MASK, SecretKind, Span
 
-__all__ = ["KINDS", "MASK", "redact"]
+__all__ = ["KINDS", "MASK", "redact", "secret_values"]
 
-# Those known by their shape go first, so that the looser ones do not cut a secret in two.
-KINDS: tuple[SecretKind, ...] = (*private_keys.KINDS, *tokens.KINDS, *requests.KINDS, *blocks.KINDS, *assignments.KINDS)
+KINDS: tuple[SecretKind, ...] = tuple(
+    kind for module in (private_keys, tokens, requests, commands, blocks, assignments) for kind in module.KINDS
+)
+_MOST_VALUES = 100  # that are sought again in one text
 _PASSES = 4  # a mask can put a word boundary before another secret
+_ESCAPED_LINE_END = re.compile(r"(?:\\{1,8}r)?\\{1,8}n")
 
 
-def redact(text: str) -> str:
-    """Replace each secret by `MASK`. Keeps the number of lines, and changes nothing the second time."""
+def redact(text: str, known: Collection[str] = ()) -> str:
+    """Replace each secret by `MASK`, also where its value comes again, as may those `known` from other texts.
+
+    Keeps the number of lines, and changes nothing the second time.
+    """
     for _ in range(_PASSES):
-        triggered = _triggers()(text.encode("utf-8", "replace"))
-        if not triggered:
+        spans = _find(text)
+        if spans or known:
+            spans += _occurrences(text, [*known, *_distinctive(text, spans)])
+        if not spans:
             break
-        kinds = [KINDS[index] for index in sorted(triggered)]
-        masked = _mask(text, kinds)
-        if "\\n" in masked:
-            masked = _mask_escaped_lines(masked, kinds)
-        if masked == text:
-            break
-        text = masked
+        text = _masked(text, spans)
     return text
 
 
-def _mask(text: str, kinds: list[SecretKind]) -> str:
-    for kind in kinds:
-        text = kind.mask(text)
-    return text
+def secret_values(text: str) -> list[str]:
+    """The secrets of a text that can be recognized elsewhere by their value alone."""
+    return _distinctive(text, _find(text))
 
 
-def _mask_escaped_lines(text: str, kinds: list[SecretKind]) -> str:
-    """A JSON string can hold a whole file or a command's output. Look at its lines as lines."""
-    parts = re.split(r"(\n|(?:\\{1,8}r)?\\{1,8}n)", text)
-    parts[::2] = _mask("\n".join(parts[::2]), kinds).split("\n")
-    return "".join(parts)
+def _find(text: str) -> list[Span]:
+    views = [text]
+    if "\\n" in text:  # a JSON string can hold a whole file: look at its lines as lines, in the same positions
+        views.append(_ESCAPED_LINE_END.sub(lambda found: "\n".rjust(len(found[0]), "\r"), text))
+    searches = [(view, KINDS[index]) for view in views for index in _triggers()(view.encode("utf-8", "replace"))]
+    spans = (span for view, kind in searches for span in kind.find(view))
+    return [(start, end) for start, end in spans if text[start:end] != MASK]
+
+
+def _distinctive(text: str, spans: list[Span]) -> list[str]:
+    found = dict.fromkeys(text[start:end] for start, end in spans)
+    passwords = (part for value in found for part in {value, value.partition(":")[2]})  # as in "user:password"
+    return list(islice(filter(values.is_distinctive, passwords), _MOST_VALUES))
+
+
+def _occurrences(text: str, secrets: Iterable[str]) -> Iterator[Span]:
+    for secret in secrets:
+        end = 0
+        while (start := text.find(secret, end)) >= 0:
+            end = start + len(secret)
+            yield start, end
+
+
+def _masked(text: str, spans: list[Span]) -> str:
+    pieces: list[str] = []
+    done = 0
+    for start, end in sorted(spans):
+        if start > done or not pieces:
+            pieces += (text[done:start], MASK)
+        if end > done:
+            done = end
+    return "".join([*pieces, text[done:]])
 
 
 @cache

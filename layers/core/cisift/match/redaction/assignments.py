@@ -4,198 +4,230 @@ The same words fill error messages and source code, so each value is judged with
 """
 
 import re
-from typing import NamedTuple
+import string
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
 
-from cisift.match.patterns import compile_pattern
 from cisift.match.redaction import values
-from cisift.match.redaction.kind import MASK, SecretKind, masking
-from cisift.match.redaction.names import KEY, NAME_END, PASSWORD
+from cisift.match.redaction.kind import SecretKind, Span, matching
+from cisift.match.redaction.names import STEMS, Telling, telling_word
+from cisift.match.redaction.values import QUOTE
 
-_QUOTE = r"""\\{0,7}["'`]"""
-_SEPARATORS = (
-    # name: DB_PASSWORD, value: ... as Kubernetes and JUnit properties have it
-    rf"(?P<pair>(?:{_QUOTE})?,?(?:\s|\\n){{0,60}}(?:{_QUOTE})?value(?:{_QUOTE})? ?[:=] ?)",
-    rf"(?P<quoted>{_QUOTE}\]?)?(?P<sign>[ \t]{{0,40}}(?::=|=>|=(?![=~])|:(?!:)|%3D)[ \t]{{0,40}})(?:\[(?={_QUOTE}))?",
-    r"(?P<element>>)(?=[^<\n]{1,200}</)",
-    rf"(?P<flag> {{1,4}}|{_QUOTE}, ?(?={_QUOTE}))",
-)
-_ASSIGNMENT = rf"(?i)(?P<end>{NAME_END})(?:{'|'.join(_SEPARATORS)})(?:(?-i:[bu])?(?P<quote>{_QUOTE}))?"
-_NAMED = rf"""(?i){NAME_END}([\\"'`\] \t]*([:=>]|%3D)|[\\"'`,\sn]*value)"""
-_BARE_VALUE = r"""(?:(?![&;,][\w.-]{1,40}[=:]|</|%26|["'`](?!\w))[^\s\\]|\\(?![\\nrt"'u]))"""
+# From a name's telling word to the start of its value, in lower case.
+_ASSIGNMENT = rf"""(?:{STEMS})[\w.-]{{0,60}}+(?P<name_end>)(?:
+        # name: A_TOKEN, value: x
+        (?P<pair> (?:{QUOTE})?,?(?:\s|\\n){{0,60}}(?:{QUOTE})?(?:parameter)?value(?:{QUOTE})?\ ?[:=]\ ? )
+        | (?P<quoted_name> {QUOTE}\]? )?
+            (?P<sign> [ \t]{{0,40}}+(?::=|=>|=(?![=~])|:(?!:)|%3d)[ \t]{{0,40}}+ ) (?:\[(?={QUOTE}))?  # "token": ["x"]
+        | (?P<element> > )(?=[^<\n]{{1,200}}</)                                         # <password>x</password>
+        | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},\ ?(?=b?{QUOTE}) )  # --token x, '--token', 'x'
+    )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)"""
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _JUDGED_CHARS = 200
-_NOT_SECRET_NAMES = (
-    r"(?i)(?:(?:next|page|continu\w+|cancel\w+|request|publickey|[be]os|pad)[_-]?token"
-    r"|(?:cache|sort|primary|public)_key)\Z"
+_LINE_END = re.compile(r"[\r\n]|\\n")
+_PARSER_WORDS = ("expected ", "illegal ", "unknown ", "unrecognized ", "unrecognised ", "near ", "stray ")
+_SETTING_COMMAND = re.compile(  # before a name and its value, with no sign between them
+    r"""\b(?:ENV|ARG|setx?|setenv|config|(?:login|mysqladmin|redis-cli)\b.*)(?:[ ',]+-[\w-]+)*[ ',]+\S*\Z"""
 )
-_PARSER_WORDS = r"(?i)(?:expected|illegal|unknown|unrecogni[sz]ed|near|stray) \Z"
+_NOT_A_VALUE = re.compile(
+    r"""(?x) \d{1,3} | [\d.]+m?s | [~^v]?\d+(?:\.\d+){1,3}(?:-\w+)?      # a status, a duration, a version
+    | \w+/\d | [\w/.-]+\.[a-z]+:[\d:]+ | .*://.*                         # "run/2", "cart.go:12", a URL
+    """
+)
+_VARIABLE = re.compile(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)")
+_CALL = re.compile(r"[\[{(<]|&?[A-Za-z_][A-Za-z_.:]*(?:\d\d)?[A-Za-z_.]*[(\[{<]")  # "fetch(", "os.environ[", "{"
+_OPAQUE = re.compile(r"[\w.@-]+:[^\s/]\S{3,}|[A-Za-z0-9+/=]{24,}")  # "user:password", or a long key
+_KUBERNETES_SECRET = re.compile(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)")
 
 
-class _Assignment(NamedTuple):
+@dataclass(slots=True)
+class _Assignment:
     name: str
+    telling: Telling
     before: str  # what precedes the name on its line
+    sign: str  # "" where only space, or markup, comes before the value
     value: str
     after: str  # what follows the value on its line
     quoted: bool
-    loose: bool  # the separator is one that sentences have too: a colon or a space
-    tight: bool  # it is an equals sign without spaces
 
     @property
-    def is_environment(self) -> bool:
-        return self.tight and self.name.isupper()
+    def starts_line(self) -> bool:
+        return self.before.lstrip(" \t") in ("", "- ")
+
+    @property
+    def ends_line(self) -> bool:
+        return not self.after.strip(" ,;)}]|\"'\\")
+
+    @property
+    def is_flag(self) -> bool:
+        return self.name.startswith("-")
 
 
-def _mask_assignments(text: str) -> str:
-    pieces, done = [], 0
-    assignment = re.compile(_ASSIGNMENT)
-    # RE2 finds the names thirty times as fast, but has no look-ahead. One byte a character keeps the positions.
-    for name in compile_pattern(rf"(?i){NAME_END}[^a-z0-9_.-]").finditer(text.encode("ascii", "replace")):
-        match = assignment.match(text, name.start()) if name.start() >= done else None
-        if match and (end := _secret_end(text, match)):
-            pieces += [text[done : match.end()], MASK]
-            done = end
-    return "".join([*pieces, text[done:]])
+@cache
+def _assignment() -> re.Pattern[str]:
+    return re.compile(_ASSIGNMENT, re.VERBOSE)
 
 
-def _secret_end(text: str, match: re.Match[str]) -> int | None:
-    start = match.end()
-    lead = re.split(r"\n|\\n", text[max(0, match.start() - 100) : match.end("end")])[-1]
-    before = lead[: -len(match["end"])].rstrip("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-")
-    name = lead[len(before) :]
-    if match["flag"] and not (name.startswith("-") and text[start : start + 1] != "-"):
-        return None
-    end = _value_end(text, match, start + _JUDGED_CHARS)
-    value = text[start:end]
-    if match["quote"] and not match["quoted"] and re.match(r"[,}\]\s]", value):
-        return None  # that quote closed the string that the name was in
-    after = re.split(r"[\r\n]|\\n", text[end : end + _JUDGED_CHARS], maxsplit=1)[0]
-    loose = bool(match["flag"] or (match["sign"] and match["sign"].strip() == ":" and not match["quoted"]))
-    found = _Assignment(name, before, value, after, bool(match["quote"]), loose, tight=match["sign"] == "=")
-    if _is_passphrase(found):
-        return end + len(after.rstrip())
-    if not _is_secret(found):
-        return None
-    return _value_end(text, match, len(text))
-
-
-def _value_end(text: str, match: re.Match[str], limit: int) -> int:
-    start = match.end()
-    if quote := match["quote"]:
-        inner = rf"(?:(?!{re.escape(quote)})(?:\\{{1,16}}[^\r\n]|[^\r\n]))*+"
-    else:
-        inner = r"[^<\r\n]*+" if match["element"] else _BARE_VALUE + "*+"
-    found = re.compile(inner).match(text, start, limit)
-    value = found[0] if found else ""
-    if value.startswith(MASK) and not quote:
-        return start + len(MASK)
-    return start + len(value if quote else value.rstrip(",;:.)]}"))
+def _named_values(text: str) -> Iterator[Span]:
+    done = 0
+    # Searching a lower-case copy is several times as fast as ignoring case. One byte a character keeps the positions.
+    for match in _assignment().finditer(text.encode("ascii", "replace").lower().decode()):
+        start, quote = match.end(), match["quote"]
+        if start <= done:
+            continue
+        name_end = match.end("name_end")
+        lead = text[max(0, name_end - 120) : name_end]
+        before = lead.rstrip(_NAME_CHARACTERS)
+        name = lead[len(before) :]
+        if (telling := telling_word(name)) is None:
+            continue
+        end = values.value_end(text, start, quote, start + _JUDGED_CHARS)
+        if end - start < (1 if telling.word == "password" else 4 if telling.word == "key" else 6):
+            continue
+        before = before.rpartition("\n")[2]
+        after = _LINE_END.split(text[end : end + _JUDGED_CHARS], 1)[0]
+        found = _Assignment(name, telling, before, match["sign"] or "", text[start:end], after, bool(quote))
+        if telling.word == "password" and match["sign"] and _is_passphrase(found):
+            done = end + len(after.rstrip())
+            yield start, done
+        elif _is_secret(found, match):
+            done = end if end - start < _JUDGED_CHARS // 2 else values.value_end(text, start, quote, len(text))
+            yield start, done
 
 
 def _is_passphrase(found: _Assignment) -> bool:
     """A password of several words that fills its line of an environment dump or a YAML file."""
     return (
-        not found.quoted
-        and re.search(rf"(?i)(?:{PASSWORD})\Z", found.name) is not None
-        and _starts_line(found)
+        found.starts_line
+        and (found.telling.ends_name or found.name.isupper())
+        and not found.quoted
         and re.fullmatch(r"(?: [\w!@%^*]+){2,8}\s*", found.after) is not None
-        and not re.match(r"(?:test_|Test|-)", found.name)
-        and not values.is_placeholder(found.value)
-        and not any(map(values.is_prose, [found.value, *found.after.split()]))
+        and not found.name.startswith(("test_", "Test", "-"))
+        and found.name != "PASS"
+        and all(map(values.is_given, [found.value, *found.after.split()]))
     )
 
 
-def _starts_line(found: _Assignment) -> bool:
-    return re.fullmatch(r"[ \t]*(?:- )?", found.before) is not None
+def _is_secret(found: _Assignment, match: re.Match[str]) -> bool:
+    if match["space"] and not found.is_flag:
+        is_secret = _is_secret_after_a_space(found, match["space"])
+    elif match["space"]:
+        is_secret = not found.value.startswith("-") and not _NOT_A_VALUE.fullmatch(found.value) and _fits(found)
+    elif found.quoted and not match["quoted_name"] and found.value[0] in ",}] \t":
+        return False  # that quote closed the string that the name was in
+    elif found.sign.strip() == ":" and not match["quoted_name"]:
+        is_secret = _is_secret_after_a_colon(found)
+    else:
+        is_secret = _fits(found)
+    return (
+        is_secret
+        and values.is_given(found.value)
+        and not _VARIABLE.fullmatch(found.value)
+        and (found.quoted or not _is_code(found))
+    )
 
 
-def _is_secret(found: _Assignment) -> bool:
-    name, value = found.name, found.value
-    if values.is_placeholder(value) or values.is_prose(value) or values.is_path(value):
+def _is_secret_after_a_space(found: _Assignment, space: str) -> bool:
+    """`ENV DB_PASSWORD x`, `npm config set _authToken x`, a row of a table. Most such words are in a sentence."""
+    if found.name.isalpha() and found.name[1:].islower() and found.telling.word != "password":
         return False
-    if re.search(_NOT_SECRET_NAMES, name) or (not found.quoted and _is_code(found)):
-        return False
-    if re.fullmatch(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)", value):
-        return False  # the variable that holds it
-    is_password = re.search(rf"(?i)(?:{PASSWORD})(?:_?\d)?\Z", name) is not None
-    if found.loose and (found.before.endswith(("/", ":")) or re.search(_PARSER_WORDS, found.before)):
-        return values.changes_case_often(value) and len(value) >= 20  # a path, an ARN, or a parser's token
-    if found.loose and not found.quoted:
-        return _is_secret_in_sentence(found, is_password)
-    return is_password or _is_key(found)
+    is_row = found.name.isupper() and "_" in found.name and len(space) > 1 and not found.before.strip(" |")
+    if is_row and found.ends_line:
+        return _fits(found)
+    if _SETTING_COMMAND.search(found.before):
+        is_plain = found.ends_line and (found.name.isupper() or "_" in found.name)
+        is_near = found.ends_line or found.telling.ends_name
+        return (is_plain and _fits(found)) or (is_near and values.looks_generated(found.value))
+    is_random = values.changes_case_often(found.value) and not re.search(r"[:/(]|\.[a-z]+\Z", found.value)
+    return is_random and not values.is_object_name(found.value) and _fits(found)
 
 
-def _is_secret_in_sentence(found: _Assignment, is_password: bool) -> bool:
+def _is_secret_after_a_colon(found: _Assignment) -> bool:
+    """A colon also joins the parts of an error message, a package's coordinates, a path and an ARN."""
     value = found.value
-    if (
-        found.after.startswith(":")
-        or "://" in value
-        or re.fullmatch(r"\d{1,3}|[\d.]+m?s|\w+/\d|[\w/.-]+\.[a-z]+:[\d:]+", value)
-    ):
-        return False  # the next link in a chain of errors, a status, a duration or a place in the code
-    is_setting = found.name.startswith("-") or found.name.isupper() or not found.after.strip(" ,;)}]\"'\\")
-    if is_password:
-        return is_setting or values.looks_generated(value) or re.match(r",? \w+[:=]", found.after) is not None
-    if is_setting and (_starts_line(found) or found.name.startswith("-")):
-        return _is_key(found)
-    return _is_key(found) and values.looks_generated(value) and not values.is_object_name(value)
-
-
-def _is_key(found: _Assignment) -> bool:
-    """Names such as `token` and `secret` also label things that are not secret, so the value has to fit."""
-    name, value = found.name.lstrip("-"), found.value
-    if re.fullmatch(r"https?://[^?@]*", value) or (" " in value and any(map(values.is_prose, value.split()))):
+    is_coordinate = found.sign == ":" and ("." in found.name or ":" in value)  # "io.jsonwebtoken:jjwt"
+    if is_coordinate or found.before.endswith(("/", ":")) or found.before.lower().endswith(_PARSER_WORDS):
+        return len(value) >= 20 and values.changes_case_often(value) and ":" not in value
+    if found.quoted:
+        return _fits(found)
+    if found.after.startswith(":") or found.name == "PASS" or _NOT_A_VALUE.fullmatch(value):
         return False
-    if re.search(r"(?i)(?:auth|credentials?|pat|_key)\Z", name) and not re.search(rf"(?i){KEY}\Z", name):
-        is_opaque = values.changes_case_often(value) or re.fullmatch(r"\w+:\S+|[A-Za-z0-9+/=]{24,}", value)
-        return len(value) >= 12 and bool(is_opaque)
-    if re.fullmatch(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)", name):
-        return len(value) >= 6 and not values.is_object_name(value)
+    is_setting = found.ends_line and (found.starts_line or found.name.isupper())
+    if not found.telling.ends_name and not found.name.isupper():  # it may be a test or a service: "password_form: "
+        return (values.changes_case_often(value) or (is_setting and not found.name.startswith("test"))) and _fits(found)
+    if found.telling.word == "password":
+        is_field = re.match(r",? \w+[:=]", found.after) is not None  # "{User:ann Password:x Port:5432}"
+        return found.ends_line or is_field or values.looks_generated(value)
+    return (is_setting or (values.looks_generated(value) and not values.is_object_name(value))) and _fits(found)
+
+
+def _fits(found: _Assignment) -> bool:
+    """Names with `token` or `secret` also label things that are not secret, so the value has to fit."""
+    name, value = found.name.lstrip("-"), found.value
+    word, ends_name = found.telling
+    if word == "password" and ends_name and name.lower() not in ("pass", "pw"):
+        return True
+    if value.startswith(("http://", "https://")) and "?" not in value and "@" not in value:
+        return False
+    if (" " in value and any(map(values.is_prose, value.split()))) or (value.isdigit() and len(value) < 6):
+        return False
+    if word == "hint":
+        is_setting = (name.isupper() or found.is_flag) and not _NOT_A_VALUE.fullmatch(value) and "/" not in value
+        if is_setting and values.looks_generated(value) and not values.is_object_name(value):
+            return True
+        return values.changes_case_often(value) or _OPAQUE.fullmatch(value) is not None
+    if not ends_name or word == "password":
+        return len(value) >= 6 and (
+            name.isupper() or (values.looks_generated(value) and not values.is_object_name(value))
+        )
+    if word == "secret" and _KUBERNETES_SECRET.fullmatch(name):
+        return not values.is_object_name(value)
     if name.lower() == "token":
-        shortest_word = 6 if found.name.startswith("-") else 8 if found.tight else 12
-        return len(value) >= 6 and (values.looks_generated(value) or len(value) >= shortest_word)
-    return len(value) >= 4 and not (value.isdigit() and len(value) < 6)
+        return len(value) >= (6 if found.is_flag else 8 if found.sign == "=" else 12) or values.looks_generated(value)
+    return True
 
 
 def _is_code(found: _Assignment) -> bool:
     """True for the right-hand side in a line of source, which tracebacks and compilers quote."""
     value = found.value
-    if found.is_environment:
+    if value.isalnum() and not value.isalpha():
         return False
-    if re.match(r"[\[{(<]|&?[A-Za-z_][A-Za-z_.:]*(?:\d\d)?[A-Za-z_.]*[(\[{<]", value):
+    if found.sign == "=" and found.name.isupper():
+        return False  # an environment variable
+    if _CALL.match(value):
         return not values.changes_case_often(value) and not re.fullmatch(r"\w+[(\[{<]\w*\d\w*\W*", value)
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z_.]*", value) or found.name.isupper() or found.name.startswith("-"):
+    if not re.fullmatch(r"[A-Za-z_][A-Za-z_.]*", value) or found.name.isupper() or found.is_flag:
         return False
     if value in ("await", "new", "lambda") or re.match(r"(?:self|this|os|process|settings|config|cfg|args)\.", value):
         return True
-    is_variable = value == found.name or re.search(rf"(?:[_.]|[a-z](?=[A-Z]))(?i:{NAME_END})\Z", value) is not None
+    is_variable = value == found.name or (telling_word(value) is not None and not (value.isalpha() and value.islower()))
     return is_variable and found.after.startswith((",", ")", ";"))
-
-
-def _is_secret_after_a_word(value: str) -> bool:
-    """With no separator, only quotes or the look of the value say that it is one."""
-    return not values.is_placeholder(value) and not values.is_prose(value) and not values.is_path(value)
 
 
 KINDS = (
     SecretKind(
         "value after a word",
-        r"""(?i)(password|identified by) ('|[^\s"]*\d)|(secret_access_key|token|api key) [\w+/=-]{20}""",
-        masking(
-            r"(?i)(?<![\w/-])(?:password|identified by) (?:'([^'\s]{1,100})'|(?=[a-z]{1,40}\d)([^\s\"'\\:]{6,}+)(?!:))"
-            r"|(?:secret_access_key|(?<![a-z-])token|api key) (?=[\w+/]{0,16}\d)(?=[\w+/]{20})([\w+/=-]++)",
-            _is_secret_after_a_word,
+        r"""(?i)(password|password by|identified by) ('|[^\s"]*\d)|(token|api key:?) [\w+/=-]{16}""",
+        matching(
+            r"""(?i) (?<![a-z/-])(?:password(?:\ BY)?|identified\ by)[ ]
+                (?:'([^'\s]{1,100})' | (?=[a-z]{1,40}\d)([^\s"'\\:]{6,}+)(?!:))
+            | (?:(?<![a-z-])token|api\ key:?)\ (?=[\w+/]{0,16}\d)(?=[\w+/]{16})([\w+/=-]++)""",
+            values.is_given,
         ),
         secrets=(
             "CREATE USER shop WITH PASSWORD '{word}';",
             "machine example.com login ci password {short}",
-            "aws configure set aws_secret_access_key {mixed}",
             "the token {hex32} has expired",
+            "CREATE USER shop IDENTIFIED BY '{word}';",
+            "invalid API key: {mixed}",
         ),
         harmless=("password must have 8 characters", "token sa-default-token-x7k2p not found", "password argon2: bad"),
     ),
     SecretKind(
         "named value",
-        rf"""{_NAMED}|(^|\W|\\n)--?[\w.-]*{NAME_END}[ \\"'`]""",
-        _mask_assignments,
+        rf"""(?i)({STEMS})[\w.-]*([\\"'`\] \t]*([:=>]|%3D)|[\\"'`,\sn]*(parameter)?value|[ \t]|\\*["'],)""",
+        _named_values,
         secrets=(
             "PGPASSWORD={word} psql -h db",
             "DB_PASS={word}&{short}",
@@ -224,6 +256,25 @@ KINDS = (
             '<property name="db.password" value="{word}"/>',
             "<password>{word}</password>",
             "//registry.example.com/:_authToken={short}",
+            "DB_PASSWORD_PROD={word} SECRET_STRIPE={word} SSHPASS={word} REGISTRY_CREDS_PSW={word}",
+            "VAULT_SECRET_ID={hex32} STRIPE_KEY_LIVE={hex32} REGISTRY_CREDS=ci:{word} JWT_SALT={mixed}",
+            '{"apiKeyStaging": "{short}", "db_pass_old": "{short}"}',
+            "  GITHUB_TOKEN_RO: {word}",
+            'DB_PASSWORD=ab"!{word}',
+            "+ DB_PASSWORD='it'\\''s {word}'",
+            "Step 4/9 : ENV DB_PASSWORD {word}",
+            "DB_PASSWORD                    {word}",
+            "| API_TOKEN | {word} |",
+            "poetry config pypi-token.pypi {short}",
+            "npm config set //registry.example.com/:_authToken {short}",
+            "aws configure set aws_secret_access_key {mixed} --profile ci",
+            "[('DB_PASSWORD', '{mixed}')]",
+            "ParameterKey=DbPassword,ParameterValue={word}",
+            "API_TOKENS={short} CLIENTSECRETPROD={short} SESSION_COOKIE={short} GH_PAT_CI={short} CARD_PIN={short}",
+            "machine example.com login ci password {word}!",
+            "the password is {mixed}",
+            "keytool -importkeystore -srcstorepass {word} -keypass {word}",
+            "skopeo copy --dest-creds ci:{word} a b",
         ),
         harmless=(
             "token: expired",
@@ -260,6 +311,20 @@ KINDS = (
             "max_tokens=4096 eos_token=endoftext",
             "docker login --password-stdin",
             "--token is required",
+            "./deploy.sh: line 4: DB_PASSWORD: unbound variable",
+            "API_TOKEN: parameter null or not set",
+            "deploy.sh: SIGNING_KEY_PASSWORD: Variable ist nicht gesetzt",
+            "DB_PASSWORD not set",
+            "Could not find io.jsonwebtoken:jjwt:0.9.1.",
+            "Could not resolve org.shop:auth-token:jar:2.1",
+            "jsonwebtoken: ^9.0.2",
+            "TokenExpiredError: jwt expired",
+            "test_password_form: mismatch2",
+            "PASSWORD_FILE=secrets.txt TOKEN_TTL=3600000 SECRET_NAME=shopdatabase REGISTRY_CREDS_USR=deployer",
+            "BYPASS=everything PASS_RATE=0.951234 AUTHOR=somebody AUTH_MODE=kerberos",
+            "CACHE_KEY=9f3c07be9f3c07be9f3c07be",
+            "tokenizer=wordpiece passwordless=always",
+            "PASS src/cart2.test.ts",
         ),
     ),
 )

@@ -1,42 +1,43 @@
 """Secrets that fill a block of a YAML or JSON document."""
 
 import re
+from collections.abc import Iterator
 
-from cisift.match.redaction.kind import SecretKind, masking
-from cisift.match.redaction.names import NAME_END
+from cisift.match.redaction.kind import SecretKind, Span, matching, within
+from cisift.match.redaction.names import STEMS, telling_word
+
+_INDENTED_LINES = r"((?:\1[ \t][^\n]*+\n?)++)"  # further than the indentation in the pattern's first group
 
 
-def _mask_blocks(text: str) -> str:
+def _named_blocks(text: str) -> Iterator[Span]:
     """Every line of a YAML block under a secret's name."""
-    block = rf"(?im)^([ \t]{{0,60}})([\w.-]{{0,80}}?{NAME_END}: [|>][+-]?\r?\n)((?:\1[ \t][^\n]*+\n?)++)"
-    mask_lines = masking(r"\S[^\r\n]*+", lambda line: not line.startswith("-----"))
-    return re.sub(block, lambda match: match[1] + match[2] + mask_lines(match[3]), text)
+    for heading in re.finditer(r"(?m)^([ \t]{0,60})([\w.-]{1,80}+): [|>][+-]?\r*\n(?=" + _INDENTED_LINES + ")", text):
+        if telling_word(heading[2]):
+            lines = re.compile(r"\S[^\r\n]*+").finditer(text, *heading.span(3))
+            yield from (line.span() for line in lines if not line[0].startswith("-----"))
 
 
-def _mask_secret_data(text: str) -> str:
+def _secret_data(text: str) -> Iterator[Span]:
     """In a Kubernetes Secret every value is one, whatever its name."""
-    in_yaml = masking(r"(?m)^[ \t]*+(?:[\w.-]++:[ \t]++)?(?![\w.-]++:)([^\s|>][^\r\n]*+)")
-    in_json = masking(r""": ?\\{0,7}"([^"\\]++)""")
-    text = re.sub(
-        r"(?m)^([ \t]{0,60})((?:data|stringData):\r?\n)((?:\1[ \t][^\n]*+\n?)++)",
-        lambda match: match[1] + match[2] + in_yaml(match[3]),
-        text,
-    )
-    return re.sub(r'("(?:data|stringData)\\{0,7}": ?\{)([^{}]*+)', lambda match: match[1] + in_json(match[2]), text)
+    yield from within(
+        r"(?m)^([ \t]{0,60})(?:data|stringData):\r*\n" + _INDENTED_LINES,
+        matching(r"(?m)^[ \t]*+(?:[\w.-]++:[ \t]++)?(?![\w.-]++:)([^\s|>][^\r\n]*+)"),  # "  dsn: x", or a line of x
+    )(text)
+    yield from within(r'"(?:data|stringData)\\{0,7}":\ ?\{([^{}]*+)', matching(r':\ ?\\{0,7}"([^"\\\n]++)'))(text)
 
 
 KINDS = (
     SecretKind(
         "YAML block",
-        rf"(?i){NAME_END}: [|>]",
-        _mask_blocks,
+        rf"(?i)({STEMS})[\w.-]*: [|>]",
+        _named_blocks,
         secrets=("db:\n  password: |\n    {word}\n    {short}\n  host: db",),
         harmless=("key: |\n  two lines\n  of text",),
     ),
     SecretKind(
         "Kubernetes Secret",
         r"""kind\\*"?: ?\\*"?Secret\b""",
-        _mask_secret_data,
+        _secret_data,
         secrets=("data:\n  dsn: {short}\nkind: Secret", '{"data":{"dsn":"{short}"},"kind":"Secret"}'),
         harmless=("data:\n  colour: blue\nkind: ConfigMap", '{"kind":"Secret","name":"db-login"}'),
     ),

@@ -1,8 +1,10 @@
 """Private keys, whole or in part: evidence is a window of lines, and may hold neither end of a key."""
 
 import re
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
-from cisift.match.redaction.kind import MASK, SecretKind, masking
+from cisift.match.redaction.kind import MASK, SecretKind, Span, matching
 from cisift.match.redaction.values import changes_case_often
 
 _MARKER = r"-{4,5} ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
@@ -10,71 +12,57 @@ _BASE64 = "A-Za-z0-9+/="
 _LAST_WORD = rf"(?<![^\s\"'])[{_BASE64}]++(?=[\s\"',\\]{{0,8}}\Z)"
 _ARMOUR_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): "
 _SHORTEST_LINE = 16
+_UNMARKED = rf"""(?x)(?<![^\s"'>])
+    ([{_BASE64}]{{64}}(?:[{_BASE64}]{{6}}){{0,2}}) (?=[ \t]?(?:[\r\n]|\Z))  # as wide as PEM, OpenSSH or MIME make it
+    (?:\r*\n(?:[^\n]{{0,60}}\s)? ([A-Za-z0-9+/]{{2,62}}={{1,2}}) (?=[ \t]?(?:[\r\n]|\Z)))?  # the shorter last line
+"""
 
 
-def _mask_marked(text: str) -> str:
-    pieces = re.split(_MARKER, text)  # text, BEGIN or END, text, ...
-    markers = [marker[0] for marker in re.finditer(_MARKER, text)]
-    sides = ["", *pieces[1::2], ""]
-    masked = []
-    for index, piece in enumerate(pieces[::2]):
-        opened, closed = sides[index] == "BEGIN", sides[index + 1] == "END"
-        masked.append(_mask_body(piece, opened, closed) if opened or closed else piece)
-    return "".join(piece + marker for piece, marker in zip(masked, [*markers, ""], strict=True))
-
-
-def _mask_body(text: str, opened: bool, closed: bool) -> str:
-    parts = re.split(r"(\r?\n)", text)
-    lines = parts[::2]
-    if opened and closed and re.fullmatch(rf"[{_BASE64}\s_-]*+", text):
-        lines = [re.sub(r"\S(?:.*\S)?", MASK, line) for line in lines]
-    else:
+def _marked(text: str) -> Iterator[Span]:
+    for above, below in pairwise([None, *re.finditer(_MARKER, text), None]):
+        opened, closed = above is not None and above[1] == "BEGIN", below is not None and below[1] == "END"
+        start, end = above.end() if above else 0, below.start() if below else len(text)
+        if opened and closed and re.fullmatch(rf"[{_BASE64}\s_-]*+", text[start:end]):
+            yield from (line.span() for line in re.compile(r"\S(?:[^\r\n]*\S)?").finditer(text, start, end))
+            continue
+        lines = list(re.compile(r"\n[^\n]*").finditer(text, start, end)) if opened or closed else []
         if opened:
-            lines[0] = re.sub(rf"\A( ?)[{_BASE64}]{{16,}}+(?: [{_BASE64}]{{16,}}+)*+", rf"\1{MASK}", lines[0])
-            _mask_lines(lines, range(1, len(lines)))
-        if closed:
-            _mask_lines(lines, range(len(lines) - 2, -1, -1), short_first=True)
-    parts[::2] = lines
-    return "".join(parts)
+            if words := re.compile(rf" ?([{_BASE64}]{{16,}}+(?: [{_BASE64}]{{16,}}+)*+)").match(text, start, end):
+                yield words.span(1)
+            yield from _key_lines(lines)
+        if closed and lines:
+            first = re.compile(r"[^\n]*").finditer(text, start, lines[0].start())
+            yield from _key_lines([*lines[-2::-1], next(first)], may_be_short=True)
 
 
-def _mask_lines(lines: list[str], order: range, short_first: bool = False) -> None:
-    """Mask lines, which may have any prefix, until one is not part of a key."""
-    for index in order:
-        line = lines[index]
-        word = re.search(_LAST_WORD, line)
-        may_be_short = short_first and index == order[0]
+def _key_lines(lines: Iterable[re.Match[str]], may_be_short: bool = False) -> Iterator[Span]:
+    """The last word of each line, which may have any prefix, until one is not part of a key."""
+    for line in lines:
+        word = re.search(_LAST_WORD, line[0])
         if word and (len(word[0]) >= _SHORTEST_LINE or word[0].endswith("=") or may_be_short):
-            lines[index] = line[: word.start()] + MASK + line[word.end() :]
-        elif line.strip() and MASK not in line and not re.search(_ARMOUR_HEADER, line):
+            yield line.start() + word.start(), line.start() + word.end()
+        elif line[0].strip() and MASK not in line[0] and not re.search(_ARMOUR_HEADER, line[0]):
             return
+        may_be_short = False
 
 
-def _mask_unmarked(text: str) -> str:
-    """Lines as wide as PEM, OpenSSH and MIME make them, and the shorter one that ends them."""
-
-    def replace(match: re.Match[str]) -> str:
-        if not changes_case_often(match[1]) or match[1] in (match[1].lower(), match[1].upper()):
-            return match[0]
-        return MASK + (match[2] + MASK if match[2] else "")
-
-    end = r"(?=[ \t]?(?:[\r\n]|\Z))"
-    width = rf"[{_BASE64}]{{64}}(?:[{_BASE64}]{{6}}){{0,2}}"
-    last = rf"(?:(\r?\n(?:[^\n]{{0,60}}\s)?)[A-Za-z0-9+/]{{2,62}}={{1,2}}{end})?"
-    return re.sub(rf"(?<![^\s\"'>])({width}){end}{last}", replace, text)
+def _unmarked(text: str) -> Iterator[Span]:
+    for line in re.finditer(_UNMARKED, text):
+        if changes_case_often(line[1]) and line[1] not in (line[1].lower(), line[1].upper()):
+            yield from (line.span(group) for group in (1, 2) if line[group])
 
 
 _BEGIN, _END = (f"-----{side} RSA PRIVATE" + " KEY-----" for side in ("BEGIN", "END"))
-_ENCODED_STARTS = (
-    r"LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFUR|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU|FTkNSWVBURUQg)"  # PEM in base64
-    r"|MII[A-Za-z0-9+/]{3}IBA[AD]|MIGHAgEAMB|MHcCAQEE|MC4CAQAwBQ|b3BlbnNzaC1rZXktdjE"  # a body with no line breaks
-)
+_PEM_IN_BASE64 = ("SU0EgUFJJVkFUR", "QUklWQVRF", "FQyBQUklWQVRF", "PUEVOU1NIIFBSSVZBVEU", "FTkNSWVBURUQg")
+_BODY_STARTS = ("MIGHAgEAMB", "MHcCAQEE", "MC4CAQAwBQ", "b3BlbnNzaC1rZXktdjE")  # of EC, Ed25519 and OpenSSH keys
+_ENCODED_STARTS = (*(f"LS0tLS1CRUdJTiB{start}" for start in _PEM_IN_BASE64), *_BODY_STARTS)
+_ENCODED_START = "|".join(("MII[A-Za-z0-9+/]{3}IBA[AD]", *_ENCODED_STARTS))  # the first is RSA's
 
 KINDS = (
     SecretKind(
         "private key",
         r"PRIVATE KEY",
-        _mask_marked,
+        _marked,
         secrets=(
             f"{_BEGIN}\n{{line}}\n{{short}}\n{_END}",
             f'{{"pem":"{_BEGIN}\n{{line}}\n{{short}}\n{_END}\n"}}',
@@ -87,7 +75,7 @@ KINDS = (
     SecretKind(
         "private key without its markers",
         rf"(^|[\s\"'>]|\\n)[{_BASE64}]{{64,76}}[ \t]?([\r\n\\]|$)",
-        _mask_unmarked,
+        _unmarked,
         secrets=("{line}", "    {line}\n    {line}\n    {short}=="),
         harmless=(
             "Digest: " + "9f3c07be" * 8,
@@ -96,9 +84,9 @@ KINDS = (
     ),
     SecretKind(
         "encoded private key",
-        _ENCODED_STARTS,
-        masking(rf"(?:{_ENCODED_STARTS})[{_BASE64}]{{16,}}+"),
-        secrets=("tls.key: LS0tLS1CRUdJTiBQUklWQVRF{line}", "KEY=MIIEvQIBAD{line}"),
+        _ENCODED_START,
+        matching(rf"(?:{_ENCODED_START})[{_BASE64}]{{16,}}+"),
+        secrets=tuple(f"KEY: {start}{{line}}" for start in ("MIIEvQIBAD", *_ENCODED_STARTS)),
         harmless=("tls.crt: LS0tLS1CRUdJTiBDRVJUSUZJQ0FURS0tLS0tCk1JSUM=",),
     ),
 )

@@ -2,16 +2,30 @@
 
 import re
 
-from cisift.match.redaction.kind import SecretKind, masking
+from cisift.match.redaction.kind import SecretKind, matching
 
 # Not inside a word; but an escaped newline, a percent escape and a colour code end in a letter or digit too.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2})|(?<=\dm)|(?<=\\u00[0-9a-f]{2}))"
+_LIKE_WORDS = ("sk-", "xai-", "xapp-", "hv")  # prefixes that a name can have too
 _BASE64_DOCKER_LOGIN = ("eyJhdXRocyI6", "ewoJImF1dGhz", "ewogICJhdXRo")
 
 
 def _is_random(key: str) -> bool:
-    """Pod and package names can start like a key, but are short lower-case words."""
-    return re.search(r"[A-Za-z0-9]{16}|[A-Z][\w-]{0,40}\d|\d[\w-]{0,40}[A-Z]", key) is not None
+    """Branches, pods and packages can start like a key, but consist of words and numbers: `sk-101-Fix-total`."""
+    for part in re.split(r"[-_./]", key):
+        is_mixed = part not in (part.lower(), part.upper())
+        in_words = sum(map(len, re.findall(r"[A-Z]?[a-z]{2,}", part)))
+        if len(part) >= 32 or (len(part) >= 8 and in_words < len(part) * 0.7 if is_mixed else len(part) >= 16):
+            return True
+    return False
+
+
+def _prefixed(name: str, prefixes: str, rest: str, harmless: tuple[str, ...], example: str = "{mixed}") -> SecretKind:
+    """Tokens that start with one of `prefixes`, which are separated by spaces."""
+    starts = "|".join(map(re.escape, prefixes.split()))
+    examples = tuple(f"using {prefix}{example} for it" for prefix in prefixes.split())
+    find = matching(f"{_START}(?:{starts}){rest}", lambda key: not key.startswith(_LIKE_WORDS) or _is_random(key))
+    return SecretKind(name, starts, find, examples, harmless)
 
 
 def _is_web_token(text: str) -> bool:
@@ -19,70 +33,79 @@ def _is_web_token(text: str) -> bool:
 
 
 KINDS = (
-    SecretKind(
+    _prefixed(
         "AWS access key id",
-        r"AKIA|ASIA|ABIA|ACCA",
-        masking(_START + r"(?:AKIA|ASIA|ABIA|ACCA)[A-Z0-9]{16,}+"),
-        secrets=("using AKIA{upper16} in eu-west-1", "keys:\\nASIA{upper16}"),
+        "AKIA ASIA ABIA ACCA",
+        r"[A-Z0-9]{16,}+",
         harmless=("region ASIA_PACIFIC_SOUTHEAST_TWO", "SLOVAKIANLOCALESETTINGSTEST"),
+        example="{upper16}",
     ),
-    SecretKind(
-        "Google, Azure and other cloud keys",
-        r"AIza|ya29\.|GOCSPX-|\dQ~|do[opr]_v1_|hv[sbr]\.|\.atlasv1\.|dapi[0-9a-f]{32}|glsa_|glc_|AGE-SECRET-KEY-",
-        masking(
-            _START + r"(?:(?:AIza|ya29\.|GOCSPX-|do[opr]_v1_|hv[sbr]\.|glsa_|glc_|AGE-SECRET-KEY-)[\w-][\w.+/-]{19,}+=*"
-            r"|[\w~.]{3}\dQ~[\w~.-]{30,}+|[A-Za-z0-9]{14}\.atlasv1\.[\w=-]{30,}+|dapi[0-9a-f]{32})",
-            _is_random,
-        ),
-        secrets=("AIza{mixed}", "ya29.{mixed}", "GOCSPX-{mixed}", "abc8Q~{mixed}", "dop_v1_{hex32}", "hvs.{mixed}"),
+    _prefixed(
+        "key of Google, DigitalOcean, Vault, Grafana or age",
+        "AIza ya29. GOCSPX- doo_v1_ dop_v1_ dor_v1_ hvs. hvb. hvr. glsa_ glc_ AGE-SECRET-KEY-",
+        r"[\w-][\w.+/-]{19,}+=*",
         harmless=("AIza is the prefix", "hvs.internal.example.com/v1/health"),
     ),
-    SecretKind(
-        "Git host token",
-        r"gh[pousr]_|github_pat_|gl(pat|dt|rt|ptt|cbt|ft|oas|soat|imt|agent)-|GR1348941|ATBB|AT[AC]TT",
-        masking(
-            r"gh[pousr]_[A-Za-z0-9]{20,}+|github_pat_\w{20,}+|GR1348941[\w-]{20,}+|(?:ATBB|AT[AC]TT3)[\w=-]{24,}+"
-            r"|gl(?:pat|dt|rt|ptt|cbt|ft|oas|soat|imt|agent)-[\w-]{16,}+(?:\.\w++)*+"
-        ),
-        secrets=("ghp_{mixed}", "\\nghs_{mixed}", "github_pat_{mixed}_{mixed}", "glpat-{mixed}", "ATBB{mixed}"),
+    _prefixed(
+        "token of GitHub, GitLab or Bitbucket",
+        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ GR1348941 ATBB ATATT3 ATCTT3"
+        " glpat- gldt- glrt- glptt- glcbt- glft- gloas- glsoat- glimt- glagent-",
+        r"[\w=-]{16,}+(?:\.\w++)*+",
         harmless=("test_highs_and_lows_are_reported", "tokens start with ghp_ or glpat-"),
     ),
-    SecretKind(
-        "package registry token",
-        r"npm_[A-Za-z0-9]{30}|pypi-Ag|dckr_[op]at_|hf_|rubygems_|AKCp|bk[a-z]{2}_|sq[apu]_",
-        masking(
-            _START + r"(?:(?:npm_|hf_|rubygems_|AKCp|bk(?:ua|ar|ct)_|sq[apu]_)[A-Za-z0-9]{30,}+"
-            r"|(?:pypi-Ag|dckr_[op]at_)[\w-]{20,}+)"
-        ),
-        secrets=("npm_{mixed}", "pypi-Ag{mixed}", "dckr_pat_{mixed}", "hf_{mixed}"),
+    _prefixed(
+        "token of a package registry, Buildkite or Sonar",
+        "npm_ hf_ rubygems_ AKCp bkua_ bkar_ bkct_ sqa_ sqp_ squ_",
+        r"[A-Za-z0-9]{30,}+",
         harmless=("npm_config_registry=https://registry.example.com", "in hf_hub_download"),
     ),
-    SecretKind(
-        "chat token",
-        r"xox[a-z][-.]|xapp-|\d:AA|\b[MNO][\w-]{23,27}\.[\w-]{6}\.",
-        masking(
-            r"(?:xox[abeoprs]|xapp)-[A-Za-z0-9-]{10,}+|(?<=\d{8}:)AA[\w-]{30,}+"
-            r"|(?<![\w.-])[MNO][\w-]{23,27}\.[\w-]{6}\.[\w-]{27,}+",
-            lambda token: token.startswith("xox") or (re.search(r"\d", token) and _is_random(token)),
+    _prefixed(
+        "token of PyPI, Docker, Slack or a model's API",
+        "pypi-Ag dckr_pat_ dckr_oat_ xoxa- xoxb- xoxe- xoxo- xoxp- xoxr- xoxs- xapp- sk- xai-",
+        r"[\w-]{16,}+",
+        harmless=(
+            "expected an xoxb- token",
+            "xapp-controller-manager",
+            "task-0123456789abcdef0123",
+            "pod sk-learn-server-7d9f8c6b5-x2x4z",
+            "sk-ecdsa-sha2-nistp256",
+            "branch sk-101-Fix-total-of-UpgradeToNet8AndFixCI",
         ),
-        secrets=("xoxb-1234-5678-{mixed}", "xapp-1-A01-{hex32}", "/bot123456789:AA{mixed}/sendMessage"),
-        harmless=("expected an xoxb- token", "xapp-controller-manager"),
+        example="01-{short}_{short}",
+    ),
+    _prefixed(
+        "key of Stripe or Groq",
+        "sk_live_ sk_test_ rk_live_ rk_test_ whsec_ gsk_",
+        r"[A-Za-z0-9+/=]{16,}+",
+        harmless=("disk_test_0123456789abcdef0123",),
     ),
     SecretKind(
-        "sk- style key",
-        r"(^|[^a-z]|\\[nrt]|\dm|\\u00..)(sk-|[sr]k_(live|test)_|whsec_|gsk_|xai-|SG\.)",
-        masking(
-            _START + r"(?:(?:sk-|xai-)[\w-]{16,}+|(?:[sr]k_(?:live|test)_|whsec_|gsk_)[A-Za-z0-9+/=]{16,}+"
-            r"|SG\.[\w-]{20,24}\.[\w-]{30,}+)",
+        "key with its mark inside",
+        r"\dQ~|\.atlasv1\.|dapi[0-9a-f]{32}|SG\.|\d:AA|\b[MNO][\w-]{23,27}\.[\w-]{6}\.",
+        matching(
+            rf"""{_START}(?: [\w~.]{{3}}\dQ~[\w~.-]{{30,}}+                 # Azure
+                | [A-Za-z0-9]{{14}}\.atlasv1\.[\w=-]{{30,}}+                # Terraform
+                | dapi[0-9a-f]{{32}}                                        # Databricks
+                | SG\.[\w-]{{20,24}}\.[\w-]{{30,}}+                         # SendGrid
+                | (?<=\d{{8}}:)AA[\w-]{{30,}}+                              # Telegram
+                | (?<![\w.-])[MNO][\w-]{{23,27}}\.[\w-]{{6}}\.[\w-]{{27,}}+ )  # Discord
+            """,
             _is_random,
         ),
-        secrets=("key sk-{mixed} refused", "sk-oai-{short}_{short}", "sk-ant-api03-{mixed}", "sk_live_{mixed}"),
-        harmless=("task-0123456789abcdef0123", "pod sk-learn-server-7d9f8c6b5-x2x4z", "sk-ecdsa-sha2-nistp256"),
+        secrets=(
+            "abc8Q~{mixed}",
+            "{short}abcd.atlasv1.{mixed}",
+            "keys:\\ndapi{hex32}",
+            "SG.{short}{short}.{mixed}",
+            "/bot123456789:AA{mixed}/sendMessage",
+            "M{short}{short}abc.abcdef.{mixed}",
+        ),
+        harmless=("MicrosoftExtensionsHosting.Server.ApplicationLifetimeCallbacks",),
     ),
     SecretKind(
         "JSON web token",
         "|".join(("eyJ", *_BASE64_DOCKER_LOGIN[1:])),
-        masking(
+        matching(
             _START
             + f"(?:(?:{'|'.join(_BASE64_DOCKER_LOGIN)})"
             + r"[\w+/=]*+|eyJ[\w-]{8,}+=*+(?:\.\.?[\w-]++=*+){0,4})",
@@ -94,7 +117,7 @@ KINDS = (
     SecretKind(
         "OpenShift token",
         r"sha256(~|%7[Ee])",
-        masking(r"sha256(?:~|%7[Ee])[\w-]{8,}+"),
+        matching(r"sha256(?:~|%7[Ee])[\w-]{8,}+"),
         secrets=("oc login --token=sha256~{mixed}", "logged in with sha256~{short}-{short}"),
         harmless=("image@sha256:9f3c07be9f3c07be9f3c07be9f3c07be", "tokens look like sha256~..."),
     ),

@@ -1,55 +1,97 @@
-"""Tells a value that may be a secret from a placeholder, a name or a word of a sentence."""
+"""Where a value ends, and whether it may be a secret or is a placeholder, a name or a word of a sentence."""
 
 import re
+from functools import cache
 
-_PLACEHOLDER = (
-    r"(?i)\W*|x{3,}|\W*(?:redacted|masked|secure|hidden|filtered|sensitive(?: value)?)\W*|\*{3}.*"
-    r"|null|nil|none|true|false|yes|no|undefined|%[sqvdr]|%\w+%|<[\w .-]*>?|\$?\{\{.*|\$\{.*|\{[\w.]*\}?|\$\(.*"
-    r"|\$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\d|env:\w+)"
+from cisift.match.redaction.kind import MASK
+
+QUOTE = r"""\\{0,7}["'`]"""  # escaped once for each JSON string that it is in
+
+_BARE_VALUE = r"""(?x)(?:
+    [^\s\\"'`&;,<%]++
+    | [&;,](?![\w.-]{1,40}[=:]) | <(?!/) | %(?!26)      # unless the next field starts: "&page=", "</", "%26"
+    | \\{0,7}["'`](?=[^\s"'`\\,;:.)\]}>/])              # a quote that closes nothing: ab"!cd
+    | \\(?![\\nrt"'u])
+)*+"""
+_PLACEHOLDER = re.compile(
+    r"""(?ix)
+    \W* | x{3,} | \*{3}.* | \W*(?:redacted|masked|secure|hidden|filtered|sensitive(?:\ value)?)\W*  # "[hidden]"
+    | null | nil | none | true | false | yes | no | undefined
+    | %[sqvdr] | %\w+% | <[\w .-]*>? | \{[\w.]*\}?                                   # "%s", "<your token>", "{token}"
+    | \$?\{\{.* | \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\w+_\w+|\d|env:\w+)     # "${{ secrets.A }}", "$TOKEN"
+    """
 )
-_PROSE = (
-    r"(?i)(?:a|an|the|is|are|was|has|have|not|no|or|and|to|for|from|in|of|on|with|via|as|at|be|it|this|that|if|when"
-    r"|must|should|can|cannot|can't|could|does|did|will|may|too|ok|eof|bad|empty|null|set|unset|found|valid|invalid"
-    r"|missing|unknown|wrong|incorrect|unable|unavailable|forbidden|timeout|mismatch|failure|permission|context|input"
-    r"|flag|option|argument|value|field|requires|needs|using|instead|string|str|bytes|int|bool|read|write|include"
-    r"|same-origin|omit|bearer|basic|required|expired|failed|passed|skipped|denied|refused|rejected|revoked|changed"
-    r"|updated|created|deleted|accepted|provided|enabled|disabled|(?:un|mal)[a-z]+ed|expected|\w*(?:error|exception))"
-    r"[.,:;!]?"
+_PROSE = frozenset(
+    """a an the is are was has have not no or and to for from in of on with via as at be it this that if when
+    must should can cannot can't could does did will may too ok eof bad empty null set unset found valid invalid
+    missing unknown wrong incorrect unable unavailable forbidden timeout mismatch failure permission context input
+    flag option argument value field requires needs using instead string str bytes int bool read write include
+    same-origin omit bearer basic required expired failed passed skipped denied refused rejected revoked changed
+    updated created deleted accepted provided enabled disabled expected variable parameter command unbound
+    readonly please mandatory blank absent present""".split()  # noqa: SIM905
 )
-_WORDS = r"(?:[A-Z]?[a-z]++|[A-Z]++|[-_./:' ])++"
-_OBJECT_NAME_PART = r"[a-z]+\d{0,2}|[a-z0-9]{1,5}"
+_COMPLAINT = re.compile(r"(?:un|mal)[a-z]+ed|\w*(?:error|exception)")  # "unauthorized", "KeyError"
+_PATH = re.compile(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*")
+_WORDS = re.compile(r"[A-Za-z_./:' -]+")
+_RUN = re.compile(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+")
+_OBJECT_NAME = re.compile(
+    r"""(?x) [a-z][a-z0-9-]*/[a-z][a-z0-9.-]*                                        # "shop/db-login"
+    | (?:(?>[a-z]+\d{0,2}\b|[a-z0-9]{1,5})[-/.])++(?:[a-z]+\d{0,2}|[a-z0-9]{1,5})    # "default-token-x7k2p"
+    """
+)
+
+
+def value_end(text: str, start: int, quote: str | None, limit: int) -> int:
+    """Where the value ends that starts at `start`, after an opening `quote` if it has one."""
+    if not quote and text.startswith(MASK, start):
+        return start + len(MASK)
+    found = _value(quote).match(text, start, limit)
+    value = found[0] if found else ""
+    return start + len(value if quote else value.rstrip(",;:.)]}"))
+
+
+@cache
+def _value(quote: str | None) -> re.Pattern[str]:
+    if not quote:
+        return re.compile(_BARE_VALUE)
+    # The first two are how a shell writes a quote within quotes.
+    return re.compile(rf"""(?:'\\+''|'"'"'|[^\r\n\\"'`]++|(?!{re.escape(quote)})\\{{0,16}}[^\r\n])*+""")
+
+
+def is_given(value: str) -> bool:
+    """False for what stands where a secret could: `$TOKEN`, `***`, `expired`, `/run/secrets/db`."""
+    return not (is_placeholder(value) or is_prose(value) or _PATH.fullmatch(value))
 
 
 def is_placeholder(value: str) -> bool:
-    return re.fullmatch(_PLACEHOLDER, value) is not None and not re.fullmatch(r"[!-)+-/:-@^-`~]{6,}", value)
+    return _PLACEHOLDER.fullmatch(value) is not None and not re.fullmatch(r"[!-)+-/:-@^-`~]{6,}", value)
 
 
 def is_prose(word: str) -> bool:
-    return re.fullmatch(_PROSE, word) is not None
-
-
-def is_path(value: str) -> bool:
-    return re.fullmatch(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*", value) is not None
+    word = word.lower().rstrip(".,:;!")
+    return word in _PROSE or (word.endswith(("ed", "error", "exception")) and _COMPLAINT.fullmatch(word) is not None)
 
 
 def is_object_name(value: str) -> bool:
-    """True for `shop/db-login`, as Kubernetes names a Secret."""
-    if re.fullmatch(r"[a-z][a-z0-9-]*/[a-z][a-z0-9.-]*", value):
-        return True
-    parts = re.split(r"[-/.]", value)
-    return len(parts) > 1 and all(re.fullmatch(_OBJECT_NAME_PART, part) for part in parts)
+    """True for a name such as Kubernetes gives a Secret."""
+    return _OBJECT_NAME.fullmatch(value) is not None
 
 
 def looks_generated(value: str) -> bool:
     """False for words, identifiers and numbers."""
-    if not re.search(r"[A-Za-z]", value):
-        return len(value) >= 12 and value.isdigit()
-    if re.fullmatch(_WORDS, value):
-        return changes_case_often(value) or re.search(r"[a-z]{20}|[A-Z]{20}", value) is not None
-    return True
+    if _WORDS.fullmatch(value):
+        return changes_case_often(value) or (len(value) >= 20 and re.search(r"[a-z]{20}|[A-Z]{20}", value) is not None)
+    return value.lower() != value.upper() or (len(value) >= 12 and value.isdigit())
 
 
 def changes_case_often(value: str) -> bool:
     """True for base64 and the like, false for CamelCase and paths."""
     sample = value[:200]
-    return len(sample) >= 12 and len(re.findall(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+", sample)) > len(sample) * 0.34
+    return len(sample) >= 12 and len(_RUN.findall(sample)) > len(sample) * 0.34
+
+
+def is_distinctive(secret: str) -> bool:
+    """Whether it can be masked wherever it stands. Not so a test database's password `postgres`."""
+    if len(secret) < 7 or MASK[1:-1] in secret:
+        return False
+    return looks_generated(secret) or (len(secret) >= 16 and not secret.isalpha())

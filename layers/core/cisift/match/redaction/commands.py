@@ -1,0 +1,187 @@
+"""Credentials as arguments of a command, as a shell echoes it or as Python and JSON print its list of arguments.
+
+An option with a telling name, such as `--password`, needs no entry here: see `assignments`.
+"""
+
+import re
+from collections.abc import Iterator
+
+from cisift.match.redaction.kind import Finder, SecretKind, Span, matching
+from cisift.match.redaction.values import QUOTE, is_given, value_end
+
+# Between two arguments: spaces, a continued line, or "', '" in a list.
+_GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:b?{QUOTE})?)"
+_ARGUMENT = r"""[^\s"',]{1,200}+"""
+_REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n]){0,500}"""
+_PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login)"  # not in "gcc -o login" or "tests/login"
+_OPENING_QUOTE = rf"(?:{QUOTE})\Z"
+_PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
+
+
+def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harmless: tuple[str, ...]) -> SecretKind:
+    """After one of `programs`, the secret is what follows `lead`. A space in either is the gap between arguments."""
+    trigger = r"(?:^|\W)(?:" + programs.replace(" ", ".{1,6}") + r""")(?:\.exe)?[\s\\"',]"""
+    program = rf"{_PROGRAM_START}(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP}({_REST_OF_COMMAND}))"
+    lead = lead.replace(" ", _GAP).replace("ARGUMENT", _ARGUMENT)
+
+    def find(text: str) -> Iterator[Span]:
+        for command in re.finditer(program, text):
+            for found in re.finditer(lead, text[command.end() : command.end(1)]):
+                start = command.end() + found.end()
+                quote = re.search(_OPENING_QUOTE, found[0])
+                if not quote and (quote := re.match(QUOTE, text[start : start + 8])):  # -p'x'
+                    start += quote.end()
+                end = value_end(text, start, quote[0] if quote else None, len(text))
+                value = text[start : min(end, start + 200)]
+                if is_given(value) and not value.startswith("-") and not re.fullmatch(_PORT, value):
+                    yield start, end
+
+    return SecretKind(name, trigger, find, secrets, harmless)
+
+
+def _option(letters: str) -> str:
+    return rf" -[{letters}](?: |=)"
+
+
+_READS_A_SECRET = r"--[a-z-]*(?:password|token|secret|key)-stdin|--with-token|--passphrase-fd|chpasswd|sudo\ -S"
+_ECHO = r"""(?:echo(?:\ -[neE]+)*|printf(?:\ \\*["']?%s(?:\\+n)?\\*["']?)?)\ """
+_WORD = r"""(?:\\*"([^"\\\n]{1,4000}+)\\*" | '([^'\n]{1,4000}+)' | ([^\s"'|][^\s|]{0,4000}+))"""
+_TRACED = r"[^\n]{0,40}?\++\ "  # how `set -x` starts the line of each part of a pipeline
+
+
+def _any_of(*finders: Finder) -> Finder:
+    return lambda text: (span for find in finders for span in find(text))
+
+
+KINDS = (
+    _command(
+        "password after -p",
+        r"login|sshpass|twine|(?:poetry|uv|vsce) publish|nuget|mysql[a-z]*|mariadb|mongo[a-z]*|cqlsh|cypher-shell"
+        r"|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user|-u|--username",
+        r" (?:-p(?: |=|(?!assword|ort\b|:))|/p )",
+        secrets=(
+            "docker login -u ci -p {word} registry.example.com",
+            "Command '['docker', 'login', '-u', 'ci', '-p', '{word} {word}!', 'reg']' returned non-zero exit status 1.",
+            'exec ["helm","registry","login","-p","{word}"]',
+            "az login --service-principal \\\n  -u ci \\\n  -p {word}",
+            "sshpass -p '{word} {word}' ssh -p 22 host",
+            "twine upload -u ci -p {word} dist/*; poetry publish -p {word}; dotnet nuget add source a -p {word}",
+            "mysql -h db -p{short} shop; mariadb -p'{word}'; mongodump -p {word}",
+            "cqlsh -p {word}; cypher-shell -p {word}",
+            "oras push -u ci -p {word}; helm push --username ci -p {word}; conan user -p {word}",
+            "7z x -p{word} a.7z; unrar x -p{word} a.rar",
+            "xcrun altool -p {word}; signtool.exe sign /p {word}; certutil -p {word}",
+            "security unlock-keychain -p {word}",
+        ),
+        harmless=("docker run mysql -p 3306:3306", "oc login -u ci -p $PASSWORD", "login && mkdir -p out"),
+    ),
+    _command(
+        "password after -P or -N",
+        r"sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen|security import",
+        r" -[PN](?: |=)?",
+        secrets=(
+            "/opt/mssql-tools/bin/sqlcmd -S db -U sa -P '{word}'; bcp shop out a -P {word}; mosquitto_pub -P {word}",
+            "ipmitool -P {word}; unzip -P {word} a.zip; ssh-keygen -p -P {word} -N {word}; security import a -P {word}",
+        ),
+        harmless=("ssh-keygen -N '' -f id", "unzip -p a.zip notes"),
+    ),
+    _command(
+        "password after -a or -w",
+        r"redis-cli|hatch publish|ldap[a-z]+|add-generic-password",
+        _option("aw"),
+        secrets=("redis-cli -a {word}; hatch publish -a {word}; ldapsearch -w {word}; add-generic-password -w {word}",),
+        harmless=("redis-cli -h cache ping",),
+    ),
+    _command(
+        "key after -k",
+        r"nuget|choco|openssl (?:enc|aes[a-z0-9-]+)|set-key-partition-list",
+        _option("kK"),
+        secrets=(
+            "dotnet nuget push a.nupkg -k {word}; choco push -k={word}",
+            "openssl enc -k {word}; openssl aes-256-cbc -K {hex32}; security set-key-partition-list -k {word}",
+        ),
+        harmless=("pytest -k nuget",),
+    ),
+    _command(
+        "token after -t",
+        r"codecov|influx|doctl|vercel|anaconda|uv publish",
+        _option("t"),
+        secrets=(
+            "codecov -t {word}; influx write -t {word}; doctl -t {word}",
+            "vercel -t {word}; anaconda -t {word}; uv publish -t {word}",
+        ),
+        harmless=("docker build -t codecov .",),
+    ),
+    _command(
+        "a secret that is being stored",
+        r"secrets? set|put-parameter|create secret",
+        r" (?:(?:-b|--body|--value)(?: |=)|--from-literal(?: |=)[\w.-]+=)",
+        secrets=(
+            "gh secret set DSN --body {word}; aws ssm put-parameter --value '{word}'",
+            "kubectl create secret generic db --from-literal=dsn={word}",
+        ),
+        harmless=("kubectl create secret tls shop --cert=tls.crt",),
+    ),
+    _command(
+        "token as the first argument",
+        r"(?:cargo|vault|wandb) login|snyk auth|set[Aa]pi[Kk]ey|add-authtoken|ConvertTo-SecureString"
+        r"|operator unseal|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+",
+        r"\A(?: -[\w=-]+)* (?![a-z]+\b[^-])",
+        secrets=(
+            "cargo login {short}; vault login -no-print {short}; wandb login {hex32}; snyk auth {hex32}",
+            "vault operator unseal {short}; openssl passwd -6 {short}; nuget push a.nupkg {short}",
+            "composer config github-oauth.github.com {short}",
+            "nuget setApiKey {short}; ngrok config add-authtoken {short}; ConvertTo-SecureString -String '{short}'",
+        ),
+        harmless=("vault login failed: permission denied", "vault login -method=aws role=ci"),
+    ),
+    _command(
+        "password after a user's name",
+        r"rabbitmqctl add_user|cf auth|http-basic\.[\w.-]+|htpasswd -[a-zA-Z]*b[a-zA-Z]*|mc alias set",
+        r"\A(?: [\w.-]*(?:[/.]|htpasswd)ARGUMENT| [\w-]+ https?:ARGUMENT)? ARGUMENT ",
+        secrets=(
+            "rabbitmqctl add_user ci {word}; poetry config http-basic.shop ci {word}; cf auth ci {word}",
+            "htpasswd -Bbn ci {word}; htpasswd -bc ./users ci {word}; mc alias set s3 http://minio:9000 ci {word}",
+        ),
+        harmless=("rabbitmqctl add_user ci $PASSWORD",),
+    ),
+    _command(
+        "user and password in one argument",
+        r"curl|http|etcdctl|lftp|smbclient|sqlplus|bundle config",
+        rf" (?:-[A-Za-z]{{0,5}}[uU]|-a|--user|--proxy-user)(?: |=)?(?:{QUOTE})?[\w.@+-]{{0,100}}+[:,%]"
+        r"|\A(?: -\w+)* \w+/(?=\S+@)|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:",
+        secrets=(
+            "curl -sS -u admin:{word} localhost",
+            "http -a ci:{word} localhost; bundle config set --global gems.example.com ci:{word}",
+            "['curl', '--user', 'admin:{word}', 'localhost']",
+            "etcdctl --user=root:{word}; lftp -u ci,{word} host; smbclient -U ci%{word}; sqlplus -s shop/{word}@db",
+        ),
+        harmless=("curl -u admin localhost", "curl -u ci:$TOKEN localhost"),
+    ),
+    SecretKind(
+        "value after a mark",
+        r"pass:|::add-mask::|sonar\.login=",
+        matching(r"""(?:(?<=[ ='"])pass:|::add-mask::|sonar\.login=)["']?([^\s"'\\]++)""", is_given),
+        secrets=("openssl pkcs12 -passin pass:{word} -in a.p12", "echo ::add-mask::{word}", "mvn -Dsonar.login={word}"),
+        harmless=("openssl rsa -passin env:KEY_PASS", "first pass: 3 errors"),
+    ),
+    SecretKind(
+        "secret on standard input",
+        _READS_A_SECRET,
+        _any_of(
+            matching(rf"\b{_ECHO}{_WORD}(?=\ ?\|[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
+            matching(rf"(?:{_READS_A_SECRET})[^\n<]{{0,300}}+<<<\ ?{_WORD}", is_given),
+            matching(rf"\+\ {_ECHO}{_WORD}(?=\r*\n{_TRACED}[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
+            matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}+\n{_TRACED}{_ECHO}{_WORD}(?=\r*$|\r*\n)", is_given),
+        ),
+        secrets=(
+            "echo {word} | docker login -u ci --password-stdin reg.example.com",
+            "printf '%s' \"{word} {word}\" | gh auth login --with-token",
+            "echo -n {word} | base64 -d | gpg --passphrase-fd 0; echo ci:{word} | chpasswd; echo {word} | sudo -S id",
+            "docker login --password-stdin <<< '{word}'",
+            "+ echo {word}\n+ docker login -u ci --password-stdin",
+            "+ docker login -u ci --password-stdin\n+ echo {word}",
+        ),
+        harmless=('echo "$TOKEN" | docker login --password-stdin', "+ docker login --password-stdin\n+ echo logged in"),
+    ),
+)

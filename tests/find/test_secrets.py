@@ -1,0 +1,32 @@
+"""Secrets through the whole analysis."""
+
+import pytest
+
+from cisift.match.redaction import MASK, redact
+from cisift.match.redaction.kind import FILLERS
+from cisift.model.codec import to_json
+from tests.find.logs import report_of, zap
+
+SECRET = FILLERS["short"]
+
+
+@pytest.mark.parametrize("distance", [0, 8, 500])
+@pytest.mark.parametrize(
+    "error", [f"Error: the registry refused {SECRET}", zap(1, "error", f"the registry refused {SECRET}")]
+)
+def test_a_value_that_was_named_once_is_masked_where_it_comes_again(error, distance):
+    report = report_of([f"+ REGISTRY_CREDS=ci:{SECRET}", *["working"] * distance, error], outcome="failed")
+    assert "the registry refused" in report.findings[0].title
+    assert SECRET.encode() not in to_json(report)
+
+
+def test_a_password_that_is_a_word_is_masked_only_by_its_name():
+    text = 'POSTGRES_PASSWORD=postgres\nFATAL: role "postgres" does not exist'
+    assert redact(text) == text.replace("=postgres", f"={MASK}")
+
+
+def test_the_cause_survives_beside_a_masked_argument():
+    error = f"CalledProcessError: Command '['docker', 'login', '-p', '{SECRET}']' returned non-zero exit status 1."
+    report = report_of(["Traceback (most recent call last):", '  File "a.py", line 4', error], outcome="failed")
+    assert "docker" in report.findings[0].title
+    assert SECRET.encode() not in to_json(report)
