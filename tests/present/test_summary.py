@@ -7,7 +7,7 @@ from cisift.model.result import MemberCoverage, TestCounts
 from cisift.present.summary import Link, summarize_report
 from cisift.present.summary.links import safe_url
 from cisift.present.summary.plain import duration, inert
-from cisift.present.summary.quote import quote
+from cisift.present.summary.quote import key_line, quote
 from cisift.present.summary.stitch import stitched
 from tests.present.reports import evidence, finding, report, typical
 
@@ -240,6 +240,10 @@ def test_the_quote_of_a_long_block_holds_the_line_of_the_title():
     lines[30] = "    fatal: volume quota exceeded"
     quoted = quote(finding(1, title="volume quota exceeded", evidence=[evidence("\n\n".join(lines))]), 3)
     assert quoted == ["step 29", "fatal: volume quota exceeded", "step 31"]
+
+
+def test_the_line_of_the_title_is_the_message_and_not_the_heading_with_the_tests_name():
+    assert key_line(["___ test_output_to_stdout ___", "E  assert 1 == 2"], "test_output_to_stdout: assert 1 == 2") == 1
 
 
 def test_a_long_line_is_cut_around_the_title():

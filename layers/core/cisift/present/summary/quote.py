@@ -56,6 +56,9 @@ def _window(text: str, title: str, limit: int) -> list[str]:
 def key_line(lines: list[str], title: str) -> int:
     """The index of the first line that shares most with the title. Later words count more: they hold the cause."""
     weights = {word: len(word) + place for place, word in enumerate(_WORD.findall(title[:_LINE_LENGTH]))}
+    if ": " in title:  # what comes before it only says where, such as a test's name
+        where, _, why = title[:_LINE_LENGTH].partition(": ")
+        weights |= dict.fromkeys(set(_WORD.findall(where)) - set(_WORD.findall(why)), 1)
     scores = [sum(weights.get(word, 0) for word in set(_WORD.findall(line))) for line in lines]
     return scores.index(max(scores)) if scores else 0
 

@@ -12,7 +12,7 @@ from cisift.present.summary.quote import key_line
 _MOST_LINES = 400
 _CONTEXT_LINES = 5
 # How much shows around the highlighted line, in rows of a phone, so that this line is on the first screen.
-_ROWS_ABOVE, _ROWS_BELOW = 9, 40
+_ROWS_ABOVE, _ROWS_BELOW = 6, 40
 _PHONE_COLUMNS = 36
 
 
