@@ -2,8 +2,9 @@
 
 import re
 
+from cisift.match.excerpt import shorten
 from cisift.model.report import Finding
-from cisift.present.summary.plain import clip, lines_of
+from cisift.present.summary.plain import lines_of
 from cisift.present.summary.stitch import stitched
 
 ROOM_FOR_A_BLOCK = 10
@@ -64,8 +65,5 @@ def key_line(lines: list[str], title: str) -> int:
 
 
 def _around_title(line: str, title: str) -> str:
-    if len(line) <= _LINE_LENGTH:
-        return line
     phrase = max(re.split(r"<\w+>|: ", title[:_LINE_LENGTH]), key=len).strip()[:40]
-    start = line.find(phrase) - _LINE_LENGTH // 8
-    return clip(line if start < _LINE_LENGTH // 4 else "…" + line[start : start + _LINE_LENGTH], _LINE_LENGTH)
+    return shorten(line, _LINE_LENGTH, around=line.find(phrase))

@@ -28,7 +28,8 @@ def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened
     number = numbers[finding.fingerprint]
     item = describe(finding, report, report.findings if finding.ties else ())
     status = status_label(finding, report)
-    facts = [*extent(finding), *place(finding), *ownership(finding), sentence(finding.reason or "")]
+    facts = [*extent(finding), sentence(finding.reason or "")]
+    where = SEPARATOR.join([*place(finding), *ownership(finding)])
     heading = tag(
         "span.heading",
         tag(
@@ -38,6 +39,7 @@ def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened
             tag("span.aside", SEPARATOR.join(filter(None, facts))),
         ),
         tag("h3", sentence(finding.title, 1000)),
+        tag("span.where.aside", where) if where else None,
         [tag("span.note", note) for note in item.notes],
     )
     pieces = stitched(finding.evidence)[: _PIECES if number <= _LEADING else 1]
