@@ -100,3 +100,10 @@ def test_a_run_starts_with_its_first_job_and_no_log_says_when_it_finished(manife
     logs = {f"{second}.log": at(second, "Current runner version: '2.330.0'") for second in (7, 1)}
     facts = result(tar({**logs, "cisift.json": json.dumps(manifest | {"author": "ana"}).encode()})).facts
     assert (facts.started_at, facts.finished_at, facts.author) == (started_at, manifest.get("finished_at"), "ana")
+
+
+def test_real_actions_logs_have_failed_in_a_named_step(corpus):
+    for log in sorted(corpus("named").glob("*/*.log")):
+        found = result(log.read_bytes())
+        assert (found.facts.outcome, found.facts.outcome_source) == ("failed", "ci"), log
+        assert any(failed_steps(found)), log
