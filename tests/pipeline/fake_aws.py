@@ -155,6 +155,7 @@ class Message:
     group: str | None
     receives: int = 0
     in_flight: bool = False
+    delayed_until: float = 0  # only by a delay of its own
 
 
 class SQS:
@@ -165,12 +166,14 @@ class SQS:
 
     def send_message(self, QueueUrl, MessageBody, MessageGroupId=None, MessageDeduplicationId=None, DelaySeconds=None):
         assert not re.search("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]", MessageBody)
+        assert 0 <= (DelaySeconds or 0) <= 900
+        until = clock.now() + DelaySeconds if DelaySeconds else 0
         if QueueUrl.endswith(".fifo"):
             assert re.fullmatch(r"[!-~]{1,128}", MessageGroupId)
             if MessageDeduplicationId in self._deduplication_ids:
                 return
             self._deduplication_ids.add(MessageDeduplicationId)
-        self.queues[QueueUrl].append(Message(MessageBody, MessageGroupId))
+        self.queues[QueueUrl].append(Message(MessageBody, MessageGroupId, delayed_until=until))
 
     def change_message_visibility(self, QueueUrl, ReceiptHandle, VisibilityTimeout):
         assert 0 <= VisibilityTimeout <= 12 * 3600

@@ -51,11 +51,12 @@ def cost_of_one_archive(stored_runs, failed=10, tests=200, **facts):
     with World(hook("default")) as world:
         world.run("template/1/junit.xml", content)
         [template] = world.history.runs("template")
+        world.wait(7200)  # or the two runs would be one story
         for number in range(10_001, 10_001 + stored_runs):
             seed_run(
                 world,
                 number,
-                outcome="failed" if number % 8 < 2 else "passed",
+                outcome="failed" if (10_000 + stored_runs - number) % 8 >= 6 else "passed",
                 pull_request=str(100 + number % 20) if number % 2 else None,
                 occurrences=template.occurrences,
             )

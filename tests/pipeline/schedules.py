@@ -2,7 +2,8 @@
 
 Several workers run at once, each in a thread, and the seed decides which makes the next call. Events repeat and come
 in any order, even those of the FIFO queue. Any call may fail or kill its worker, before or after it takes effect.
-A worker may time out, and then go on beside its successor.
+A worker may time out, and then go on beside its successor. A delayed message may come at any time, so the wait for
+missing parts can end before, beside or after the part's arrival.
 """
 
 import random
@@ -17,7 +18,7 @@ from cisift.adapters.objects import S3Objects
 from cisift.judge.report import lane
 from cisift.model.config import Config
 from cisift.present.chat import Refused, RetryLater
-from tests.pipeline import scenarios
+from tests.pipeline import chat_checks, scenarios
 from tests.pipeline.fake_aws import Message, aws_error
 from tests.pipeline.world import AGGREGATE, PARSE, POST, World, secret_for
 
@@ -65,12 +66,14 @@ class Worker(threading.Thread):
 
 
 class Schedule:
-    def __init__(self, world, steps, seed):
+    def __init__(self, world, steps, seed, aim):
         self.world, self.steps = world, steps
         self.chance = random.Random(seed)
-        self.fault_rate = self.chance.choice([0, 0.01, 0.03, 0.06])
+        self.fault_rate = 0.08 if aim else self.chance.choice([0, 0.01, 0.03, 0.06])
+        # Spread evenly, the faults are mostly spent before the last messages are due.
+        self.aim = aim or self.chance.choice([None, None, POST])
         self.repeats_left = self.chance.randint(0, 8)
-        self.faults_left = 25
+        self.faults_left = 40
         self.injected = Counter()
         self.workers = []
         self.uploaded = 0
@@ -145,7 +148,8 @@ class Schedule:
         if self.chance.random() < 0.35:
             worker.pause()
         fault = ""
-        if self.faults_left and self.chance.random() < self.fault_rate * (4 if operation == "post" else 1):
+        is_exposed = self.faults_left and self.aim in (None, worker.function)
+        if is_exposed and self.chance.random() < self.fault_rate * (4 if operation == "post" else 1):
             fault = self.chance.choice(FAULTS)
             self.faults_left -= 1
             self.injected[fault, worker.function, operation] += 1
@@ -175,7 +179,7 @@ class Schedule:
 
 
 def new_world():
-    return World(secret_for(*scenarios.ROUTES), scenarios.CONFIG)
+    return World(secret_for(*scenarios.ROUTES, "chat"), scenarios.CONFIG)
 
 
 def facts_in(world):
@@ -188,6 +192,7 @@ def run_in_order(steps):
         for position in range(len(steps)):
             scenarios.upload(world, steps, position)
             world.settle()
+        world.wait(2 * 3600)
         facts = facts_in(world)
         counts = {run: (fact["run"]["archives"], (fact["tests"] or {}).get("failed", 0)) for run, fact in facts.items()}
         assert counts == scenarios.expected_counts(steps), "the counts are wrong even in order"
@@ -204,11 +209,14 @@ def clean_facts(scenario_seed):
     return run_in_order(scenarios.scenario(scenario_seed))
 
 
-def check_schedule(seed):
-    """Raises AssertionError if anything was lost or counted twice. Returns what was injected."""
+def check_schedule(seed, aim=None):
+    """Raises AssertionError if anything was lost or counted twice. Returns what was injected.
+
+    `aim` names the one function that gets all the faults.
+    """
     steps, clean = scenario_of(seed), clean_facts(seed // SCHEDULES_PER_SCENARIO)
     with new_world() as world, redirect_stdout(world.output):
-        schedule = Schedule(world, steps, seed)
+        schedule = Schedule(world, steps, seed, aim)
         schedule.run()
         assert facts_in(world) == clean, "the facts differ from those of a clean run"
         faults = schedule.injected.items()
@@ -235,6 +243,7 @@ def check_messages(world, steps, post_faults):
             _check_lanes(
                 world.history.runs(job), [each for each in told if each["run"]["job"] == job], route, is_rewritten
             )
+    chat_checks.check(world, [each.text for each in first_copies.values() if each.route == "chat"], is_rewritten)
 
 
 def _check_lanes(runs, told, route, is_rewritten):
@@ -257,6 +266,8 @@ def _check_lanes(runs, told, route, is_rewritten):
             assert causes <= announced, f"the failure of {run.job} #{run.id} went unannounced on {route}"
         elif route == "default" and not (is_rewritten or run.pull_request):
             assert all(each["run"]["outcome"] == "passed" for each in standing), f"{run.job} was left red"
+    for run in chat_checks.lacking_parts(runs):
+        assert (run.job, run.id, run.attempt) in {_identity(each["run"]) for each in told}, "a lost part went untold"
     if route == "every-run":
         decided = {(each.run.job, each.run.id, each.run.attempt) for each in runs if each.run.outcome != "unknown"}
         assert decided <= {_identity(each["run"]) for each in told}, "`always` left out a run"

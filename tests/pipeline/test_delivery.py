@@ -199,12 +199,12 @@ def test_past_the_cap_one_notice_stands_for_the_rest(world):
     world.configure('[[routes]]\nname = "default"\nmax_per_hour = 2\n')
     world.answers["default"] = [RetryLater()] * 3  # retries do not use the cap up
     for job in "abcde":
-        world.run(f"{job}/1/junit.xml", junit("test_pay"))
+        world.run(f"{job}/1/junit.xml", junit("test_pay"), pull_request=3)
     *messages, notice = world.posted()
     assert messages == [("1", "failed")] * 2
     assert "cap of 2 an hour" in notice
     world.now += 3601
-    world.run("e/2/junit.xml", junit("test_pay"))
+    world.run("e/2/junit.xml", junit("test_pay"), pull_request=3)
     assert world.posted()[3:] == [("2", "failed")]
 
 

@@ -75,7 +75,8 @@ def test_with_json_standard_output_holds_one_report_for_each_archive_and_nothing
         ("local", "4", "failed", 1),
         ("local", "5", "unknown", 1),
     ]
-    assert done.stderr.count("posted as slack") == 3
+    assert done.stderr.count("posted as slack") == 2
+    assert "Not posted: the route has had its first message" in done.stderr
     assert "Not posted: nothing has changed" in done.stderr
 
 

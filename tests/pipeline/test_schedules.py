@@ -1,29 +1,32 @@
 """Counted once, never lost: a sample of the fault schedules, and proof that they catch the usual shortcuts."""
 
+import json
 from contextlib import suppress
 from dataclasses import replace
 
 import pytest
+from botocore.exceptions import ClientError
 
 from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
 from cisift.judge.report import lane
+from cisift.pipeline import clock
 from cisift.pipeline.aggregate import Aggregator
 from cisift.pipeline.archive_index import ArchiveIndex
+from cisift.pipeline.channel import Channel
 from cisift.pipeline.history import HistoryStore
-from cisift.pipeline.outbox import Outbox
+from cisift.pipeline.outbox import Outbox, Told
 from cisift.pipeline.parse import Parser
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.ports import Key, NotYet
+from cisift.pipeline.post import Poster
 from cisift.present.chat import RetryLater
 from tests.pipeline import schedules
-
-# A run is announced twice in the first, gains a cause behind an aborted run in the second, is refused after a post
-# that arrived in the third, and stops being overtaken in the fourth.
-RARE_SEEDS = [520, 540, 674, 1475]
+from tests.pipeline.scenarios import across_jobs, in_parts, kind_of, within_a_job
+from tests.pipeline.world import AGGREGATE, PARSE, POST
 
 
-@pytest.mark.parametrize("seed", [*range(30), *RARE_SEEDS])
+@pytest.mark.parametrize("seed", range(0, 90, 5))
 def test_faults_change_no_fact_and_silence_no_failure(seed):
     schedules.check_schedule(seed)
 
@@ -69,9 +72,9 @@ def marker_before_the_rows(patch):
 def sent_marked_before_the_post(patch):
     def mark_and_post(self, leased, _told, frozen, body):
         self.after_post()
-        self._mark_sent(leased, frozen)
+        self._mark_sent(leased, frozen, Told(frozen.announces, clock.now()))
         try:
-            self.webhooks.post(self.destination, body, frozen.id)
+            self._hand_over(frozen, body)
         except RetryLater:
             raise NotYet("the webhook is unavailable") from None
 
@@ -117,34 +120,69 @@ def unconditional_writes_of_the_report(patch):
     patch.setattr(S3Objects, "publish", overwrite)
 
 
-SHORTCUTS = [
-    counter_guarded_by_the_last_id,
-    marker_before_the_rows,
-    sent_marked_before_the_post,
-    early_return_when_the_result_exists,
-    early_return_when_the_run_is_committed,
-    unconditional_writes_to_the_table,
-    unconditional_writes_of_the_report,
-]
+def later_attempts_left_as_they_are(patch):
+    enter = ArchiveIndex.enter
+    patch.setattr(ArchiveIndex, "enter", lambda self, run, *rest: {run: enter(self, run, *rest)[run]})
+
+
+def countdown_given_up_after_a_fault(patch):
+    handle = Poster.handle
+
+    def try_once(self, message):
+        try:
+            handle(self, message)
+        except (ClientError, NotYet):
+            if not json.loads(message)["countdown"]:
+                raise
+
+    patch.setattr(Poster, "handle", try_once)
+
+
+def relayed_messages_given_up_after_a_fault(patch):
+    relay = Channel.relay
+
+    def try_once(self, body, message_id):
+        with suppress(ClientError, NotYet):
+            return relay(self, body, message_id)
+        return True
+
+    patch.setattr(Channel, "relay", try_once)
+
+
+# Each with the kind of scenario, and the function to aim at, that show it soonest.
+SHORTCUTS = {
+    counter_guarded_by_the_last_id: (within_a_job, AGGREGATE),
+    marker_before_the_rows: (within_a_job, AGGREGATE),
+    sent_marked_before_the_post: (within_a_job, POST),
+    early_return_when_the_result_exists: (within_a_job, PARSE),
+    early_return_when_the_run_is_committed: (across_jobs, AGGREGATE),
+    unconditional_writes_to_the_table: (in_parts, AGGREGATE),
+    unconditional_writes_of_the_report: (in_parts, AGGREGATE),
+    later_attempts_left_as_they_are: (in_parts, PARSE),
+    countdown_given_up_after_a_fault: (in_parts, POST),
+    relayed_messages_given_up_after_a_fault: (across_jobs, POST),
+}
 
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
 def test_the_schedules_catch_a_shortcut_that_works_without_faults(shortcut, monkeypatch):
+    kind, aim = SHORTCUTS[shortcut]
+    seeds = [seed for seed in range(300) if kind_of(seed // schedules.SCHEDULES_PER_SCENARIO) is kind]
     schedules.clean_facts.cache_clear()
     shortcut(monkeypatch)
     try:
-        assert any(_only_faults_break(seed) for seed in range(200))
+        assert any(_only_faults_break(seed, aim) for seed in seeds)
     finally:
         schedules.clean_facts.cache_clear()
 
 
-def _only_faults_break(seed):
+def _only_faults_break(seed, aim):
     try:
         schedules.clean_facts(seed // schedules.SCHEDULES_PER_SCENARIO)
     except AssertionError:
         return False
     try:
-        schedules.check_schedule(seed)
+        schedules.check_schedule(seed, aim)
     except AssertionError as error:
         print(f"seed {seed}: {str(error)[:100]}")
         return True

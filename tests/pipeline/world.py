@@ -4,7 +4,7 @@ import io
 import json
 from collections import Counter, defaultdict
 from contextlib import ExitStack, redirect_stdout
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from types import SimpleNamespace
@@ -19,17 +19,21 @@ from cisift.pipeline import clock, storage
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.pointers import RunRef
 from cisift.pipeline.stored_reports import read_report
+from cisift.present.chat import plain_text
 from tests.pipeline import fake_aws
 
 PARSE, AGGREGATE, POST = "ParseFunction", "AggregateFunction", "PostFunction"
 START = datetime(2026, 11, 2, tzinfo=UTC).timestamp()
 
+OUTAGE = b"docker: Error response from daemon: received unexpected HTTP status: 503 Service Unavailable.\n"
 
-def junit(*failing, passing=3, salt=""):
+
+def junit(*failing, passing=3, salt="", because=None):
     cases = [f'<testcase classname="shop" name="test_ok_{number}"/>' for number in range(passing)]
     cases += [
-        f'<testcase classname="shop" name="{name}"><failure message="boom">boom</failure></testcase>'
+        f'<testcase classname="shop" name="{name}"><failure message="{why}">{why}</failure></testcase>'
         for name in failing
+        for why in [because or f"ValueError: {name} went wrong"]
     ]
     return f'<testsuite name="suite" id="{salt}">{"".join(cases)}</testsuite>\n'.encode()
 
@@ -38,8 +42,9 @@ def hook(route):
     return f"https://hooks.invalid/{route}"
 
 
-def secret_for(*routes, kind="json"):
-    return json.dumps({route: {"url": hook(route), "kind": kind} for route in routes})
+def secret_for(*routes):
+    """A route called "chat" is Slack's, and any other a json webhook."""
+    return json.dumps({route: {"url": hook(route), "kind": "slack" if route == "chat" else "json"} for route in routes})
 
 
 @dataclass
@@ -47,10 +52,15 @@ class Received:
     route: str
     id: str
     body: bytes
+    at: float = field(default=0, compare=False)
 
     @property
     def data(self):
         return json.loads(self.body)["data"]
+
+    @property
+    def text(self):
+        return plain_text("slack", self.body)
 
 
 @cache
@@ -99,6 +109,7 @@ class World:
         fakes = {"s3": self.s3, "dynamodb": self.dynamodb, "sqs": self.sqs, "secretsmanager": self.secrets}
         with ExitStack() as patches:
             patches.enter_context(patch.object(clock, "now", self._tick))
+            patches.enter_context(patch.object(clock, "pause", lambda _: None))
             patches.enter_context(patch.object(table, "time", SimpleNamespace(sleep=lambda _: None)))
             patches.enter_context(patch.object(webhook, "post", self._post))
             self.functions = {name: Function(self.template, name, print) for name in self.template.resources(FUNCTION)}
@@ -138,10 +149,17 @@ class World:
         while self.events and PARSE in (only or [PARSE]):
             self.invoke(PARSE, self.events.pop(0))
         for name in (AGGREGATE, POST):
-            while name in (only or [name]) and self.queue(name):
-                message = self.queue(name)[0]
+            while name in (only or [name]) and (message := self._next_due(name)):
                 if event := self.receive(name, message):
                     self.finish(name, message, self.invoke(name, event))
+
+    def wait(self, seconds):
+        """Lets time pass, and delivers each delayed message when it is due."""
+        end = self.now + seconds
+        while (due := min((each.delayed_until for each in self.queue(POST)), default=end)) < end:
+            self.now = max(self.now, due)
+            self.settle()
+        self.now = max(self.now, end)
 
     def invoke(self, name, event):
         with redirect_stdout(self.output):
@@ -193,6 +211,9 @@ class World:
     def logs(self):
         return [json.loads(line) for line in self.output.getvalue().splitlines()]
 
+    def _next_due(self, name):
+        return next((message for message in self.queue(name) if message.delayed_until <= self.now), None)
+
     def _tick(self):
         self.now += 0.001
         return self.now
@@ -202,7 +223,7 @@ class World:
             webhook.check_url(url)
             if self.answers[route]:
                 raise self.answers[route].pop(0)
-            self.received.append(Received(route, message_id, body))
+            self.received.append(Received(route, message_id, body, self.now))
 
         route = url.rpartition("/")[2]
         self.gate("post", accept)

@@ -55,6 +55,7 @@ def check_teams(body):
     (attachment,) = payload["attachments"]
     assert (payload["type"], attachment["contentType"]) == ("message", "application/vnd.microsoft.card.adaptive")
     assert len(json.dumps(payload)) <= 28_000
+    assert attachment["content"].pop("msteams") == {"width": "Full"}  # Teams' own extension of the schema
     card_validator().validate(attachment["content"])
 
 

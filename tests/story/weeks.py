@@ -79,18 +79,19 @@ def uploads(seed=1):
 
 
 def play(world, seed=1):
-    """Sends the two weeks through the handlers. Returns each message with its time."""
-    messages = []
+    """Sends the two weeks through the handlers."""
     for upload in uploads(seed):
-        world.now = max(world.now, upload.at.timestamp())
+        world.wait(upload.at.timestamp() - world.now)
         world.run(upload.key, upload.content)
-        messages += [(upload.at, each) for each in world.received[len(messages) :]]
-    world.now = END.timestamp()
-    return messages
+    world.wait(END.timestamp() - world.now)
+    return world.received
 
 
 def transcript(messages):
-    return "\n".join(f"---- {at:%a %d %b %H:%M}\n{plain_text('slack', each.body)}\n" for at, each in messages)
+    return "\n".join(
+        f"---- {datetime.fromtimestamp(each.at, UTC):%a %d %b %H:%M}\n{plain_text('slack', each.body)}\n"
+        for each in messages
+    )
 
 
 def _push(chance, number, pull_request):

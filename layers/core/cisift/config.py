@@ -14,6 +14,7 @@ from cisift.read.text import decode_document
 
 MAX_CONFIG_BYTES = 1 << 20
 _SMALLEST_RECORD_LIMIT = 1024
+_LONGEST_PARTS_WAIT = 180  # a call every 15 minutes, and Lambda takes a chain of more than 16 for a loop
 _LINK = re.compile(r"https?://[^\s<>|\"]+\Z")
 
 
@@ -81,6 +82,8 @@ def _check(config: Config) -> None:
         smallest = _SMALLEST_RECORD_LIMIT if name == "record_bytes" else 1
         if value < smallest:
             raise UsageError(f"limits.{name} must be at least {smallest}")
+    if not 1 <= config.parts_wait_minutes <= _LONGEST_PARTS_WAIT:
+        raise UsageError(f"parts_wait_minutes must be between 1 and {_LONGEST_PARTS_WAIT}")
     if config.report_base_url and not _LINK.match(config.report_base_url):
         raise UsageError("report_base_url must be an http or https URL")
     if config.key_pattern is not None:
@@ -88,7 +91,7 @@ def _check(config: Config) -> None:
 
         check_key_pattern(config.key_pattern)
     for route in config.routes:
-        if route.max_per_hour < 1:
+        if route.max_per_hour is not None and route.max_per_hour < 1:
             raise UsageError(f"route '{route.name}': max_per_hour must be at least 1")
     for rule_id, count in Counter(rule.id for rule in config.rules).items():
         if count > 1:

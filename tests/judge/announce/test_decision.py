@@ -82,7 +82,7 @@ CHANGES = {
     "the announced error is gone": ([failed(E), failed(F)], "failure changed"),
     "an old error starts no streak": (
         [result(E), result(E), failed(E), failed(E), failed(E)],
-        "first - failure - reminder",
+        "new_finding - failure - reminder",
     ),
     "the first pass after a failure": ([failed(A), passed(), passed(), failed(A)], "failure fixed - failure"),
     "an aborted run neither posts nor ends a failure": (
@@ -121,7 +121,7 @@ CHANGES = {
     "a later archive changes the verdict": ([passed(), failed(A, run_id="1"), passed()], "first update fixed"),
     "a later archive changes the cause": ([failed(A), failed(B, run_id="1"), failed(A, B)], "failure update -"),
     "a later archive brings the cause": ([failed(), result(E, run_id="1")], "failure update"),
-    "a later archive brings the outcome": ([result(E), passed(run_id="1")], "first update"),
+    "a later archive brings the outcome": ([result(E), passed(run_id="1")], "new_finding update"),
     "a later archive fails a silent run": ([passed(), passed(), failed(A, run_id="2")], "first - failure"),
     "a pass waits for its parts": ([failed(A), passed(E, parts=2), passed(run_id="2")], "failure - fixed"),
     "a failure does not": ([passed(), failed(A, parts=2)], "first failure"),

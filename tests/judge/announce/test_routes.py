@@ -33,6 +33,13 @@ def test_routes_take_runs_by_job_and_owner(run, expected):
     assert names(run) == expected
 
 
+@pytest.mark.parametrize("owner", ["@shop/payments", "shop/payments", "Payments", "@ana", "ana", "bo@example.com"])
+def test_any_owner_from_codeowners_picks_a_route(owner):
+    config = Config(routes=(Route("payments", owners=(owner,)),))
+    assert names(failed(error("x", owner="@shop/payments @ana bo@example.com")), config, []) == ["payments"]
+    assert names(failed(error("x", owner="@shop/payments-web @anabel")), config, []) == []
+
+
 def test_a_webhook_that_no_route_names_gets_everything():
     assert names(failed(), Config(), ["default"]) == ["default"]
     assert names(failed(), Config(), ["a", "b"]) == ["a", "b"]

@@ -12,8 +12,8 @@ class SqsQueue:
         self._client = client
         self._url = url
 
-    def send(self, body: bytes, *, group: str | None = None, at_once: bool = False) -> None:
-        options: dict[str, Any] = {"DelaySeconds": 0} if at_once else {}
+    def send(self, body: bytes, *, group: str | None = None, delay: int | None = None) -> None:
+        options: dict[str, Any] = {} if delay is None else {"DelaySeconds": delay}
         if group:
             # A repeat must get through: the first copy may have been read, and its work lost.
             options |= {"MessageGroupId": group, "MessageDeduplicationId": secrets.token_hex(16)}

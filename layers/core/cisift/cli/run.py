@@ -22,9 +22,13 @@ _SILENCES = {
     "already_posted": "the run has been announced, and this upload changes neither its verdict nor its cause",
     "capped": "the route has reached its hourly cap",
     "excused": "it failed only on muted or known-flaky findings",
+    "greeted": "the route has had its first message, and there is no other news",
+    "inherited": "it fails only for what the default branch fails for",
     "no_news": "nothing has changed since the last message (--notify always posts every run)",
     "no_route": "no route takes it",
     "overtaken": "its branch has a newer run",
+    "same_story": "another job or pull request had the same cause, and that was posted",
+    "still_red": "the all-clear waits for other jobs that had the same cause",
     "waiting": "more parts of the run are to come",
 }
 
@@ -56,6 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
             stack.upload(key, content)
             del content
             all_delivered &= _follow(stack, key, path, position, arguments)
+        all_delivered &= _pass_deadline(stack, arguments)
     return 0 if all_delivered else 1
 
 
@@ -71,20 +76,37 @@ def _follow(stack: "EmbeddedStack", key: str, path: str, position: int, argument
     stack.posts.clear()
     stack.logs.clear()
     stack.pump()
+    stack.hold_deadlines()
     report = stack.report(key)
     failures = stack.failures(remove=True)
 
     if report and arguments.format == "json":
         _write(sys.stdout, to_json(report).decode())
-    reader = sys.stderr if arguments.format == "json" else sys.stdout
     lines = [chat.plain_text(post.kind, post.body) for post in stack.posts]
     if report and not lines and not failures:
         lines = [_silence(report, stack.logs)]
     heading = inert(path) + (f": posted as {arguments.webhook_kind}" if stack.posts else "")
-    _write(reader, "\n" * (position > 1) + "\n\n".join([f"==> {heading}", *lines]))
+    _write(_reader(arguments), "\n" * (position > 1) + "\n\n".join([f"==> {heading}", *lines]))
     for failure in failures:
         _write(sys.stderr, inert(f"cisift: {path}: {'not delivered' if report else 'not analyzed'}: {failure}"))
     return report is not None and not failures
+
+
+def _pass_deadline(stack: "EmbeddedStack", arguments: argparse.Namespace) -> bool:
+    """Posts the runs that still lack parts. False if a message was not delivered."""
+    stack.posts.clear()
+    stack.pump(deadlines=True)
+    if stack.posts:
+        heading = f"\n==> after the wait for missing parts: posted as {arguments.webhook_kind}"
+        _write(_reader(arguments), "\n\n".join([heading, *(chat.plain_text(p.kind, p.body) for p in stack.posts)]))
+    failures = stack.failures(remove=True)
+    for failure in failures:
+        _write(sys.stderr, inert(f"cisift: the message about missing parts was not delivered: {failure}"))
+    return not failures
+
+
+def _reader(arguments: argparse.Namespace) -> TextIO:
+    return sys.stderr if arguments.format == "json" else sys.stdout
 
 
 def _silence(report: Report, logs: list[dict[str, Any]]) -> str:

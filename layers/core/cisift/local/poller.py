@@ -17,6 +17,10 @@ def messages_in(queue_arn: str) -> list[Message]:
     return sqs_backends[ACCOUNT][REGION].get_queue(queue_arn.rpartition(":")[2])._messages
 
 
+def _is_countdown(body: str) -> bool:
+    return '"countdown":{' in body  # in a string its quotes would be escaped
+
+
 class Poller:
     def __init__(self, function: Function, trigger: Mapping[str, Any], sqs: Any) -> None:
         for action in _POLLER_ACTIONS:
@@ -42,9 +46,14 @@ class Poller:
             if record["messageId"] not in failed:
                 self._sqs.delete_message(QueueUrl=self._url, ReceiptHandle=record["receiptHandle"])
 
-    def skip_delays(self) -> bool:
-        """False if the queue is empty."""
-        messages = messages_in(self._trigger["Queue"])
+    def countdowns(self) -> list[Message]:
+        """The messages that wait for a run's missing parts."""
+        return [message for message in messages_in(self._trigger["Queue"]) if _is_countdown(message.body)]
+
+    def skip_delays(self, *, countdowns: bool = False) -> bool:
+        """False if there is nothing to deliver."""
+        left_alone = [] if countdowns else self.countdowns()
+        messages = [message for message in messages_in(self._trigger["Queue"]) if message not in left_alone]
         for message in messages:
             message.visible_at = message.delayed_until = 0.0
         return bool(messages)

@@ -78,6 +78,7 @@ class LocalServer:
         except (OSError, OverflowError) as error:
             reason = os.strerror(error.errno or 0) if isinstance(error, OSError) else "there is no such port"
             raise UsageError(f"cannot listen on port {port}: {reason}; choose another") from None
+        http.service_actions = self._pass_time  # type: ignore[method-assign]
         self._listeners.append(http)
         return port
 
@@ -99,6 +100,13 @@ class LocalServer:
         """Returns once the functions have dealt with every request so far."""
         with self._lock:
             self._pump()
+
+    def _pass_time(self) -> None:
+        """Between requests. The wait for a run's missing parts takes as long here as on AWS."""
+        with self._lock:
+            if self._stack.has_due_countdown():
+                self._has_work = True
+                self._pump()
 
     def _pump(self) -> None:
         if self._has_work:

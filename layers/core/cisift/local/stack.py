@@ -1,5 +1,6 @@
 """The embedded stack: moto's resources and the three real handlers, with the events carried between them."""
 
+import math
 import time
 from collections import deque
 from collections.abc import Callable, Collection, Mapping
@@ -10,6 +11,7 @@ from typing import Any, Self
 import boto3
 import orjson
 from botocore.config import Config
+from moto.sqs.models import Message
 
 from cisift.adapters.objects import S3Objects
 from cisift.adapters.table import DynamoTable
@@ -128,8 +130,11 @@ class EmbeddedStack:
         record = {"version": "1.0", "requestContext": context, "requestPayload": event, "responsePayload": failure}
         self.client("sqs").send_message(QueueUrl=queue_url(destination), MessageBody=orjson.dumps(record).decode())
 
-    def pump(self, only: Collection[str] | None = None) -> None:
-        """Run the functions, or just some, until they have nothing left to do."""
+    def pump(self, only: Collection[str] | None = None, *, deadlines: bool = False) -> None:
+        """Run the functions, or just some, until they have nothing left to do.
+
+        Every delay is skipped but the wait for a run's missing parts, which passes only with `deadlines`.
+        """
         functions = self.functions if only is None else [self.function(name) for name in only]
         pollers = [poller for poller in self._pollers if poller.function in functions]
         patience = PATIENCE_SECONDS
@@ -141,11 +146,22 @@ class EmbeddedStack:
                 while event := poller.receive():
                     self._deliver(poller, event)
             wait, self._asked_to_wait = self._asked_to_wait, 0
-            if not [poller for poller in pollers if poller.skip_delays()]:
+            if not [poller for poller in pollers if poller.skip_delays(countdowns=deadlines)]:
                 return
             if wait <= patience:
                 time.sleep(wait)
                 patience -= wait
+
+    def hold_deadlines(self) -> None:
+        """Keeps real time from ending a wait for missing parts."""
+        for message in self._countdowns():
+            message.delayed_until = math.inf
+
+    def has_due_countdown(self) -> bool:
+        return any(message.visible and not message.delayed for message in self._countdowns())
+
+    def _countdowns(self) -> list[Message]:
+        return [message for poller in self._pollers for message in poller.countdowns()]
 
     def take(self, function: str) -> dict[str, Any] | None:
         """The next event for a function, which `pump` will then not deliver."""

@@ -44,7 +44,7 @@ class Route(_Settings):
     jobs: tuple[str, ...] = ()  # glob patterns; none means every job
     owners: tuple[str, ...] = ()  # only runs with an unfolded finding of these owners
     pull_requests: bool = True
-    max_per_hour: int = 30
+    max_per_hour: int | None = None  # None is 30 for chat, and no cap for a json webhook
     notify: Notify | None = None  # None follows the top-level setting
 
 
@@ -53,6 +53,7 @@ class Config(_Settings):
     default_branch: str | None = None  # None follows the stack's parameter, or else is "main"
     key_pattern: str | None = None
     notify: Notify = "changes"
+    parts_wait_minutes: int = 60
     report_base_url: str | None = None
     limits: Limits = Limits()
     rules: tuple[Rule, ...] = ()

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from cisift.judge.report import Merged, build_report, identify, lane, merge, summarize
+from cisift.judge.report import Merged, build_report, lane, merge, summarize
 from cisift.model.codec import from_json, to_json
 from cisift.model.config import Config
 from cisift.model.history import RunSummary
 from cisift.model.result import Result
+from cisift.model.run import RunFacts
 from cisift.pipeline import clock
 from cisift.pipeline.archive_index import MAX_ARCHIVES, ArchiveIndex, RunArchives
 from cisift.pipeline.history import HistoryStore, StoredRun
@@ -37,15 +38,15 @@ class Aggregator:
             return
         stored_config = read_config(self.objects, self.telemetry, self.settings.default_branch)
         # A pointer to an older version settles the newest one, which makes every order end in the same place.
-        placement = self.index.place(pointer, RunRef(*identify(result)), result.digest)
+        placement = self.index.place(pointer, result)
         gone = replace(placement.archive, result=None)
-        for run in (*placement.former_runs, placement.run):
-            self.telemetry.concerns(job=run.job, run_id=run.id, attempt=run.attempt)
-            archives = self.index.enter(run, pointer.upload, placement.archive if run == placement.run else gone)
-            stored = self._settle(run, archives, stored_config, {pointer.result: result})
-            if not pointer.quiet:
+        for holder in (*placement.former_runs, placement.run):
+            archive = placement.archive if holder == placement.run else gone
+            for run, archives in self.index.enter(holder, pointer.upload, archive).items():
+                self.telemetry.concerns(job=run.job, run_id=run.id, attempt=run.attempt)
+                stored = self._settle(run, archives, stored_config, {pointer.result: result})
                 # Also when the run was committed: whoever did that may have died before sending this.
-                for due in self._due(run, stored):
+                for due in () if pointer.quiet else self._due(run, stored):
                     self.reports.send(to_json(ReportPointer(run=due)))
         if placement.former_runs:
             self.index.forget_former_runs(pointer.upload, placement)
@@ -58,7 +59,7 @@ class Aggregator:
         if committed.value and committed.value.revision >= archives.revision:
             self.telemetry.info("known")
             return committed.value
-        merged = self._merge(archives, at_hand, stored_config.config)
+        merged = self._merge(run, archives, at_hand, stored_config.config)
         if not merged.run.archives:
             self.telemetry.info("removed: its archives were replaced by those of another run")
             return self.history.commit(committed, archives.revision, None, "")
@@ -82,7 +83,7 @@ class Aggregator:
         uncovered = [self.history.latest_verdict(run.job, each) for each in stored.verdict_lanes]
         return [due for due in dict.fromkeys([*uncovered, run if stored.summary else None]) if due]
 
-    def _merge(self, archives: RunArchives, at_hand: dict[str, Result], config: Config) -> Merged:
+    def _merge(self, run: RunRef, archives: RunArchives, at_hand: dict[str, Result], config: Config) -> Merged:
         expired = []
 
         def one_at_a_time() -> Iterator[Result]:
@@ -91,13 +92,28 @@ class Aggregator:
                     yield result
                 else:
                     expired.append(key)
+            if len(expired) < len(archives.current()):
+                yield from self._inherited(run, archives, config)
 
         merged = merge(one_at_a_time(), config)
         if expired:
             merged.note_lost_archives(f"{len(expired)} of them have expired, and are no longer counted")
         if archives.overflowed:
             merged.note_lost_archives(f"those past the limit of {MAX_ARCHIVES} for one run are not counted")
+            if merged.run.outcome == "unknown" and (merged.run.parts or 0) > merged.run.archives:
+                # The parts that it lacks may well have come, so there is nothing to wait for.
+                reason = f"it has more than {MAX_ARCHIVES} archives, which is the limit for one run"
+                merged.run = replace(merged.run, parts=None, outcome_reason=reason)
         return merged
+
+    def _inherited(self, run: RunRef, archives: RunArchives, config: Config) -> Iterator[Result]:
+        """The parts that passed in the attempt before. They bring their verdict, but not its times or its link."""
+        for _, key in archives.not_sent_again():
+            if result := self._result(key):
+                alone = merge([replace(result, facts=replace(result.facts, parts=None))], config).run
+                if alone.outcome == "passed":
+                    facts = RunFacts(run.job, run.id, run.attempt, "passed", alone.outcome_source)
+                    yield replace(result, facts=replace(facts, parts=archives.parts()))
 
     def _result(self, key: str) -> Result | None:
         data = self.objects.read(key)

@@ -1,24 +1,22 @@
-"""One report on one route: whether it is news there, and the message if it is."""
+"""One report on one route: whether it is news for its branch or pull request, and the message if it is."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from datetime import UTC, datetime
-from functools import partial
+from dataclasses import dataclass
 
-from cisift.judge.announce import Announced, decide, is_overtaken, routes_for
+from cisift.judge.announce import Announced, decide, is_overtaken, news_of, routes_for
 from cisift.judge.report import lane
-from cisift.model.config import Config, Route
+from cisift.model.codec import to_json
+from cisift.model.config import Config
+from cisift.model.history import RunSummary
 from cisift.model.report import Report
-from cisift.pipeline import clock, hourly_cap, storage
-from cisift.pipeline.documents import Documents
+from cisift.pipeline import storage
+from cisift.pipeline.channel import Channel, Relayed
 from cisift.pipeline.history import HistoryStore
-from cisift.pipeline.outbox import Draft, Outbox, Told
+from cisift.pipeline.outbox import Draft, OutboxState, Told
 from cisift.pipeline.pointers import RunRef
-from cisift.pipeline.ports import Destination, Key, NotYet, Objects, Telemetry, Webhooks
-from cisift.present import chat
-from cisift.present.summary import Summary, notice, summarize_report
-
-_REMEMBERED_FAILURES = 2000  # bounds the item; a run with more failed tests than this is always news
+from cisift.pipeline.ports import Key, NotYet
+from cisift.pipeline.sender import Sender
+from cisift.present.summary import summarize_report
 
 
 @dataclass(frozen=True)
@@ -28,90 +26,77 @@ class Announcement:
     revision: int
     report_url: str
     config: Config
-    route: Route
-    destination: Destination
-    documents: Documents
     history: HistoryStore
-    objects: Objects
-    webhooks: Webhooks
-    telemetry: Telemetry
+    sender: Sender
+    channel: Channel
+    is_overdue: bool  # the wait for its missing parts is over
+    wait_for_parts: Callable[[], None]
 
     def deliver(self) -> None:
-        key = storage.outbox_item(self.route.name, self.run.job, lane(self.report.run, self.config))
-        self._outbox(key, after_post=self._note_greeting).deliver(self._compose)
+        self.sender.outbox(
+            storage.outbox_item(self.sender.route.name, self.run.job, lane(self.report.run, self.config)),
+            stored_as=OutboxState[Announced],
+            after_post=self._note_greeting,
+            relay=self.channel.relay if self.sender.is_chat else None,
+        ).deliver(self._compose)
 
-    def _compose(self, told: Told) -> Draft | None:
+    def _compose(self, told: Told[Announced]) -> Draft[Announced] | None:
         # Read after the outbox, so that a newer revision or run either shows here or has yet to pass the outbox.
         stored = self.history.read(self.run).value
         if stored and stored.summary is None and stored.revision > self.revision:
-            self.telemetry.info("silent", reason="removed")
+            self.sender.telemetry.info("silent", reason="removed")
             return None
         if stored is None or stored.summary is None or stored.revision != self.revision:
             raise NotYet("the run is being reported anew")
-        failing = [self.route.name] if told.announced and told.announced.failure else []
-        if all(
-            each.name != self.route.name
-            for each in routes_for(self.report, self.config, [self.route.name], failing=failing)
-        ):
-            self.telemetry.info("silent", reason="no_route")
+        name = self.sender.route.name
+        failing = [name] if told.announced and told.announced.failure else []
+        if all(each.name != name for each in routes_for(self.report, self.config, [name], failing=failing)):
+            self.sender.telemetry.info("silent", reason="no_route")
             return Draft(told.announced)
+        return self._draft(told, stored.summary, self.history.after(stored.summary, stored.lane))
 
-        is_greeted = bool(self.documents.read(storage.greeting_item(self.route.name, self.run.job), bool).value)
-        later_runs = self.history.after(stored.summary, stored.lane)
+    def _draft(self, told: Told[Announced], this: RunSummary, later_runs: list[RunSummary]) -> Draft[Announced]:
+        sender = self.sender
+        notify = sender.route.notify or self.config.notify
+        is_quiet = sender.is_chat and notify == "changes"
+        is_greeted = bool(sender.documents.read(self._greeting, bool).value)
         decision = decide(
             self.report,
             told.announced,
-            notify=self.route.notify or self.config.notify,
+            notify=notify,
             first_ever=not is_greeted,
-            overtaken=is_overtaken(self.report.run, stored.summary.at, later_runs, self.config),
+            overtaken=is_overtaken(self.report.run, this.at, later_runs, self.config),
+            overdue=self.is_overdue,
+            skip_inherited=is_quiet,
         )
-        announced = _bounded(decision.announced) if decision.announced else told.announced
+        announced = decision.announced or told.announced
         if not decision.post:
-            self.telemetry.info("silent", reason=decision.occasion)
+            sender.telemetry.info("silent", reason=decision.occasion)
+            if decision.occasion == "waiting":
+                self.wait_for_parts()
             if is_greeted:
                 self._note_greeting()  # or a job that stays green would be greeted again whenever this expires
             return Draft(announced)
 
+        sender.telemetry.info("news", occasion=decision.occasion)
         message_id = self._message_id(told, decision.occasion)
-        if not hourly_cap.admit(self.documents, self.route, message_id):
-            self.telemetry.warning("silent", reason="capped")
-            self.telemetry.count("MessagesCapped")
-            self._outbox(storage.notice_item(self.route.name)).deliver(partial(self._compose_notice, message_id))
-            return Draft(told.announced)  # it stays unannounced, so the lane's next run can still be news
-        self.telemetry.info("news", occasion=decision.occasion)
+        news = news_of(self.report, this.at, decision, told.announced, self.config)
         summary = summarize_report(self.report, report_url=self.report_url, occasion=decision.occasion)
-        return Draft(announced, self._render(summary, self.report), message_id)
+        if is_quiet:
+            return Draft(announced, to_json(Relayed(self.run, news, summary)), message_id, is_relayed=True)
+        if not sender.admit(message_id, is_urgent=news.is_urgent):
+            return Draft(told.announced)  # it stays unannounced, so the lane's next run can still be news
+        return Draft(announced, sender.render(summary, self.report), message_id)
 
-    def _message_id(self, told: Told, occasion: str) -> str:
+    def _message_id(self, told: Told[Announced], occasion: str) -> str:
         """The same when a refused message is composed again, since an earlier try may have arrived after all."""
         # One revision can be news twice, if the run that was announced in between has been taken back.
         follows = told.posted_at if occasion == "update" else None
-        return "msg_" + storage.short_hash(self.route.name, self.run, self.revision, follows)
+        return "msg_" + storage.short_hash(self.sender.route.name, self.run, self.revision, follows)
 
-    def _compose_notice(self, held_back: str, told: Told) -> Draft | None:
-        if told.posted_at is not None and clock.now() - told.posted_at < hourly_cap.HOUR:
-            return None
-        text = (
-            f"Route {self.route.name} has reached its cap of {self.route.max_per_hour} an hour, so further messages "
-            "are held back. Every run is still analyzed: 'cisift history' lists them."
-        )
-        return Draft(None, self._render(notice(text), None), f"{held_back}_cap")
-
-    def _render(self, summary: Summary, report: Report | None) -> bytes:
-        timestamp = datetime.fromtimestamp(clock.now(), UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-        return chat.render(self.destination.kind, summary, report, timestamp=timestamp)
+    @property
+    def _greeting(self) -> Key:
+        return storage.greeting_item(self.sender.route.name, self.run.job)
 
     def _note_greeting(self) -> None:
-        self.documents.overwrite(storage.greeting_item(self.route.name, self.run.job), True)
-
-    def _outbox(self, key: Key, after_post: Callable[[], None] = lambda: None) -> Outbox:
-        return Outbox(key, self.destination, self.documents, self.objects, self.webhooks, self.telemetry, after_post)
-
-
-def _bounded(announced: Announced) -> Announced:
-    cause, failure = announced.cause, announced.failure
-    return replace(
-        announced,
-        cause=replace(cause, failures=cause.failures[:_REMEMBERED_FAILURES]),
-        failure=failure and replace(failure, failures=failure.failures[:_REMEMBERED_FAILURES]),
-    )
+        self.sender.documents.overwrite(self._greeting, True)

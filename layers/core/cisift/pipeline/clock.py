@@ -8,6 +8,10 @@ def now() -> float:
     return time.time()
 
 
+def pause(seconds: float) -> None:
+    time.sleep(seconds)
+
+
 def microseconds() -> int:
     return round(now() * 1_000_000)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from cisift.model.config import Route
 from cisift.pipeline import clock, storage
 from cisift.pipeline.documents import Documents
 
@@ -16,13 +15,13 @@ class _Admitted:
     times: dict[str, int] = field(default_factory=dict)  # by message id, so that a retry is not counted again
 
 
-def admit(documents: Documents, route: Route, message_id: str) -> bool:
-    if route.max_per_hour > _HIGHEST_CAP:
+def admit(documents: Documents, route: str, cap: int, message_id: str) -> bool:
+    if cap > _HIGHEST_CAP:
         return True
     now = int(clock.now())
 
     def with_message(known: _Admitted | None) -> _Admitted:
         recent = {each: time for each, time in (known.times if known else {}).items() if time > now - HOUR}
-        return _Admitted({message_id: now} | recent if len(recent) < route.max_per_hour else recent)
+        return _Admitted({message_id: now} | recent if len(recent) < cap else recent)
 
-    return message_id in documents.update(storage.cap_item(route.name), _Admitted, with_message).times
+    return message_id in documents.update(storage.cap_item(route), _Admitted, with_message).times

@@ -1,5 +1,6 @@
 """The first step: an upload becomes a stored result, and a pointer to it."""
 
+import re
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from dataclasses import dataclass
@@ -22,6 +23,8 @@ from cisift.read.archive import Source
 from cisift.read.facts import check_key_pattern, from_key, from_metadata
 
 RESERVE_SECONDS = 30  # before the function's deadline, for finishing the analysis and storing it
+
+_NAMED_BY_CONTENT = re.compile(r"[0-9a-f]{12}\.tar\.gz")
 
 Handled = Literal["analyzed", "known", "skipped"]
 
@@ -64,6 +67,7 @@ class Parser:
             read_at=read_at,
             uploaded_at=upload.uploaded_at or clock.sortable(opened.modified),
             quiet=upload.backfill,
+            part=_part(upload.key, attempt),
         )
         # Also when the result was there: whoever wrote it may have died before sending this.
         self.results.send(to_json(pointer), group=storage.short_hash(job))
@@ -118,3 +122,9 @@ class Parser:
         if not result.coverage.complete:
             self.telemetry.count("ArchivesIncomplete")
         return result
+
+
+def _part(key: str, attempt: int) -> str | None:
+    """`cisift upload` calls an archive `<attempt>-<name>.tar.gz`, with a hash of its content for want of a name."""
+    name = key.rpartition("/")[2].removeprefix(f"{attempt}-")
+    return None if _NAMED_BY_CONTENT.fullmatch(name) else storage.short_hash(name)

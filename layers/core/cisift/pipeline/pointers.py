@@ -23,13 +23,24 @@ class ResultPointer:
     read_at: int
     uploaded_at: str
     quiet: bool = False
+    part: str | None = None  # stands for the archive's name, the same in every attempt; None if it has no name
+
+
+@dataclass(frozen=True, slots=True)
+class Countdown:
+    """The wait for a run's missing parts. It ends early if the run gets another revision, which starts its own."""
+
+    revision: int
+    seconds_left: int  # once the queue has delivered it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ReportPointer:
-    """From aggregate_findings to post_summary, and from there to itself for each of several routes."""
+    """From aggregate_findings to post_summary, and from there to itself: for each of several routes, or to wait."""
 
     format: Literal[1] = 1
     run: RunRef
     route: str | None = None
     problem: str | None = None  # why it is in the failure queue
+    countdown: Countdown | None = None
+    spread_of: tuple[str, ...] = ()  # not the report is to be posted, but that these causes of it have spread

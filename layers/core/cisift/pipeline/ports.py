@@ -19,6 +19,11 @@ class Conflict(NotYet):
         super().__init__("another worker wrote the same item first")
 
 
+class Busy(NotYet):
+    def __init__(self) -> None:
+        super().__init__("another worker is posting to this route")
+
+
 class Stream(Protocol):
     def read(self, size: int = -1, /) -> bytes: ...
 
@@ -85,7 +90,8 @@ class Table(Protocol):
 
 
 class Queue(Protocol):
-    def send(self, body: bytes, *, group: str | None = None, at_once: bool = False) -> None: ...
+    def send(self, body: bytes, *, group: str | None = None, delay: int | None = None) -> None:
+        """`delay` is in seconds, at most 900, and takes the place of the queue's own."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 from cisift.judge.announce import routes_for
 from cisift.model.codec import from_json, to_json
@@ -9,16 +10,20 @@ from cisift.model.config import Config
 from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.pipeline.announcement import Announcement
+from cisift.pipeline.channel import Channel
 from cisift.pipeline.destinations import check_kind
 from cisift.pipeline.documents import Documents
 from cisift.pipeline.history import HistoryStore
-from cisift.pipeline.pointers import ReportPointer
+from cisift.pipeline.pointers import Countdown, ReportPointer
 from cisift.pipeline.ports import Destination, Objects, Queue, Telemetry, Webhooks
 from cisift.pipeline.report_links import ReportLinks
+from cisift.pipeline.sender import Sender
 from cisift.pipeline.settings import PostSettings
 from cisift.pipeline.stored_config import read_config
 from cisift.pipeline.stored_reports import read_report
 from cisift.present.chat import Refused
+
+_LONGEST_DELAY = 900  # that SQS allows
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,11 @@ class Poster:
         if stored is None:
             self.telemetry.warning("skipped: the report has expired or was deleted")
             return
+        if pointer.countdown and pointer.countdown.revision != stored[1]:
+            return
+        if pointer.countdown and pointer.countdown.seconds_left:
+            self._count_down(pointer, pointer.countdown)
+            return
         config = read_config(self.objects, self.telemetry, self.settings.default_branch).config
         tried: Mapping[str, Destination] | None = None
         problem = ""
@@ -57,6 +67,11 @@ class Poster:
         self.telemetry.warning("refused", problem=problem)
         self.telemetry.count("MessagesRefused")
 
+    def _count_down(self, pointer: ReportPointer, countdown: Countdown) -> None:
+        delay = min(countdown.seconds_left, _LONGEST_DELAY)
+        rest = replace(countdown, seconds_left=countdown.seconds_left - delay)
+        self.reports.send(to_json(replace(pointer, countdown=rest)), delay=delay)
+
     def _dispatch(
         self,
         pointer: ReportPointer,
@@ -73,7 +88,7 @@ class Poster:
         routes = [route for route in routes if pointer.route in (None, route.name)]
         if len(routes) > 1:
             for route in routes:
-                self.reports.send(to_json(replace(pointer, route=route.name)), at_once=True)
+                self.reports.send(to_json(replace(pointer, route=route.name)), delay=0)
             return
         if not routes:
             self.telemetry.info("silent", reason="no_route")
@@ -83,17 +98,22 @@ class Poster:
         if route.name not in destinations:
             raise UsageError(f"the webhook secret has no route '{route.name}'")
         check_kind(destinations[route.name])
+        sender = Sender(route, destinations[route.name], self.documents, self.objects, self.webhooks, self.telemetry)
+        channel = Channel(sender, self.reports)
+        link = self.links.of_run(pointer.run, config)
+        if pointer.spread_of:
+            channel.post_spread(pointer, link)
+            return
+        countdown = Countdown(revision, config.parts_wait_minutes * 60)
         Announcement(
             run=pointer.run,
             report=report,
             revision=revision,
-            report_url=self.links.of_run(pointer.run, config),
+            report_url=link,
             config=config,
-            route=route,
-            destination=destinations[route.name],
-            documents=self.documents,
             history=self.history,
-            objects=self.objects,
-            webhooks=self.webhooks,
-            telemetry=self.telemetry,
+            sender=sender,
+            channel=channel,
+            is_overdue=pointer.countdown is not None,
+            wait_for_parts=partial(self._count_down, replace(pointer, route=route.name), countdown),
         ).deliver()

@@ -68,7 +68,12 @@ def upload_item(upload: str) -> Key:
 
 
 def archives_item(job: str, run_id: str, attempt: int) -> Key:
-    return Key(f"archives#{_job_name(job)}", f"{safe_name(run_id)}#{attempt}")
+    partition, prefix = attempts_prefix(job, run_id)
+    return Key(partition, f"{prefix}{attempt}")
+
+
+def attempts_prefix(job: str, run_id: str) -> Key:
+    return Key(f"archives#{_job_name(job)}", f"{safe_name(run_id)}#")
 
 
 def outbox_item(route: str, job: str, lane: str) -> Key:
@@ -81,6 +86,10 @@ def greeting_item(route: str, job: str) -> Key:
 
 def cap_item(route: str) -> Key:
     return Key(f"route#{safe_name(route)}", "cap")
+
+
+def channel_item(route: str) -> Key:
+    return Key(f"route#{safe_name(route)}", "channel")
 
 
 def notice_item(route: str) -> Key:

@@ -1,8 +1,10 @@
 """What a message blames, reduced to what is needed to tell whether the next run is news."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from cisift.model.report import Finding, Report
+
+_REMEMBERED = 1000  # bounds what is stored; a run with more failed tests than this is always news
 
 
 @dataclass(slots=True)
@@ -10,23 +12,43 @@ class Failure:
     lead: str | None = None  # the first finding to blame; None if no cause was found
     failures: list[str] = field(default_factory=list)  # its failed tests and build causes
     streak: int = 0  # failed runs in a row that have it
+    causes: list[str] | None = None  # why those failed; None where format 1 did not record it
+
+    def bounded(self) -> "Failure":
+        return replace(self, failures=self.failures[:_REMEMBERED], causes=self.causes and self.causes[:_REMEMBERED])
 
 
-def cause_of(report: Report) -> Failure:
-    blamed = _blamed(report)
-    failures = [finding for finding in blamed if _stops_a_run(finding)]
-    streak = max((finding.seen.streak if finding.seen else 1 for finding in failures or blamed[:1]), default=None)
+def failure_of(report: Report, *, skip_inherited: bool) -> Failure:
+    leading = leading_findings(report, skip_inherited=skip_inherited)
+    failures = [finding for finding in leading if _stops_a_run(finding)]
+    streak = max((finding.seen.streak if finding.seen else 1 for finding in leading), default=None)
     return Failure(
-        lead=(failures or blamed)[0].fingerprint if blamed else None,
+        lead=leading[0].fingerprint if leading else None,
         failures=[finding.fingerprint for finding in failures],
         streak=min(streak or report.failed_in_a_row, report.failed_in_a_row),
+        causes=list(dict.fromkeys(finding.cause for finding in failures)),
     )
 
 
-def is_another_cause(report: Report, now: Failure, told: Failure) -> bool:
-    """The announced cause is gone, or a new failed test or build cause has appeared. Rank plays no part."""
+def leading_findings(report: Report, *, skip_inherited: bool) -> list[Finding]:
+    """Its failed tests and build causes, or else the first finding that may be to blame."""
+    inherited = _inherited_causes(report) if skip_inherited else set()
+    blamed = [finding for finding in _blamed(report) if finding.cause not in inherited]
+    return [finding for finding in blamed if _stops_a_run(finding)] or blamed[:1]
+
+
+def is_another_failure(report: Report, now: Failure, told: Failure) -> bool:
+    """The announced cause is gone, or there is a new failed test, build cause or reason. Rank plays no part."""
     gone = told.lead is not None and all(finding.fingerprint != told.lead for finding in report.findings)
-    return gone or not set(now.failures) <= set(told.failures)
+    has_new_cause = told.causes is not None and not set(now.causes or ()) <= set(told.causes)
+    return gone or has_new_cause or not set(now.failures) <= set(told.failures)
+
+
+def only_inherits(report: Report) -> bool:
+    """Whether a pull request fails for nothing but what the default branch fails for."""
+    blamed = _blamed(report)
+    causes = [finding for finding in blamed if _stops_a_run(finding) or finding.crash] or blamed
+    return bool(causes) and {finding.cause for finding in causes} <= _inherited_causes(report)
 
 
 def is_excused(report: Report) -> bool:
@@ -42,9 +64,14 @@ def is_excused(report: Report) -> bool:
 
 
 def _blamed(report: Report) -> list[Finding]:
-    shown = [finding for finding in report.findings if not finding.folded and not finding.flaky]
+    shown = [f for f in report.findings if (not f.folded or f.folded_by == "same_cause") and not f.flaky]
     # Build output that passing runs have too comes and goes with the baseline; it is blamed only for want of better.
     return [finding for finding in shown if finding.kind != "build" or finding.status != "usual"] or shown
+
+
+def _inherited_causes(report: Report) -> set[str]:
+    """By cause, since of the tests that share one only the first has a blame."""
+    return {f.cause for f in report.findings if f.blame == "default_branch" and report.run.pull_request}
 
 
 def _stops_a_run(finding: Finding) -> bool:

@@ -32,4 +32,11 @@ def _takes(route: Route, report: Report, is_failing: bool) -> bool:
     if not route.owners or (is_failing and run.outcome == "passed"):  # an owner who heard of a failure hears of its end
         return True
     owners = {owner.casefold() for owner in route.owners}
-    return any(f.owner and f.owner.casefold() in owners and not f.folded for f in report.findings)
+    return any(owners & _spellings(f.owner) for f in report.findings if f.owner and not f.folded)
+
+
+def _spellings(owner: str) -> set[str]:
+    """A rule names one owner, and CODEOWNERS several. A route may call "@org/payments" just "payments"."""
+    handles = [word for word in owner.split() if "@" in word]
+    short = [spelling for each in handles for spelling in (each.removeprefix("@"), each.rpartition("/")[2])]
+    return {each.casefold() for each in (owner, *handles, *short)}

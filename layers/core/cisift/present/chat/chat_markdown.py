@@ -2,15 +2,15 @@
 
 import re
 
-from cisift.present.chat.shared_parts import item_links
+from cisift.present.chat.shared_parts import item_links, opening
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse_code, escape_markdown
 
 
 def paragraphs(summary: Summary) -> list[str]:
     """Everything between the heading and the footer."""
-    opening = [escape_markdown(line) for line in (SEPARATOR.join(summary.facts), *summary.notes) if line]
-    return [text for text in ("\n".join(opening), *map(_item, summary.items)) if text]
+    top = [escape_markdown(line) for line in (SEPARATOR.join(summary.facts), *opening(summary)) if line]
+    return [text for text in ("\n".join(top), *map(_item, summary.items)) if text]
 
 
 def links(targets: list[Link]) -> list[str]:

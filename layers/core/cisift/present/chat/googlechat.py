@@ -5,7 +5,7 @@ from html import escape, unescape
 
 import orjson
 
-from cisift.present.chat.shared_parts import Payload, bare, fitted, heading, item_links, notification
+from cisift.present.chat.shared_parts import Payload, bare, fitted, heading, item_links, notification, opening
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse
 
@@ -21,7 +21,7 @@ def _payload(summary: Summary) -> Payload:
     if summary.facts:
         header["subtitle"] = bare(SEPARATOR.join(summary.facts))
     sections = [
-        _paragraph([_html(note) for note in summary.notes]),
+        _paragraph([_html(note) for note in opening(summary)]),
         *map(_item, summary.items),
         _paragraph([_aside(line) for line in summary.footer]) + _buttons(summary.links),
     ]

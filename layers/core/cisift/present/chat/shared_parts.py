@@ -34,6 +34,7 @@ def _ever_shorter(summary: Summary) -> Iterator[Summary]:
             summary,
             subject=clip(summary.subject, length),
             facts=_clipped(summary.facts, length),
+            blame=summary.blame and clip(summary.blame, length),
             notes=_clipped(summary.notes, length),
             items=[_shorter_item(item, length, quoted, link_length // 3) for item in summary.items],
             links=[link for link in summary.links if len(link.url) <= link_length],
@@ -76,9 +77,15 @@ def bare(text: str) -> str:
 
 
 def notification(summary: Summary) -> str:
-    """The one line that a phone shows: the verdict and the top cause."""
+    """The one line that a phone shows: the verdict, whose problem it is, and the top cause."""
     cause = [item.title for item in summary.items[:1] if summary.tone != "passed"] or summary.notes[:1]
-    return bare(clip(SEPARATOR.join([summary.headline, *summary.facts, *cause]), 300))
+    whose = [summary.blame.partition(":")[0].removesuffix(".")] if summary.blame else []
+    return bare(clip(SEPARATOR.join([summary.headline, *whose, *cause, *summary.facts]), 300))
+
+
+def opening(summary: Summary) -> list[str]:
+    """The sentences between the facts and the findings, the blame first."""
+    return [summary.blame, *summary.notes] if summary.blame else summary.notes
 
 
 def item_links(item: Item) -> list[Link]:

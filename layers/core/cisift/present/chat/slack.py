@@ -4,7 +4,7 @@ from html import escape
 
 import orjson
 
-from cisift.present.chat.shared_parts import Payload, fitted, heading, notification, utf16_length
+from cisift.present.chat.shared_parts import Payload, fitted, heading, notification, opening, utf16_length
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import defuse_code
 
@@ -21,8 +21,8 @@ def _payload(summary: Summary) -> Payload:
     blocks: list[Payload] = [{"type": "header", "text": _plain(heading(summary, defuse_code, HEADER_LIMIT))}]
     if summary.facts:
         blocks.append({"type": "context", "elements": [_plain(SEPARATOR.join(summary.facts))]})
-    if summary.notes:
-        blocks.append({"type": "section", "text": _plain("\n".join(summary.notes))})
+    if sentences := opening(summary):
+        blocks.append({"type": "section", "text": _plain("\n".join(sentences))})
     for item in summary.items:
         blocks += _item(item)
     blocks += [{"type": "context", "elements": [_plain(line)]} for line in summary.footer]

@@ -2,7 +2,7 @@
 
 import json
 
-from cisift.present.chat.shared_parts import MARKS, Payload, fitted, item_links, notification
+from cisift.present.chat.shared_parts import MARKS, Payload, fitted, item_links, notification, opening
 from cisift.present.summary import SEPARATOR, Item, Link, Summary
 from cisift.present.summary.markup import BREAK, defuse
 
@@ -21,7 +21,7 @@ def _payload(summary: Summary) -> Payload:
     body = [_line(_run(headline, size="medium", weight="bolder", color=_COLOURS[summary.tone]))]
     if summary.facts:
         body.append(_line(_aside(SEPARATOR.join(summary.facts))))
-    body += [_line(_run(note), spacing="small") for note in summary.notes]
+    body += [_line(_run(note), spacing="small") for note in opening(summary)]
     body += [_group(_item(item), separator=True) for item in summary.items]
     if summary.footer:
         body.append(_group([_line(_aside(line)) for line in summary.footer], separator=True))
@@ -30,6 +30,7 @@ def _payload(summary: Summary) -> Payload:
         "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
         "version": "1.4",
         "fallbackText": _literal(notification(summary)),
+        "msteams": {"width": "Full"},  # or lines of evidence wrap in a narrow card
         "body": body,
         "actions": [_action(link) for link in summary.links],
     }
