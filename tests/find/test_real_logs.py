@@ -38,6 +38,26 @@ def test_its_longest_policy_wait_is_among_the_first_five(controller):
     assert (3, 171) in [(finding.incidents, finding.seconds) for finding in controller.findings[:5]]
 
 
+def test_the_rewritten_policy_leads_and_is_tied_to_its_waits(controller):
+    rewrites, wait = controller.findings[:2]
+    assert (rewrites.kind, rewrites.subjects, rewrites.incidents) == (
+        "stall",
+        ["openshift-ingress/maas-gateway-auth"],
+        3,
+    )
+    assert all(owner in rewrites.title for owner in ("models-as-a-service", "ai-tenant-e2e-mt-79764701"))
+    assert (wait.seconds, wait.related) == (171, [rewrites.fingerprint])
+    assert sum(bool(finding.writers) for finding in controller.findings) == 1
+
+
+def test_the_commonest_error_keeps_its_remedy_and_names_the_object_hit_most(controller):
+    (finding,) = (finding for finding in controller.findings if finding.records == 220)
+    assert finding.title == (
+        "ExternalModel <name> is attached to several gateways <list>; set spec.tenantRef to select the tenant"
+    )
+    assert finding.subjects[0].endswith("/e2e-shr-amb-28dbed-ambiguous")
+
+
 def test_fresh_ids_and_another_layout_keep_every_fingerprint(shared, controller):
     (copy,) = controller_copies(shared / "samples/maas-controller.log", 1, one_a_line=True)
     summary = [[(f.fingerprint, f.records, f.incidents) for f in r.findings] for r in (report_of(copy), controller)]

@@ -20,6 +20,10 @@ JSON_SAMPLES = {
     "pino": '{"level":50,"time":1772446504120,"pid":7,"err":{"message":"disk full"},"msg":"sync failed"}',
     "bunyan": '{"name":"shop","pid":7,"level":50,"err":{"message":"disk full"},"msg":"sync failed",'
     '"time":"2026-03-02T10:15:04Z","v":0}',
+    "Monolog": '{"message":"sync failed","context":{"error":"disk full"},"level":400,'
+    '"datetime":"2026-03-02T10:15:04Z"}',
+    "Google Cloud": '{"jsonPayload":{"message":"sync failed","error":"disk full"},"severity":"ERROR",'
+    '"timestamp":"2026-03-02T10:15:04Z"}',
     "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
 }
 
@@ -77,6 +81,10 @@ def test_samples(sample, above):
         'level=info msg="level=error is off"',
         '{"level":"info","msg":"retrying","error":"timeout"}',
         '{"msg":"x","spec":{"level":"error"},"level":"debug"}',
+        '{"level":200,"level_name":"INFO","message":"order placed"}',
+        '{"level":300,"message":"cache is cold"}',
+        '{"level":50,"levelname":"INFO","message":"order placed"}',
+        "2026-03-02 10:15:04 UTC [7] LOG:  statement: RAISE ERROR:  x",
         '{"level":30,"msg":"error page served"}',
     ],
 )
@@ -143,6 +151,10 @@ def test_interleaved_tasks_keep_their_own_traces():
     [
         ("2026-03-02T11:15:04+01:00", True),
         ("2026/03/02 10:15:04", False),
+        ("2026-03-02 10:15:04 UTC", True),
+        ("02-Mar-2026 10:15:04", False),
+        ("Mar 2, 2026 10:15:04 AM", False),
+        ("02/Mar/2026:11:15:04 +0100", True),
         (MOMENT * 1000, True),
         ("1.772446504e+09", True),
     ],

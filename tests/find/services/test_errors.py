@@ -1,6 +1,14 @@
+import io
+from functools import reduce
+from itertools import permutations
+
 import pytest
 
+from cisift.find.archive import analyze
+from cisift.find.services.titles import join_titles
+from cisift.judge.report import build_report, merge
 from cisift.model.config import Config, Limits
+from cisift.read.archive import Source
 from tests.find.logs import findings_of, reconcile, report_of, zap
 
 CONFLICT = (
@@ -45,6 +53,8 @@ def fingerprint_of(error):
         ("order 503 could not be priced", "order 88121 could not be priced"),
         ("save cart: the price list has expired", "sync: load shop: the price list has expired"),
         ("dial tcp 10.0.0.1:5432: connect: connection refused", "dial tcp 10.9.3.77:5432: connect: connection refused"),
+        ("could not book: carrier='north' seats=2 paid=False", "could not book: carrier=None seats=404 paid=True"),
+        ("could not book(leaves=date(2026, 5, 2), to={'a': 1})", "could not book(leaves=None, to={'b': 2})"),
         ("bound to several gateways [a-1 b-2]", "bound to several gateways [c-3 d-4 e-5]"),
     ],
 )
@@ -63,6 +73,11 @@ def test_what_varies_keeps_the_fingerprint(one, other):
         ("dial tcp 10.0.0.1:443: {}", "connect: connection refused", "i/o timeout"),
         ("rpc error: code = {} desc = the request could not be served", "Unavailable", "PermissionDenied"),
         ("ModuleNotFoundError: No module named '{}'", "yaml", "redis"),
+        ('environment variable "{}" is not set', "DB_URL", "PORT"),
+        ("Could not resolve placeholder '{}' in value", "db.url", "smtp.host"),
+        ("setting {} is missing", "db-url", "smtp-host"),
+        ("{}: required environment variable is not set", "DB_URL", "SMTP_HOST"),
+        ("the hook failed reason={}", "Timeout", "Evicted"),
         ('{} "db" not found', "secrets", "configmaps"),
     ],
 )
@@ -164,7 +179,7 @@ def test_restarts_and_oom_kills():
     ]
     found = {finding.title: finding.subjects for finding in findings_of(pods, "error", name="pods.txt")}
     assert found == {
-        "A container of api-<id> was killed for lack of memory (OOMKilled)": ["api-7d9f8b6c5d-x2k4q"],
+        "A container of api-7d9f8b6c5d-x2k4q was killed for lack of memory (OOMKilled)": ["api-7d9f8b6c5d-x2k4q"],
         "A container restarted": ["db-0"],
     }
     (restart,) = findings_of([zap(0, "info", "last words")], name="api-0.app.previous.log")
@@ -225,3 +240,82 @@ def test_a_pods_state_is_one_finding(dump):
 def test_an_object_after_a_verb_needs_no_hyphen():
     (finding,) = findings_of([zap(0, "error", "error syncing 'shop/gift': over quota")])
     assert finding.subjects == ["shop/gift"]
+
+
+def test_a_missing_setting_in_a_field_is_a_cause_of_its_own():
+    findings = findings_of([zap(0, "error", "a required setting is missing", key=key) for key in ("db.url", "PORT")])
+    assert [finding.title for finding in findings] == [
+        f"a required setting is missing ({k})" for k in ("db.url", "PORT")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("titles", "joined"),
+    [
+        (['secrets "db" not found'] * 2, 'secrets "db" not found'),
+        ([f"Cart shop/{name} took 3s" for name in ("a", "b", "c-1")], "Cart shop/<name> took 3s"),
+        ([f"Cart {name} is empty" for name in ("a/b", "a/c", "d/e", "f")], "Cart <name> is empty"),
+        ([f"dial 10.0.0.{n}:5432 after {n}s" for n in (1, 2, 3)], "dial <ip> after <duration>"),
+        ([f"bound to {to}; set spec.to" for to in ("[a b]", "[a b c]", "[d]")], "bound to <list>; set spec.to"),
+        ([f"{outer}the price list has expired" for outer in ("save: ", "load: ", "")], "the price list has expired"),
+        ([f"book: to={to} seats=2" for to in ("'a b'", "None", "f(1, 2)")], "book: to=<name> seats=2"),
+        ([f"no room for {who} here" for who in ("Ann", "Bo Li", "C D E")], "no room for … here"),
+    ],
+)
+def test_a_title_masks_only_what_differs_in_any_order(titles, joined):
+    assert {reduce(join_titles, order) for order in permutations(titles)} == {joined}
+    assert join_titles(join_titles(titles[0], titles[1]), join_titles(titles[-1], titles[-2])) == joined
+
+
+def test_titles_and_hits_are_joined_across_archives():
+    def result(*names):
+        error = "Cart {} has no price in region eu-1; set spec.region"
+        log = [reconcile(n, "error", "failed", name, f"r{n}", error=error.format(name)) for n, name in enumerate(names)]
+        return analyze([Source.from_stream("pod.log", io.BytesIO("\n".join(log).encode()))], Config())
+
+    def finding(*results):
+        return build_report(merge(results, Config(), None), None, Config()).findings[0]
+
+    assert finding(result("a-1")).title == "Cart a-1 has no price in region eu-1; set spec.region"
+    both = finding(result("a-1", "a-1"), result("b-1", "b-1", "b-1"), result("c-1", "a-1", "a-1"))
+    assert both.title == "Cart <name> has no price in region eu-1; set spec.region"
+    assert both.subjects == ["shop/a-1", "shop/b-1", "shop/c-1"]
+    assert "shop/a-1 was hit most, in 4 of 8 incidents" in both.why
+
+
+def test_a_long_title_keeps_its_reason_and_its_remedy():
+    error = f"route {'a-long-name/' * 12} on [{'gateway ' * 40}] has no owner; set spec.owner to choose one"
+    (finding,) = findings_of([zap(0, "error", "Reconciler error", error=error)])
+    assert len(finding.title) <= 200
+    assert finding.title.endswith("has no owner; set spec.owner to choose one")
+
+
+@pytest.mark.parametrize(
+    ("failed", "later", "same"),
+    [
+        (
+            zap(0, "error", "no quota", controllerKind="Database", name="pay", namespace="shop", reconcileID="1"),
+            zap(1, "info", "Reconciling", controllerKind="HTTPRoute", name="pay", namespace="shop", reconcileID="2"),
+            "Database",
+        ),
+        (
+            zap(0, "error", "Database shop/pay-1 has no quota"),
+            zap(1, "info", "HTTPRoute shop/pay-1 is ready"),
+            "Database",
+        ),
+    ],
+)
+def test_another_kind_of_object_with_the_same_name_is_no_recovery(failed, later, same):
+    assert findings_of([failed, later])[0].unrecovered_count == 1
+    assert findings_of([failed, later.replace("HTTPRoute", same)])[0].unrecovered_count == 0
+
+
+def test_an_image_that_cannot_be_pulled_is_no_crash():
+    pods = ["NAME READY STATUS RESTARTS AGE", "api-0 0/1 ImagePullBackOff 0 5m", "Backend-0 1/1 Running 0 5m"]
+    (finding,) = findings_of(pods)
+    assert (finding.title, finding.crash) == ("A container of api-0 cannot pull its image (ImagePullBackOff)", False)
+
+
+def test_every_error_record_of_a_service_is_kept_from_the_build_finder():
+    log = [f"2026-03-02 10:15:0{n} ERROR fatal: unable to access the price list" for n in range(5)]
+    assert [finding.kind for finding in findings_of(["banner", *log], outcome="failed")] == ["error"]

@@ -1,7 +1,8 @@
 import pytest
 
+from cisift.find.services import stalls
 from cisift.find.services.phrases import PHRASES, phrases_in
-from tests.find.logs import findings_of, reconcile, zap
+from tests.find.logs import findings_of, reconcile, report_of, zap
 
 
 def repeated(message, seconds, **fields):
@@ -119,3 +120,24 @@ def test_only_the_success_of_a_whole_reconcile_ends_its_wait(then, stalls):
 
 def test_a_rising_percentage_is_progress():
     assert findings_of([zap(n * 10, "info", "Waiting for the copy", percent=n) for n in range(60)]) == []
+
+
+def waits_for(count):
+    words = ["".join("bcdfghjklm"[int(digit)] + "a" for digit in str(n)) for n in range(count)]
+    return [zap(second, "info", f"Waiting for the {word}") for second in range(0, 61, 20) for word in words]
+
+
+def test_no_stall_is_dropped():
+    assert len(findings_of(waits_for(150))) == 150
+
+
+def test_too_many_waits_at_once_are_noted(monkeypatch):
+    monkeypatch.setattr(stalls, "MAX_OPEN", 10)
+    assert "stalls may be missing" in report_of(waits_for(11)).coverage.members[0].note
+    assert report_of(waits_for(10)).coverage.members[0].note is None
+
+
+def test_the_object_that_waited_longest_comes_first():
+    log = [*repeated("Waiting for pod web-1", range(0, 70, 10)), *repeated("Waiting for pod web-2", range(70, 200, 10))]
+    (stall,) = findings_of(log)
+    assert (stall.title, stall.subjects) == ("Waiting for pod web-<n>", ["web-2", "web-1"])

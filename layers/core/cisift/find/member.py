@@ -9,7 +9,7 @@ from cisift.find.gate import Gate
 from cisift.find.services import RestartScanner, ServiceScanner
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
-from cisift.model.result import BuildBlock, Candidate, MemberCoverage, Result
+from cisift.model.result import Candidate, MemberCoverage, Result
 from cisift.read.archive import Member
 from cisift.read.archive.member import add_note
 from cisift.read.text import read_blocks
@@ -17,6 +17,8 @@ from cisift.read.text import read_blocks
 if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
     from cisift.find.tests.console import ConsoleScanner
+
+_UNKNOWN_FORMAT = "it looks like a service's log, but no level in it was understood, so its errors are not counted"
 
 
 def read_log(
@@ -26,45 +28,49 @@ def read_log(
     services = ServiceScanner(member.name, user_rules, limits.findings)
     restarts = RestartScanner(member.name)
     builds = console = None
-    records = services.reader
+    records = services.reader.entries
+    early: list[Candidate] = []
     cut_lines = 0
     for block in read_blocks(member.chunks(), record_bytes=limits.record_bytes):
         cut_lines += block.cut_lines
         plain_before = records.plain_lines
-        records.feed(block)
+        error_lines = services.reader.feed(block)
         # Nothing but log entries: no tool has printed anything here.
-        has_output = records.plain_lines > plain_before or not records.entries
+        has_output = records.plain_lines > plain_before or not records.count
         ci_reader.feed(block, has_output)
-        restarts.feed(block, has_output)
+        claimed = restarts.feed(block, has_output and not ci_reader.job.system)
+        if records.is_service_log and not ci_reader.job.system:  # in a console, a record is build output too
+            claimed |= error_lines
         if has_output or ci_reader.job.system:
             if not builds or not console:
                 console, builds = _output_scanners(member, user_rules, ci_reader.job)
             gate.learn(block.text)
-            builds.feed(block, claimed=console.feed(block))
-        if services.errors.dropped:
-            yield Result(candidates=services.errors.dropped)
-            services.errors.dropped = []
+            builds.feed(block, claimed=claimed | console.feed(block))
+        early += services.hand_over()
+        if len(early) > limits.findings:
+            yield Result(candidates=_placed(early, in_console=not records.is_service_log or bool(ci_reader.job.system)))
+            early = []
 
-    candidates = services.finish() + services.errors.dropped
+    candidates = early + services.finish()
     ci_reader.close()
     tests = console.finish() if console else Result()
-    member.coverage.records = records.entries + records.plain_lines
+    member.coverage.records = records.count + records.plain_lines
     member.coverage.errors = records.errors
     if cut_lines:
         _note_cut_lines(member.coverage, cut_lines, limits.record_bytes)
 
     is_service_log = records.is_service_log and ci_reader.system is None
     blocks, hashes = builds.finish(service_log=is_service_log) if builds else ([], [])
-    for candidate in candidates:
-        candidate.in_console = not is_service_log
-    if is_service_log:
-        blocks = [block for block in blocks if not _is_part_of_a_record(block, candidates)]
+    candidates = _placed(candidates, in_console=not is_service_log)
     if ci_reader.system is None:
         candidates += restarts.finish()
-        blocks = [block for block in blocks if block.user_rule or block.key_line not in restarts.state_lines]
     for test in tests.candidates:
         step = ci_reader.job.step_at_line(test.evidence[0].first_line) if test.evidence else None
         test.step = step.name if step else None
+    for note in services.notes():
+        add_note(member.coverage, note, lost=False)
+    if records.has_unknown_format and ci_reader.system is None and tests == Result():
+        add_note(member.coverage, _UNKNOWN_FORMAT, lost=False)
     candidates[:0] = tests.candidates
     yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=ci_reader.timed_out)
 
@@ -77,8 +83,10 @@ def _output_scanners(member: Member, user_rules: RuleSet, job: Job) -> tuple["Co
     return ConsoleScanner(member.coverage, job), BuildScanner(member.name, user_rules, job)
 
 
-def _is_part_of_a_record(block: BuildBlock, candidates: list[Candidate]) -> bool:
-    return any(e.first_line <= block.key_line <= e.last_line for candidate in candidates for e in candidate.evidence)
+def _placed(candidates: list[Candidate], *, in_console: bool) -> list[Candidate]:
+    for candidate in candidates:
+        candidate.in_console = in_console
+    return candidates
 
 
 def _note_cut_lines(coverage: MemberCoverage, count: int, limit: int) -> None:

@@ -65,10 +65,10 @@ class Flakiness:
 
 @dataclass(slots=True)
 class Tie:
-    """What links an error or a stall to a failed test. Both findings carry it, each naming the other."""
+    """What links an error or a stall to a failed test, or a wait to the rewrites of its object. Both carry it."""
 
     fingerprint: str
-    basis: Literal["object", "time"]
+    basis: Literal["object", "time", "rewrites"]
     subject: str | None = None
 
 
@@ -102,6 +102,7 @@ class Finding:
     owner: str | None = None
     link: str | None = None
     why: list[str] = field(default_factory=list)  # why it has its rank
+    writers: list[str] = field(default_factory=list)  # of a stall that is no wait: who keeps rewriting its subject
     cause: str = ""
     step: str | None = None
     location: Location | None = None

@@ -155,6 +155,8 @@ class Candidate:
     step: str | None = None
     location: Location | None = None
     category: Category | None = None
+    subject_weights: list[int] = field(default_factory=list)  # of each subject: its incidents, or its longest wait
+    writers: list[str] = field(default_factory=list)  # of a stall that is no wait: who keeps rewriting its subject
     test: TestRecord | None = None
 
     @property

@@ -1,6 +1,7 @@
 """Lines to records: one log entry with its continuation lines, in any of the common formats."""
 
-from cisift.find.records.reader import Interest, RecordReader
+from cisift.find.records.entries import Interest
+from cisift.find.records.reader import RecordReader
 from cisift.find.records.record import Level, Record
 
 __all__ = ["Interest", "Level", "Record", "RecordReader"]

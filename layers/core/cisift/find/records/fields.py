@@ -7,14 +7,22 @@ from cisift.find.records.record import Level, Record, level_named
 LEVEL_KEYS = (
     *("level", "severity_text", "severity", "log.level", "levelname", "lvl", "severityText", "SeverityText"),
     *("@level", "@l", "Level", "LEVEL", "Severity", "LogLevel", "loglevel", "log_level", "level_name", "L"),
-    *("severity_number", "severityNumber", "SeverityNumber"),
+    *("severity_number", "severityNumber", "SeverityNumber", "levelName", "logLevel"),
 )
 MESSAGE_KEYS = ("msg", "message", "body", "event", "Body", "@message", "@m", "@mt", "Message", "Msg", "MESSAGE", "M")
 _ERROR_KEYS = ("error", "err", "exception.message", "error.message", "exception", "Error", "Exception", "@x", "reason")
-_ERROR_LIST_KEYS = ("errors", "errs")
+_ERROR_LIST_KEYS = ("errors", "errs", "errorMessage")
 _TRACE_KEYS = ("exc_info", "stack_trace", "error.stack_trace", "exception.stacktrace", "stack")
-_TIME_KEYS = ("ts", "timestamp", "time", "@timestamp", "asctime", "Timestamp", "timeUnixNano", "@t", "T", "t")
-_NESTED_KEYS = ("attributes", "Attributes", "fields")
+_TIME_KEYS = (
+    *("ts", "timestamp", "time", "@timestamp", "asctime", "Timestamp", "timeUnixNano", "@t", "T", "t"),
+    *("datetime", "date", "Time", "timeMillis"),
+)
+_NESTED_KEYS = ("attributes", "Attributes", "fields", "context")
+_PAYLOAD_KEYS = ("jsonPayload", "log_processed")  # a shipper has put the service's own record here
+# Linters and compilers report in JSON too, with a level and a message but no time.
+_DIAGNOSTIC_KEYS = frozenset(
+    {"line", "file", "column", "code", "rule", "ruleId", "location", "locations", "range", "spans", "path", "severity"}
+)
 _LONGEST_TEXT = 1 << 14
 
 
@@ -23,20 +31,49 @@ def level_of(key: str, value: object) -> Level | None:
         return level_named(value[:20])
     if not isinstance(value, int | str) or isinstance(value, bool):
         return None
-    # OpenTelemetry counts to 24, pino and bunyan to 60.
-    steps = (13, 17, 21) if key.lower().endswith("number") else (40, 50, 60)
-    return Level(sum(int(value) >= step for step in steps))
+    number = int(value)
+    if key.lower().endswith("number"):
+        steps = (13, 17, 21)  # OpenTelemetry
+    elif number < 100:
+        steps = (40, 50, 60)  # pino, bunyan
+    else:
+        steps = (400, 500, 800) if key == "severity" else (300, 400, 600)  # Google Cloud, Monolog
+    return Level(sum(number >= step for step in steps))
+
+
+def level_key_of(fields: dict[str, Any]) -> str | None:
+    """Every logger numbers its levels in its own way, so a name beats a number."""
+    numbered = None
+    for key in LEVEL_KEYS:
+        if key in fields and level_of(key, value := fields[key]) is not None:
+            if isinstance(value, str) and not value.isdecimal():
+                return key
+            numbered = numbered or key
+    return numbered
+
+
+def time_of(fields: dict[str, Any]) -> object:
+    return _first(fields, _TIME_KEYS)
+
+
+def is_log_entry(record: Record) -> bool:
+    """Whether JSON that does not stand on a line of its own was logged, and is not data that has a level."""
+    return bool(record.message or record.error) and (bool(record.time) or _DIAGNOSTIC_KEYS.isdisjoint(record.fields))
 
 
 def structured_record(fields: dict[str, Any], text: bytes) -> Record | None:
     """Make a record of decoded fields, or None if they are data and not a log entry."""
     level = _level(fields)
+    if payload := _attributes(_first(fields, _PAYLOAD_KEYS)):
+        fields, own_level = fields | payload, _level(payload)
+        level = level if own_level is None else own_level
     if level is None:
         return None
     for key in _NESTED_KEYS:
         if key in fields:
             fields = _attributes(fields[key]) | fields
-    record = Record(level, _text(_first(fields, MESSAGE_KEYS)), text, time=_first(fields, _TIME_KEYS), fields=fields)
+    message = _first(fields, MESSAGE_KEYS) or _first(fields, ("textPayload", "log"))
+    record = Record(level, _text(message), text, time=time_of(fields), fields=fields)
     if level >= Level.ERROR:
         record.error = error_of(fields)
     return record
@@ -52,11 +89,12 @@ def error_of(fields: dict[str, Any]) -> str:
 
 
 def _level(fields: dict[str, Any]) -> Level | None:
-    for key in LEVEL_KEYS:
-        if key in fields and (level := level_of(key, fields[key])) is not None:
-            return level
+    if key := level_key_of(fields):
+        return level_of(key, fields[key])
     if isinstance(nested := fields.get("log"), dict):  # ECS
         return level_of("level", nested.get("level"))
+    if "s" in fields and "ctx" in fields:  # MongoDB
+        return level_of("s", fields["s"]) or Level.INFO
     if "msg" in fields and "ts" in fields:  # Kubernetes' JSON format gives errors no verbosity, and nothing a level
         return Level.INFO if "v" in fields or "err" not in fields else Level.ERROR
     return Level.INFO if "@t" in fields else None  # Serilog leaves out its default level

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 import orjson
 
-from cisift.find.records.fields import LEVEL_KEYS, MESSAGE_KEYS, level_of
+from cisift.find.records.fields import LEVEL_KEYS, MESSAGE_KEYS, level_key_of, level_of
 from cisift.find.records.record import Level
 
 _PAIR = re.compile(
@@ -20,6 +20,7 @@ _LAST_WINS = frozenset({"error", "err"})
 _OPENING = re.compile(rb'\{ ?"[^"]{1,64}" ?:')
 _TEXT_ENTRY = rb"[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\t|time=\"?\d{4}-"
 _LEVEL_AHEAD = rb'\{(?=(?:[^{}]{0,300}, ?)?"(?:%s)" ?:)' % "|".join(map(re.escape, LEVEL_KEYS[:6])).encode()
+_LEVEL_KEY = re.compile(rb'"(?:%s)" ?:' % "|".join(LEVEL_KEYS).encode())
 _STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[{}]')
 
 
@@ -34,6 +35,11 @@ def decode(text: bytes) -> dict[str, Any] | None:
         except orjson.JSONDecodeError:
             return None
     return fields if isinstance(fields, dict) else None
+
+
+def starts_like_record(text: bytes) -> bool:
+    """Whether an object names a level before it opens a list."""
+    return _LEVEL_KEY.search(text[:2000].partition(b"[")[0]) is not None
 
 
 def salvage(text: bytes) -> dict[str, Any]:
@@ -101,8 +107,8 @@ class Glance:
     def learn(self, fields: dict[str, Any]) -> None:
         """Follow the schema of a record that had to be decoded in full."""
         level_key, message_key, name_key, namespace_key = self._keys
-        if level_key not in fields or message_key not in fields:
-            level_key = next((key for key in LEVEL_KEYS if key in fields), level_key)
+        if not isinstance(fields.get(level_key), str) or message_key not in fields:
+            level_key = level_key_of(fields) or level_key
             message_key = next((key for key in MESSAGE_KEYS if key in fields), message_key)
             self._use((level_key, message_key, name_key, namespace_key))
         value = fields.get(level_key)
@@ -112,9 +118,11 @@ class Glance:
             if level is not None and level < Level.ERROR:
                 self.quiet_levels.add(value)
 
-    def watch(self, object_keys: tuple[str, str]) -> None:
-        if object_keys != self._keys[2:]:
+    def watch(self, object_keys: tuple[str, str]) -> bool:
+        """Returns whether these are other fields than before."""
+        if has_changed := object_keys != self._keys[2:]:
             self._use((*self._keys[:2], *object_keys))
+        return has_changed
 
     def _use(self, keys: tuple[str, str, str, str]) -> None:
         if keys != self._keys:

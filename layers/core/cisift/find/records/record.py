@@ -15,10 +15,10 @@ class Level(IntEnum):
 
 _NAMES = {
     Level.INFO: "trace debug info information informational notice verbose fine finer finest config default"
-    " i trac debu dbg inf trc",
+    " i trac debu dbg inf trc vrb",
     Level.WARNING: "warn warning w wrn",
-    Level.ERROR: "error err severe e erro dpanic critical crit alert",
-    Level.FATAL: "fatal panic emerg emergency f fata pani ftl",
+    Level.ERROR: "error err severe e erro eror fail dpanic critical crit alert",
+    Level.FATAL: "fatal panic emerg emergency f fata pani ftl pnc",
 }
 _LEVELS = {name: level for level, names in _NAMES.items() for name in names.split()}
 

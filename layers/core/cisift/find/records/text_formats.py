@@ -9,16 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from cisift.find.records import json_format
-from cisift.find.records.fields import error_of, structured_record
+from cisift.find.records.fields import error_of, structured_record, time_of
 from cisift.find.records.record import Level, Record, level_named
 from cisift.match.patterns import pattern_set, verbose
 
-LOGFMT_OPENING = r"(?:time|ts|t|timestamp|level|lvl|at|app|logger|caller|component|msg)="
+LOGFMT_LEVEL = r"(?:^|\s)(?:level|lvl|severity)=\"?[A-Za-z]"
 
 _PART = re.compile(r"<<(\w+)>>")
 _PAIR = re.compile(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _FIRST_PAIR = re.compile(r" [\w.-]{1,64}=")
+_PREFIX_BYTES = 200
 _SHAPE_BYTES = 48
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 
@@ -48,15 +49,20 @@ class TextFormat:
 
 
 @cache
+def _definitions() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
+
+
+@cache
+def _expand(pattern: str) -> str:
+    return _PART.sub(lambda part: _expand(_definitions()["parts"][part[1]]), verbose(pattern))
+
+
+@cache
 def text_formats() -> list[TextFormat]:
-    document = tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
-
-    def expand(pattern: str) -> str:
-        return _PART.sub(lambda part: expand(document["parts"][part[1]]), verbose(pattern))
-
     return [
-        TextFormat(**entry | {key: expand(entry.get(key, "")) for key in ("opening", "head")})
-        for entry in document["formats"]
+        TextFormat(**entry | {key: _expand(entry.get(key, "")) for key in ("opening", "head")})
+        for entry in _definitions()["formats"]
     ]
 
 
@@ -71,12 +77,30 @@ def text_record(text: bytes) -> Record | None:
     for position in sorted(_matching_openings()(text)):
         if record := text_formats()[position].read(line, text):
             return record
-    if re.match(LOGFMT_OPENING, line) and ("level" in (pairs := _pairs(line)) or "lvl" in pairs):
-        return structured_record(pairs, text)
-    # A plain logger, such as Go's, can put its own time in front of a JSON record.
-    stamp, brace, rest = line.partition(' {"')
-    fields = json_format.decode(b'{"' + rest.encode()) if brace and stamp.lstrip("[")[:2].isdigit() else None
-    return structured_record({"t": stamp.strip("[]")} | fields, text) if fields else None
+    return _logfmt_record(line, text) if "level=" in line or "lvl=" in line or "severity=" in line else None
+
+
+def _logfmt_record(line: str, text: bytes) -> Record | None:
+    """Anything can stand before the pairs. Then it takes a message too, or a command's `level=debug` would be one."""
+    record = structured_record(_pairs(line), text)
+    if record is None or not (record.message or record.error or line.startswith(("level=", "lvl=", "time=", "ts="))):
+        return None
+    record.time = record.time or time_in(text.partition(b"=")[0])
+    return record
+
+
+def is_stamped(line: bytes) -> bool:
+    """Whether a line has a time near its start or, if it is JSON, in a field."""
+    if line.startswith(b"{"):
+        return time_of(json_format.salvage(line)) is not None or time_in(line) is not None
+    return re.match(rb"\[?\d{10}\b|ts=|time=", line) is not None or time_in(line[:_SHAPE_BYTES]) is not None
+
+
+def time_in(prefix: bytes) -> str | None:
+    found = (
+        re.search(_expand("<<time>>"), prefix[:_PREFIX_BYTES].decode("utf-8", "replace")) if b":" in prefix else None
+    )
+    return found[0] if found else None
 
 
 def is_quiet_entry(line: bytes) -> bool:
@@ -118,4 +142,13 @@ def _in_columns(rest: str) -> tuple[str, dict[str, Any]]:
     return columns.rpartition("\t")[2], fields
 
 
-_REST_READERS = {"pairs": _with_pairs, "columns": _in_columns}
+def _with_context(rest: str) -> tuple[str, dict[str, Any]]:
+    """Monolog ends a line in two JSON values, which are `[]` when empty."""
+    message, brace, tail = rest.removesuffix(" []").removesuffix(" []").partition(' {"')
+    fields = json_format.salvage(b'{"' + tail.encode()) if brace else {}
+    if message in str(fields.get("exception", "")):
+        fields.pop("exception", None)
+    return message, fields
+
+
+_REST_READERS = {"pairs": _with_pairs, "columns": _in_columns, "context": _with_context}

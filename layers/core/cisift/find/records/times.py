@@ -7,7 +7,11 @@ UNKNOWN_YEAR = 1972  # stands in where a format has no year; a leap year, so tha
 UNKNOWN_YEAR_ENDS = datetime(UNKNOWN_YEAR + 1, 1, 1, tzinfo=UTC).timestamp()
 
 _KLOG = re.compile(r"(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+)")
-_TIME_OF_DAY = re.compile(r"\d\d:\d\d:\d\d")
+_CLOCK = re.compile(
+    r"""(?x) (?<!\d) (?P<hour>\d\d?) (?P<minutes>:\d\d(?::\d\d(?:[.,]\d+)?)?) [ ]? (?P<half>[AP]M)?   # 3:04PM
+    [ ]? (?P<zone>Z|UTC|GMT|[+-]\d\d:?\d\d)?"""
+)
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _EPOCH = re.compile(r"\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?")
 _LATEST = 4e9
 
@@ -38,11 +42,10 @@ def with_year_of(seconds: float, reference: float) -> float:
 
 def _from_text(text: str) -> tuple[float, bool] | None:
     try:
-        if text[4:5] != "-":
-            if _EPOCH.fullmatch(text):
-                return parse_time(float(text))
-            text = _as_iso(text)
-        moment = datetime.fromisoformat(text)
+        if text[4:5] != "-" and _EPOCH.fullmatch(text):
+            return parse_time(float(text))
+        is_iso = text[4:5] == "-" and (text[-1:].isdigit() or text[-1:] == "Z")
+        moment = datetime.fromisoformat(text if is_iso else _as_iso(text[:60]))
     except ValueError:
         return None
     if not UNKNOWN_YEAR <= moment.year < 2100:
@@ -53,6 +56,19 @@ def _from_text(text: str) -> tuple[float, bool] | None:
 def _as_iso(text: str) -> str:
     if klog := _KLOG.fullmatch(text):
         return f"{UNKNOWN_YEAR}-{klog[1]}-{klog[2]}T{klog[3]}"
-    if _TIME_OF_DAY.match(text):
-        return f"{UNKNOWN_YEAR}-01-01T{text}"
-    return text.replace("/", "-")
+    if not (clock := _CLOCK.search(text)):
+        return text
+    hour = int(clock["hour"]) % 12 + (12 if clock["half"] == "PM" else 0) if clock["half"] else int(clock["hour"])
+    zone = "Z" if clock["zone"] in ("UTC", "GMT") else clock["zone"] or ""
+    return f"{_date(text[: clock.start()])}T{hour:02}{clock['minutes']}{zone}"
+
+
+def _date(text: str) -> str:
+    """Nothing says whether 03/02/2026 is in March, so only its time of day is used."""
+    numbers = re.findall(r"\d+", text)
+    if len(numbers) == 3 and len(numbers[0]) == len("2026"):
+        return "-".join(numbers)
+    month = next((number for number, name in enumerate(_MONTHS, 1) if name in text), None)
+    if month is None or not numbers:
+        return f"{UNKNOWN_YEAR}-01-01"
+    return f"{numbers[1] if len(numbers) > 1 else UNKNOWN_YEAR}-{month:02}-{int(numbers[0]):02}"

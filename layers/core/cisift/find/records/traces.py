@@ -20,6 +20,7 @@ _ALWAYS_A_CRASH = (b"panic: ", b"fatal error: ", b"Exception in thread", b"threa
 _CONTINUES = re.compile(
     rb"""(?x) [ \t] | [}\])>][,;]?$
     | Traceback\ \(most | Caused\ by:[ ] | During\ handling\ of[ ] | The\ above\ exception[ ] | stack\ backtrace:
+    | \[stacktrace\] | \#\d++[ ][/{\[] | "\}[ ]*+$ | \S++\.rb:\d++:in[ ]                # PHP, Ruby
     | goroutine\ \d | created\ by[ ] | \[signal[ ] | runtime\ stack: | panic\( | Node\.js\ v\d
     | (?:[\w.~%@-]++/)++ [\w%-]++ \. \S++ (?:[ ][^()]*+\))? $       # example.com/shop/cart.(*Store).Save
     | [a-z]\w*+ \. (?: \(\*?\w | \w++(?:\.\w++)*+ (?:\(.*\))? $ )   # main.main()

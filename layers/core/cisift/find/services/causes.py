@@ -3,17 +3,18 @@
 import re
 
 from cisift.find.records import Record
-from cisift.find.services.names import mask_names
+from cisift.find.services.names import mask_arguments, mask_names, mask_own_name
+from cisift.find.services.titles import REMEDY, TITLE_LENGTH, fit
 from cisift.match.masks import mask
 from cisift.match.redaction import redact
 
-_TITLE_LENGTH = 200
 _SHORT_ENOUGH = 120
 _CHAIN_LENGTH = 1200
 _ENOUGH_WORDS = 4
+_NO_MESSAGE = "An error without a message"
 
 _EXCEPTION = re.compile(
-    r"""(?x) (?: Caused\ by:[ ] | Exception\ in\ thread\ "[^"]*"[ ] | Uncaught[ ] )?
+    r"""(?x) (?: Caused\ by:[ ] | --->[ ] | Exception\ in\ thread\ "[^"]*"[ ] | Uncaught[ ] )?
     ( (?:[\w$]+\.)* [A-Z][\w$]* (?:Error|Exception|Throwable|Failure)\b.* | Error\b.* )  # java.io.IOException: full"""
 )
 _WRAPPER = re.compile(
@@ -22,7 +23,6 @@ _WRAPPER = re.compile(
     | request\ (?:failed|errored) | Traceback\ \(most\ recent\ call\ last\): )? [.:!]?"""
 )
 _LINK = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^:]|:(?! ))++')
-_ADVICE = re.compile(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
 # These say how something failed, but not what.
 _GENERIC = re.compile(
     r"""(?ix) (?:dial|read|write)\ (?:tcp|udp|unix)\b.* | lookup\ .* | connect | net/http | transport
@@ -41,6 +41,21 @@ _CODE_KEYS = frozenset(
     | {"code", "exit_code", "exitCode", "exit_status", "grpc.code"}
 )
 _CODE = re.compile(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
+_SAYS_MISSING = re.compile(
+    r"""(?ix) missing | required | \bunset | undefined | empty | resolve | must\ be     # DB_URL is not set
+    | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
+)
+_SETTING = re.compile(
+    r"""(?x) \b([A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++)\b                                  # DB_URL
+    | ["'`]([A-Z]{3,40})["'`] [ ] (?:is|was|must|not)\b                              # "PORT" is required
+    | \b(?i: variable|var|env|setting|option|flag|parameter|placeholder|property|config(?:uration)?(?:\ key|\ value)?
+      | (?:missing|required)\ key | key(?=\ \S++\ is\ (?:missing|required|not\ set)) ) s? [ :=]++
+      (?: ["'`\[]([\w.: ,-]{1,80})["'`\]] | (?=\w*+[_-]|[A-Z]{3})([\w-]{1,80}) )     # setting "smtp.host"
+    """
+)
+_SETTING_KEYS = ("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "key")
+_SETTING_NAME = re.compile(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")
+_ARGUMENT = re.compile(r"[\w.-]++=<name>")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2,}")
 
 
@@ -53,6 +68,8 @@ def error_text(record: Record) -> str:
     lines = record.error.split("\n") if record.error else [line.decode("utf-8", "replace") for line in record.trace]
     if not record.error and "\n" in record.message:
         lines = record.message.split("\n")[1:]
+    if record.trace and lines[0].strip() == record.message:  # .NET indents the message and its exception alike
+        lines = [line.strip() for line in lines[1:]]
     if any(line.startswith('  File "') for line in lines):  # Python names the exception last
         return next((line for line in reversed(lines) if line[:1].isalpha()), "")
     exceptions = [found[1] for line in lines if (found := _EXCEPTION.match(line[:_CHAIN_LENGTH]))]
@@ -63,27 +80,42 @@ def error_text(record: Record) -> str:
     return ""
 
 
-def code_of(record: Record) -> str:
-    """A status or an exit code that the record has in a field and not in its text."""
+def detail_in_fields(record: Record) -> str:
+    """A status, an exit code or a missing setting's name that the record has in a field and not in its text."""
     for key in sorted(_CODE_KEYS.intersection(record.fields)):
         code = str(record.fields[key])
         if _CODE.fullmatch(code) and code not in record.message and code not in record.error:
             return f" ({'exit code' if 'exit' in key.lower() else 'status'} {code})"
+    for key in _SETTING_KEYS:
+        if key in record.fields and _SETTING_NAME.fullmatch(name := str(record.fields[key])):
+            said = f"{record.message} {record.error}"[:_CHAIN_LENGTH]
+            is_setting = key not in ("key", "env") or name.isupper() or "config" in said or "setting" in said
+            if is_setting and name not in said and _SAYS_MISSING.search(said):
+                return f" ({name})"
     return ""
 
 
-def cause_of(message: str, error: str, crash: bool) -> tuple[str, str]:
-    """One masked line that is the same for every record with this cause, and a fuller one for this record."""
+def cause_of(message: str, error: str, crash: bool, own_name: str, detail: str) -> tuple[str, str]:
+    """One masked line that is the same for every record with this cause, and the same part with its real values."""
     message = message.strip().partition("\n")[0]
-    links = _chain(error or message)
+    real, links, remedy = _chain(error or message, own_name)
     start, is_specific = _root(links)
     if error and not is_specific and not is_wrapper(message) and message not in error:
-        links = _chain(message) if error in message else [*_chain(message)[-1:], *links]
-    cause = ": ".join(links[0 if crash else start :]) or "An error without a message"
-    if len(cause) > _TITLE_LENGTH:
-        cause = f"{cause[: _TITLE_LENGTH // 2]}…{cause[-_TITLE_LENGTH // 2 + 1 :]}"
-    whole = ": ".join(links)
-    return cause, whole if not error and 0 < len(whole) <= _SHORT_ENOUGH else cause
+        outer_real, outer, _ = _chain(message, own_name)
+        if error in message:
+            real, links = outer_real, outer
+        else:
+            real, links = outer_real[-1:] + real, outer[-1:] + links
+    start = 0 if crash else start
+    masked = ": ".join(links[start:]) or _NO_MESSAGE
+    if len(masked) > TITLE_LENGTH:
+        masked = f"{masked[: TITLE_LENGTH // 2]}…{masked[-TITLE_LENGTH // 2 + 1 :]}"
+    whole = ": ".join(real)
+    settings = [name for name in _missing_settings(whole) if name not in masked]
+    shows_whole = settings or len(real) != len(links) or (not error and len(whole) <= _SHORT_ENOUGH)
+    title = fit(whole if shows_whole else ": ".join(real[start:]), detail + remedy) or _NO_MESSAGE
+    # The same id is all digits in one run, hex in the next and like a name in a third.
+    return masked.replace("<id>", "<name>").replace("<n>", "<name>") + detail + " ".join(settings), title
 
 
 def is_wrapper(message: str) -> bool:
@@ -91,15 +123,25 @@ def is_wrapper(message: str) -> bool:
     return _WRAPPER.fullmatch(message) is not None
 
 
-def _chain(text: str) -> list[str]:
-    """Go's "outer: inner" chain, masked."""
+def _missing_settings(text: str) -> list[str]:
+    """Masking would take these for the names of objects, but each is a cause of its own."""
+    names = ["".join(groups) for groups in _SETTING.findall(text)] if _SAYS_MISSING.search(text) else []
+    return [name for name in names if mask(name) == name]
+
+
+def _chain(text: str, own_name: str) -> tuple[list[str], list[str], str]:
+    """The links of Go's "outer: inner" chain as logged, the same masked, and the remedy that follows them."""
     text = redact(text)
     if len(text) > _CHAIN_LENGTH:
         head, tail = text[: _CHAIN_LENGTH // 2], text[-_CHAIN_LENGTH // 2 :]
         text = f"{head.rpartition(' ')[0] or mask(head)} … {tail.partition(' ')[2]}"
-    if "; " in text:
-        text = _ADVICE.sub("", text)
-    text = mask_names(text)
+    remedy = REMEDY.search(text) if "; " in text else None
+    text = text[: remedy.start()] if remedy else text
+    masked = mask_arguments(mask_names(mask_own_name(text, own_name) if own_name else text))
+    return _links(text), _links(masked), remedy[0] if remedy else ""
+
+
+def _links(text: str) -> list[str]:
     links = [link.strip() for link in _LINK.findall(text)] if ": " in text else [text]
     return [link for link in links if link]
 
@@ -110,7 +152,7 @@ def _root(links: list[str]) -> tuple[int, bool]:
     for start in range(len(links) - 1, -1, -1):
         link = links[start]
         if not _GENERIC.fullmatch(link):
-            words += len(_WORD.findall(link))
+            words += len(_WORD.findall(_ARGUMENT.sub("", link) if "=" in link else link))
         if words >= _ENOUGH_WORDS or _TARGET.match(link):
             return next((at for at in range(start) if _DECISIVE.search(links[at])), start), True
     return 0, False

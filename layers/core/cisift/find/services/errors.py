@@ -1,17 +1,19 @@
 """Groups a member's error records by cause, in bounded memory."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import lru_cache
+from heapq import nlargest
 from typing import NamedTuple
 
 from cisift.find.records import Level, Record
 from cisift.find.records.times import parse_time
-from cisift.find.services.causes import cause_of, code_of, error_text
+from cisift.find.services.causes import cause_of, detail_in_fields, error_text
 from cisift.find.services.evidence import evidence_of
-from cisift.find.services.names import mask_own_name
 from cisift.find.services.recovery import Recovery
 from cisift.find.services.subjects import Subject, incident_of, named_in, subject_of
+from cisift.find.services.titles import join_titles
 from cisift.match.masks import fingerprint
 from cisift.match.rules import RuleSet, apply_rule, service_rules
 from cisift.model.config import Rule
@@ -32,19 +34,19 @@ _CRASH_WORDS = ("observed a panic", "recovered from panic", "outofmemoryerror", 
 class _Classified(NamedTuple):
     fingerprint: str
     title: str
-    root: str  # the title, once records with other wrappers have joined
     rule: Rule | None
     crash: bool
 
     @classmethod
     def of_rule(cls, rule: Rule, crash: bool = False) -> "_Classified":
-        return cls(fingerprint("error", "rule", rule.id), rule.title, rule.title, rule, crash)
+        return cls(fingerprint("error", "rule", rule.id), rule.title, rule, crash)
 
 
 @dataclass(slots=True)
 class _Group:
     candidate: Candidate
-    subjects: dict[str, None] = field(default_factory=dict)
+    subjects: Counter[str] = field(default_factory=Counter)  # incidents of each
+    latest: Period | None = None
     stride: int = 1  # every how many incidents one is kept as a period
 
 
@@ -59,30 +61,24 @@ def _tells_of_a_crash(text: str) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _classify(message: str, error: str, code: str, crash: bool, own_name: str, user_rules: RuleSet) -> _Classified:
+def _classify(message: str, error: str, detail: str, crash: bool, own_name: str, user_rules: RuleSet) -> _Classified:
     crash = crash or _tells_of_a_crash(message) or _tells_of_a_crash(error)
     rule = user_rules.first_match(message) or (user_rules.first_match(error) if error else None)
     if rule is None and not crash:
         rule = _built_in().first_match(f"{message}: {error}" if error else message)
     if rule:
         return _Classified.of_rule(rule, crash)
-    if own_name:
-        message, error = mask_own_name(message, own_name), mask_own_name(error, own_name)
-    root, title = cause_of(message, error, crash)
-    # The same id is all digits in one run, hex in the next and like a name in a third.
-    alike = root.replace("<id>", "<name>").replace("<n>", "<name>")
-    return _Classified(fingerprint("error", alike + code), title + code, root + code, None, crash)
+    masked, title = cause_of(message, error, crash, own_name, detail)
+    return _Classified(fingerprint("error", masked), title, None, crash)
 
 
 class ErrorGroups:
-    def __init__(self, member: str, user_rules: RuleSet, limit: int, recovery: Recovery) -> None:
+    def __init__(self, member: str, user_rules: RuleSet, recovery: Recovery) -> None:
         self._member = member
         self._user_rules = user_rules
-        self._limit = limit
         self._recovery = recovery
         self._groups: dict[str, _Group] = {}
         self._recent: dict[str, list[tuple[str, _Classified]]] = {}  # by incident: each error so far, and its cause
-        self.dropped: list[Candidate] = []  # squeezed out by more important causes; the caller takes them
 
     def add(self, record: Record) -> None:
         error, incident, subject = error_text(record), incident_of(record), subject_of(record)
@@ -92,7 +88,7 @@ class ErrorGroups:
         candidate = group.candidate
         candidate.records += 1
         if candidate.title != cause.title:
-            candidate.title = cause.root
+            candidate.title = join_titles(candidate.title, cause.title)
         candidate.crash |= cause.crash or record.level is Level.FATAL
         is_new_incident = all(cause.fingerprint != known.fingerprint for _, known in earlier)
         if is_new_incident or len(earlier) < 4:
@@ -103,14 +99,25 @@ class ErrorGroups:
         if is_new_incident:
             self._count_incident(group, record, error, str(subject) if subject else None)
 
-    def finish(self) -> list[Candidate]:
-        for key, group in self._groups.items():
-            failing = [subject for subject in group.subjects if not self._recovery.has_cleared(subject, key)]
-            group.candidate.subjects = list(group.subjects)[:MAX_SUBJECTS]
-            group.candidate.subject_count = len(group.subjects)
-            group.candidate.unrecovered = failing[:MAX_SUBJECTS]
-            group.candidate.unrecovered_count = len(failing)
-        return [group.candidate for group in self._groups.values()]
+    def hand_over(self, keep: int) -> list[Candidate]:
+        """Gives up all but the `keep` most frequent causes, once there are twice as many."""
+        if len(self._groups) <= 2 * keep:
+            return []
+        kept = dict(nlargest(keep, self._groups.items(), key=lambda item: item[1].candidate.records))
+        groups, self._groups = self._groups, kept
+        return [self._completed(group) for key, group in groups.items() if key not in kept]
+
+    def _completed(self, group: _Group) -> Candidate:
+        candidate = group.candidate
+        hit_most = group.subjects.most_common()
+        failing = [name for name, _ in hit_most if not self._recovery.has_cleared(name, candidate.fingerprint)]
+        candidate.subjects = [name for name, _ in hit_most[:MAX_SUBJECTS]]
+        candidate.subject_weights = [incidents for _, incidents in hit_most[:MAX_SUBJECTS]]
+        candidate.subject_count = len(hit_most)
+        candidate.unrecovered, candidate.unrecovered_count = failing[:MAX_SUBJECTS], len(failing)
+        if group.latest and group.latest is not candidate.periods[-1]:
+            candidate.periods.append(group.latest)
+        return candidate
 
     def _remember(self, incident: str | None) -> list[tuple[str, _Classified]]:
         if incident is None:
@@ -123,7 +130,7 @@ class ErrorGroups:
         classify = _classify if len(record.message) + len(error) < _LONGEST_CACHED else _classify.__wrapped__
         name = subject.name if subject and not subject.name.isdigit() else ""
         own_name = name if name in record.message or name in error else ""  # or it would only defeat the cache
-        cause = classify(record.message, error, code_of(record), record.crash, own_name, self._user_rules)
+        cause = classify(record.message, error, detail_in_fields(record), record.crash, own_name, self._user_rules)
         # A missing Secret is a cause. The reconciled object itself missing only means that it was deleted.
         missing = _NOT_FOUND.search(error) if error.endswith("not found") and not cause.rule else None
         if missing and subject and missing[1] == subject.name and _is_own_kind(record, missing[0]):
@@ -131,12 +138,6 @@ class ErrorGroups:
         return cause
 
     def _new_group(self, cause: _Classified) -> _Group:
-        if len(self._groups) >= 2 * self._limit:
-            ranked = sorted(
-                self._groups.values(), key=lambda group: (not group.candidate.crash, -group.candidate.records)
-            )
-            for group in ranked[self._limit :]:
-                self.dropped.append(self._groups.pop(group.candidate.fingerprint).candidate)
         candidate = Candidate(cause.fingerprint, "error", cause.title, incidents=0)
         if cause.rule:
             apply_rule(candidate, cause.rule)
@@ -146,12 +147,14 @@ class ErrorGroups:
     def _count_incident(self, group: _Group, record: Record, error: str, subject: str | None) -> None:
         candidate = group.candidate
         is_new_subject = subject is not None and subject not in group.subjects
-        if subject and is_new_subject and len(group.subjects) < _MAX_COUNTED_SUBJECTS:
-            group.subjects[subject] = None
+        if subject and (not is_new_subject or len(group.subjects) < _MAX_COUNTED_SUBJECTS):
+            group.subjects[subject] += 1
         if not candidate.evidence or (is_new_subject and len(candidate.evidence) < _MAX_EVIDENCE):
             candidate.evidence.append(evidence_of(record, self._member, error))
-        if candidate.incidents % group.stride == 0 and (time := parse_time(record.time)):
-            candidate.periods.append(Period(time[0], time[0], subject, zoned=time[1]))
+        if time := parse_time(record.time):
+            group.latest = Period(time[0], time[0], subject, zoned=time[1])
+            if candidate.incidents % group.stride == 0 or not candidate.periods:
+                candidate.periods.append(group.latest)
             if len(candidate.periods) > _MAX_PERIODS:
                 del candidate.periods[1::2]
                 group.stride *= 2

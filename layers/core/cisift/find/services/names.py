@@ -42,6 +42,15 @@ _PERSON = re.compile(r"\b(for (?:user|customer|tenant|account) )[\w.-]{1,64}(?=[
 _EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}")
 _NUMBERED = re.compile(r"[A-Za-z]{1,30}_?\d{3,}")
 _PREFIXED_ID = re.compile(r"[a-z]{2,8}_(?=[a-zA-Z]*+\d)(?=[a-z\d]*+[A-Z])[a-zA-Z\d]{6,64}")  # ord_8Fk2Lq
+_ARGUMENT = re.compile(
+    r"""(?x) (?<![^\s(\[{,;]) ([A-Za-z_][\w.-]{0,63}) = (?!=)
+    ( (?: "[^"]*+" | '[^']*+' | \{[^{}]*+\} | \((?:[^()]|\([^()]*+\))*+\)    # leaves=date(2026, 5, 2)
+        | [^\s,;:)\]}] | [,:](?=\S) )++ )"""
+)
+_TELLING_KEY = re.compile(
+    r"(?i)(?:err(?:or|no)?|exception|reason|cause|msg|message|desc|code|status|state|signal|type|kind|^rc|^op)$"
+)
+_ALREADY_ALIKE = frozenset({"<time>", "<duration>", "<size>", "<ip>", "<tmp>", "<node>"})
 _ERROR_CODE = re.compile(r"[A-Z]{1,6}-?\d{3,6}|(?i:sha|x|rfc|iso|aes|rsa|p)-?\d+")
 
 
@@ -59,6 +68,15 @@ def mask_names(text: str) -> str:
         text = _ACTED_ON.sub(r"\1<name>", text)
     words = text.split()
     return mask(" ".join(map(_word, words, ["", *words], [*words[1:], ""])))
+
+
+def mask_arguments(text: str) -> str:
+    """Mask the values of key=value arguments, unless the key says that the value is what went wrong."""
+    return _ARGUMENT.sub(_argument, text) if "=" in text else text
+
+
+def _argument(found: re.Match[str]) -> str:
+    return found[0] if _TELLING_KEY.search(found[1]) or found[2] in _ALREADY_ALIKE else f"{found[1]}=<name>"
 
 
 def mask_own_name(text: str, name: str) -> str:

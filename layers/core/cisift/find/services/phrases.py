@@ -1,9 +1,9 @@
-"""What a message below error level says: that something is waited for, that something worked, or neither."""
+"""What a message below error level says: that something is waited for, has worked, or was written."""
 
 import re
 import tomllib
 from collections.abc import Callable
-from enum import Enum, auto
+from enum import Flag, auto
 from functools import cache
 from pathlib import Path
 
@@ -15,10 +15,11 @@ _READ_LENGTH = 300
 _NAMES = list(PHRASES)
 
 
-class Says(Enum):
-    NOTHING = auto()
+class Says(Flag):
+    NOTHING = 0
     WAITING = auto()
     SUCCESS = auto()
+    WRITE = auto()
 
 
 def says(message: str) -> Says:
@@ -30,12 +31,13 @@ def says(message: str) -> Says:
     waits = "waiting" in found or ("requeue" in found and "lack" in found) or (share and int(share[1]) < int(share[2]))
     if waits and "idle" not in found:
         return Says.WAITING
-    return Says.SUCCESS if "success" in found and "doubt" not in found else Says.NOTHING
+    said = Says.SUCCESS if "success" in found and "doubt" not in found else Says.NOTHING
+    return said | Says.WRITE if "write" in found and found.isdisjoint(("idle", "harmless_write")) else said
 
 
 def may_say_something(line: bytes) -> bool:
     """False if no message within this line can."""
-    return not phrases_in(line).isdisjoint(("waiting", "success", "requeue"))
+    return not phrases_in(line).isdisjoint(("waiting", "success", "requeue", "write"))
 
 
 def phrases_in(text: bytes) -> set[str]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from cisift.find.services.subjects import Subject
 
 _MAX_OBJECTS = 5000
+_MAX_KINDS = 16
 
 
 @dataclass(slots=True)
@@ -20,12 +21,13 @@ class Recovery:
     def __init__(self) -> None:
         self.failing: dict[str, set[str]] = {}  # as records spell them: names, each with its namespaces
         self.keys = ("name", "namespace")
-        self._objects: dict[str, _Health] = {}
+        self._objects: dict[str, dict[str, _Health]] = {}  # by name, then by kind
 
     def failed(self, subject: Subject, fingerprint: str, incident: str | None) -> None:
         if str(subject) not in self._objects and len(self._objects) >= _MAX_OBJECTS:
             return
-        health = self._objects.setdefault(str(subject), _Health())
+        kinds = self._objects.setdefault(str(subject), {})
+        health = kinds.setdefault(subject.kind if len(kinds) < _MAX_KINDS else "", _Health())
         if not health.failing:
             name, namespace = health.spelled = subject.spelled()
             self.failing.setdefault(name, set()).add(namespace)
@@ -37,16 +39,20 @@ class Recovery:
 
     def seen(self, subject: Subject, incident: str | None, says_success: bool) -> None:
         """Note a record below error level. Another attempt that logs no error is as good as a word of success."""
-        health = self._objects.get(str(subject))
-        if health is None or not health.failing:
-            return
-        if incident != health.failed_in if incident and health.failed_in else says_success:
-            health.cleared, health.cleared_in, health.failing = health.failing, incident, set()
-            name, namespace = health.spelled
-            self.failing.get(name, set()).discard(namespace)
-            if not self.failing.get(name):
-                self.failing.pop(name, None)
+        kinds = self._objects.get(str(subject), {})
+        for kind, health in kinds.items():
+            is_same_kind = kind == subject.kind or not kind or not subject.kind
+            has_worked = incident != health.failed_in if incident and health.failed_in else says_success
+            if health.failing and is_same_kind and has_worked:
+                health.cleared, health.cleared_in, health.failing = health.failing, incident, set()
+                if not any(other.failing for other in kinds.values()):
+                    self._stop_following(*health.spelled)
 
     def has_cleared(self, subject: str, fingerprint: str) -> bool:
-        health = self._objects.get(subject)
-        return health is not None and fingerprint not in health.failing
+        kinds = self._objects.get(subject)
+        return kinds is not None and all(fingerprint not in health.failing for health in kinds.values())
+
+    def _stop_following(self, name: str, namespace: str) -> None:
+        self.failing.get(name, set()).discard(namespace)
+        if not self.failing.get(name):
+            self.failing.pop(name, None)

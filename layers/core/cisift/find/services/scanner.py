@@ -1,12 +1,13 @@
-"""Sends each record of a member that matters to the errors, the stalls or the recoveries."""
+"""Sends each record of a member that matters to the errors, the stalls, the rewrites or the recoveries."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterator, Mapping
 
 from cisift.find.records import Level, Record, RecordReader
 from cisift.find.services.errors import ErrorGroups
 from cisift.find.services.phrases import Says, may_say_something, says
 from cisift.find.services.recovery import Recovery
-from cisift.find.services.stalls import Stalls
+from cisift.find.services.rewrites import MAX_FOLLOWED, Rewrites
+from cisift.find.services.stalls import MAX_OPEN, Stalls
 from cisift.find.services.subjects import incident_of, named_in, subject_of
 from cisift.match.rules import RuleSet
 from cisift.model.result import Candidate
@@ -19,9 +20,11 @@ class ServiceScanner:
     def __init__(self, member: str, user_rules: RuleSet, limit: int) -> None:
         self._recovery = Recovery()
         self._stalls = Stalls(member, user_rules)
+        self._rewrites = Rewrites(member)
+        self._limit = limit
         self._dull: set[str] = set()
         self._notable: dict[str, Says] = {}
-        self.errors = ErrorGroups(member, user_rules, limit, self._recovery)
+        self._errors = ErrorGroups(member, user_rules, self._recovery)
         self.dull_messages: Container[str] = self._dull
         self.objects: Mapping[str, Container[str]] = self._recovery.failing
         self.object_keys = self._recovery.keys
@@ -29,31 +32,49 @@ class ServiceScanner:
 
     def is_notable(self, message: str) -> bool:
         said = self._says(message)
-        return said is Says.WAITING or (said is Says.SUCCESS and (bool(self.objects) or self._stalls.is_waiting))
+        return said is not Says.NOTHING and (said is not Says.SUCCESS or bool(self.objects) or self._stalls.is_waiting)
 
     def may_be_notable(self, line: bytes) -> bool:
         return may_say_something(line) or (bool(self.objects) and (b"=" in line or b'{"' in line))
 
     def take(self, record: Record) -> None:
         if record.level >= Level.ERROR:
-            self.errors.add(record)
+            self._errors.add(record)
             self.object_keys = self._recovery.keys
             return
         said = self._says(record.message)
         if said is Says.WAITING:
             self._stalls.waiting(record)
             return
-        if said is Says.SUCCESS and self._stalls.is_waiting:
+        says_success = said is not Says.NOTHING and Says.SUCCESS in said
+        if said is not Says.NOTHING and Says.WRITE in said:
+            self._rewrites.written(record)
+        if says_success and self._stalls.is_waiting:
             self._stalls.succeeded(record)
         if self.objects and record.level is Level.INFO:
             if subject := subject_of(record):
-                self._recovery.seen(subject, incident_of(record), said is Says.SUCCESS)
-            if said is Says.SUCCESS and (named := named_in(record.message)):
+                self._recovery.seen(subject, incident_of(record), says_success)
+            if says_success and (named := named_in(record.message)):
                 self._recovery.seen(named, None, says_success=True)
+
+    def hand_over(self) -> list[Candidate]:
+        """The causes that there is no room for. None is dropped here: only the baseline shows which ones matter."""
+        episodes = self._stalls.found + self._rewrites.found
+        self._stalls.found, self._rewrites.found = [], []
+        return self._errors.hand_over(keep=self._limit) + episodes
 
     def finish(self) -> list[Candidate]:
         self.reader.close()
-        return self.errors.finish() + self._stalls.finish()
+        self._stalls.close()
+        self._rewrites.close()
+        return self._errors.hand_over(keep=0) + self.hand_over()
+
+    def notes(self) -> Iterator[str]:
+        """What coverage should say, though every line was read."""
+        if self._stalls.lost_track:
+            yield f"more than {MAX_OPEN:,} things were waited for at once, so stalls may be missing"
+        if self._rewrites.lost_track:
+            yield f"more than {MAX_FOLLOWED:,} objects were written at once, so rewrites may be missing"
 
     def _says(self, message: str) -> Says:
         if message in self._dull:

@@ -7,26 +7,27 @@ from typing import NamedTuple
 
 from cisift.find.records import Record
 from cisift.find.records.times import parse_time
-from cisift.find.services.errors import MAX_SUBJECTS
 from cisift.find.services.evidence import evidence_of
 from cisift.find.services.names import mask_names
 from cisift.find.services.subjects import named_in, subject_of
+from cisift.find.services.titles import fit, join_titles
+from cisift.match.excerpt import shorten
 from cisift.match.masks import fingerprint
 from cisift.match.redaction import redact
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.result import Candidate, Period
 
 SHORTEST_STALL = 60.0
+MAX_OPEN = 1024
+
 _FEWEST_REPEATS = 4
 _LONGEST_SILENCE = 65.0  # a longer one ends the episode, unless the repeats were already backing off
 _BACKOFF_FACTOR = 2.5
 _SILENCE_BETWEEN_POLLS = 30.0
 _MISSED_POLLS = 10
 _LONGEST_BACKOFF = 330.0
-_MAX_OPEN = 512
-_MAX_STALLS = 100
-_MAX_PERIODS = 64
 _READ_LENGTH = 300
+_TITLED_LENGTH = 600
 _TITLE_LENGTH = 160
 _RECENT = 16
 
@@ -50,7 +51,7 @@ _FILLER = frozenset(
 
 
 class _Wait(NamedTuple):
-    title: str
+    masked: str
     named: str | None  # the object that the message says is waited for
     first_name: str | None
     numbers: tuple[int, ...]
@@ -118,7 +119,8 @@ class Stalls:
         self._member = member
         self._user_rules = user_rules
         self._open: dict[tuple[str, str | None], _Episode] = {}  # the most recently repeated last
-        self._found: dict[str, Candidate] = {}
+        self.found: list[Candidate] = []  # one for each episode
+        self.lost_track = False
 
     @property
     def is_waiting(self) -> bool:
@@ -136,7 +138,7 @@ class Stalls:
         if keys := _progress_keys(tuple(fields)):
             values = (str(fields[key]) for key in keys)
             numbers += tuple(int(value) for value in values if value.isdecimal() and len(value) < 16)
-        episode = self._open.pop((wait.title, subject), None)
+        episode = self._open.pop((wait.masked, subject), None)
         if episode and not episode.has_lapsed(now) and not _has_progressed(episode.numbers, numbers):
             episode.pause = now - episode.end if now - episode.end >= 1 else episode.pause
             episode.end, episode.last, episode.numbers = max(now, episode.end), record, numbers
@@ -145,9 +147,10 @@ class Stalls:
             if episode:
                 self._close(episode)
             episode = _Episode(wait, subject, record, record, now, now, zoned, numbers)
-        self._open[wait.title, subject] = episode
+        self._open[wait.masked, subject] = episode
         oldest = next(iter(self._open))
-        if len(self._open) > _MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
+        if len(self._open) > MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
+            self.lost_track |= not self._open[oldest].has_lapsed(now) and len(self._open) > MAX_OPEN
             self._close(self._open.pop(oldest))
 
     def succeeded(self, record: Record) -> None:
@@ -161,36 +164,34 @@ class Stalls:
             if names_it or (same_owner and (all_went_well or stems & episode.wait.stems)):
                 self._close(self._open.pop(key))
 
-    def finish(self) -> list[Candidate]:
+    def close(self) -> None:
         for episode in self._open.values():
             self._close(episode)
-        for candidate in self._found.values():
-            candidate.periods.sort(key=lambda period: period.start)
-        return list(self._found.values())
 
     def _close(self, episode: _Episode) -> None:
         seconds = episode.end - episode.start
         if seconds < SHORTEST_STALL or episode.repeats < _FEWEST_REPEATS:
             return
         rule = self._user_rules.first_match(episode.first.message)
-        key = fingerprint("stall", "rule", rule.id) if rule else fingerprint("stall", episode.wait.title)
-        if key not in self._found and len(self._found) >= _MAX_STALLS:
-            shortest = min(self._found.values(), key=lambda found: found.seconds or 0)
-            if seconds <= (shortest.seconds or 0):
-                return
-            del self._found[shortest.fingerprint]
-        candidate = self._found.setdefault(key, Candidate(key, "stall", episode.wait.title, incidents=0, seconds=0))
+        key = fingerprint("stall", "rule", rule.id) if rule else fingerprint("stall", episode.wait.masked)
+        records = (episode.first, episode.last)
+        subjects = [episode.subject] if episode.subject else []
+        candidate = Candidate(
+            key,
+            "stall",
+            join_titles(
+                *(fit(redact(shorten(record.message, _TITLED_LENGTH)).partition("\n")[0]) for record in records)
+            ),
+            evidence=[evidence_of(record, self._member) for record in records],
+            seconds=int(seconds),
+            subjects=subjects,
+            subject_count=len(subjects),
+            subject_weights=[int(seconds)] * len(subjects),
+            periods=[Period(episode.start, episode.end, episode.subject, episode.zoned)],
+        )
         if rule:
             apply_rule(candidate, rule)
-        candidate.incidents += 1
-        if int(seconds) > (candidate.seconds or 0):
-            candidate.seconds = int(seconds)
-            candidate.evidence = [evidence_of(record, self._member) for record in (episode.first, episode.last)]
-        if len(candidate.periods) < _MAX_PERIODS:
-            candidate.periods.append(Period(episode.start, episode.end, episode.subject, episode.zoned))
-        if episode.subject and episode.subject not in candidate.subjects and len(candidate.subjects) < MAX_SUBJECTS:
-            candidate.subjects.append(episode.subject)
-            candidate.subject_count += 1
+        self.found.append(candidate)
 
 
 def _unmasked(message: str, title: str) -> str | None:

@@ -26,6 +26,14 @@ _NAMED_IN_TEXT = re.compile(
     r"""(?x) (?: (?:sync|reconcil)(?:ed|ing)[ ]['"]? | (?<![\w./:@-]) (?=[a-z/]{0,80}[\d-]) )
     ([a-z][a-z0-9-]{1,62}) / ([a-z][a-z0-9-]{0,200}) (?![\w/-]|\.\w)    # syncing shop/gift, Cart shop/cart-1"""
 )
+_SPELLED_LIKE_A_KIND = re.compile(
+    r"(?<![\w/=-])(?:[A-Z]++[a-z]++(?:[A-Z]++[a-z]*+)++|[A-Z]{3,}+[a-z]{3,}+)(?![\w/=-])"  # ConfigMap, HTTPRoute
+)
+_COMMON_KIND = re.compile(
+    r"""(?ix) (?<![\w/=-]) (?: pod|node|service|deployment|daemonset|statefulset|replicaset|(?:cron)?job|secret
+    | configmap| volume|pvc|role|rolebinding|gateway|route|certificate|ingress|database|endpoints|policy|machine )
+    (?![\w/=-])"""
+)
 _NAME_BYTES = 253
 _NO_KEY = "-"
 
@@ -34,6 +42,7 @@ class Subject(NamedTuple):
     namespace: str
     name: str
     keys: tuple[str, str] | None = None  # the fields for the name and the namespace, unless it was named in prose
+    kind: str = ""  # in lower case, where the record says
 
     def spelled(self) -> tuple[str, str]:
         """What those two fields hold in records about it."""
@@ -54,6 +63,24 @@ def incident_of(record: Record) -> str | None:
 
 def subject_of(record: Record) -> Subject | None:
     fields = record.fields
+    kind = (
+        fields.get("controllerKind") or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
+    )
+    subject = _object_of(record)
+    if subject is None or subject.kind or not isinstance(kind, str):
+        return subject
+    return Subject(*subject[:3], kind[:64].lower().removesuffix("controller").rstrip("-_ "))
+
+
+@lru_cache(maxsize=1024)
+def kind_in(text: str) -> str:
+    """The first word that is a kind of Kubernetes object, or is spelled like one."""
+    found = _SPELLED_LIKE_A_KIND.search(text) or _COMMON_KIND.search(text)
+    return found[0] if found else ""
+
+
+def _object_of(record: Record) -> Subject | None:
+    fields = record.fields
     if isinstance(kind := fields.get("controllerKind"), str) and (subject := _reconciled(record, kind)):
         return subject
     for name_key, namespace_key in _NAME_KEYS:
@@ -63,7 +90,7 @@ def subject_of(record: Record) -> Subject | None:
             return Subject(str(namespace or "")[:_NAME_BYTES], name[:_NAME_BYTES], (name_key, namespace_key))
     for key in _REFERENCE_KEYS:
         if isinstance(value := fields.get(key), str) and (reference := _REFERENCE.fullmatch(value)):
-            return Subject(reference[1], reference[2], (key, _NO_KEY))
+            return Subject(reference[1], reference[2], (key, _NO_KEY), kind_in(key))
     return _in_a_field_of_its_own(fields)
 
 
@@ -75,16 +102,18 @@ def _in_a_field_of_its_own(fields: dict[str, Any]) -> Subject | None:
                 return Subject(str(value["namespace"])[:_NAME_BYTES], str(value["name"])[:_NAME_BYTES])
         elif key in _KIND_KEYS and isinstance(value, str):
             if reference := _REFERENCE.fullmatch(value):
-                return Subject(reference[1], reference[2])
+                return Subject(reference[1], reference[2], kind=kind_in(key).lower())
             if _BARE_NAME.fullmatch(value) and not (key in ("object", "resource") and value.isalpha()):
-                return Subject(str(fields.get("namespace") or "")[:_NAME_BYTES], value)
+                return Subject(str(fields.get("namespace") or "")[:_NAME_BYTES], value, kind=kind_in(key).lower())
     return None
 
 
 def named_in(text: str) -> Subject | None:
     """The first "namespace/name" that a message spells out."""
     found = _NAMED_IN_TEXT.search(text, 0, 1000) if "/" in text else None
-    return Subject(found[1], found[2]) if found else None
+    if not found:
+        return None
+    return Subject(found[1], found[2], kind=kind_in(text[: found.start()].rstrip(" '\"").rpartition(" ")[2]).lower())
 
 
 def _reconciled(record: Record, kind: str) -> Subject | None:

@@ -30,6 +30,7 @@ def build_report(merged: Merged, history: History | None, config: Config, *, at:
     folding.fold_declared(entries, history.mutes if history else ())
     folding.fold_duplicates(entries)
     ties.tie_by_object(rank(entries), result.candidates)
+    ties.tie_waits_to_rewrites(rank(entries))
     folding.fold_usual(entries, run.outcome, past)
     folding.fold_extra_stalls(rank(entries))
     run_blame = _blame(entries, run, past, flakes) if run.outcome == "failed" else None

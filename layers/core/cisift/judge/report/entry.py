@@ -27,6 +27,7 @@ class Entry:
             unrecovered=list(candidate.unrecovered),
             unrecovered_count=max(candidate.unrecovered_count, len(candidate.unrecovered)),
             periods=list(candidate.periods),
+            writers=list(candidate.writers),
             crash=candidate.crash,
             infrastructure=candidate.infrastructure,
             inconclusive=candidate.inconclusive,

@@ -5,8 +5,10 @@ from enum import IntEnum, auto
 
 from cisift.judge.report.entry import Entry
 from cisift.model.report import Finding, Status
+from cisift.model.result import Candidate
 
 _LONG_STALL_SECONDS = 120
+_MOST_WRITERS = 8
 _STALENESS: dict[Status, int] = {"new": 0, "regressed": 0, "surge": 0, "unknown": 0, "recurring": 1, "usual": 2}
 _STATUS_REASONS: dict[Status, str] = {
     "new": "no earlier run has it",
@@ -31,6 +33,7 @@ class _Tier(IntEnum):
 
 
 class _Weight(IntEnum):
+    REWRITES = auto()  # the waits on its object are its symptoms
     LONG_STALL = auto()
     NEVER_CLEARED = auto()
     STALL = auto()
@@ -71,9 +74,10 @@ def _place(entry: Entry, tier: _Tier) -> tuple[int, ...]:
     return (
         *group,
         not finding.crash,
-        not finding.ties,
+        not (entry.is_tied("object") or entry.is_tied("time")),
         _STALENESS[finding.status],
         _weight(finding),
+        not entry.is_tied("rewrites"),
         finding.rule is None,
         -(finding.seconds or 0),
         -finding.incidents,
@@ -82,6 +86,8 @@ def _place(entry: Entry, tier: _Tier) -> tuple[int, ...]:
 
 
 def _weight(finding: Finding) -> _Weight:
+    if finding.writers:
+        return _Weight.REWRITES
     if finding.kind == "stall":
         return _Weight.LONG_STALL if (finding.seconds or 0) >= _LONG_STALL_SECONDS else _Weight.STALL
     if finding.unrecovered_count:
@@ -104,16 +110,35 @@ def _reasons(entry: Entry) -> Iterator[str]:
     if finding.kind != "test":
         if named := next((tie.subject for tie in finding.ties if tie.basis == "object"), None):
             yield f"a failed test names {named} too"
-        elif finding.ties:
+        elif entry.is_tied("time"):
             yield "it happened while a failed test ran, which may be chance"
     if finding.crash:
         yield "crashes rank high"
     if finding.status in _STATUS_REASONS and not entry.candidate.overflow:
         yield _STATUS_REASONS[finding.status]
-    if finding.kind == "stall" and finding.seconds:
-        yield f"its longest wait took {finding.seconds} s"
+    yield from _stall(finding) if finding.kind == "stall" else _hit_most(entry.candidate)
     if finding.kind == "error" and finding.records and finding.subject_count:  # restarts track no recovery
         yield _recovery(finding)
+
+
+def _stall(finding: Finding) -> Iterator[str]:
+    rewritten = next((tie.subject for tie in finding.ties if tie.basis == "rewrites"), None)
+    if finding.writers:
+        yield f"{finding.subjects[0]} was written in turn for {', '.join(finding.writers[:_MOST_WRITERS])}"
+        if rewritten:
+            yield "it was waited for meanwhile"
+        return
+    if finding.seconds:
+        longest = f", for {finding.subjects[0]}" if finding.subject_count > 1 else ""
+        yield f"its longest wait took {finding.seconds} s{longest}"
+    if rewritten:
+        yield f"{rewritten} was being rewritten meanwhile"
+
+
+def _hit_most(candidate: Candidate) -> Iterator[str]:
+    weights = candidate.subject_weights
+    if len(weights) > 1 and weights[0] > weights[1]:
+        yield f"{candidate.subjects[0]} was hit most, in {weights[0]:,} of {candidate.incidents:,} incidents"
 
 
 def _flakiness(entry: Entry) -> str:

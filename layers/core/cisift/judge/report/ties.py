@@ -1,9 +1,13 @@
-"""Links failed tests to the errors and stalls that name their objects or, more weakly, overlap their time."""
+"""Links failed tests to the errors and stalls that name their objects or, more weakly, overlap their time.
+
+The waits on an object are linked to its rewrites too.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from cisift.find.services.names import mask_names
 from cisift.judge.report.entry import Entry
 from cisift.match.masks import mask
 from cisift.model.report import Finding, Tie
@@ -26,7 +30,7 @@ _SHORTEST_NAME = 5
 _GENERIC = re.compile(
     "default|cluster|system|main|master|local(host)?|(e2e-)?tests?(-e2e)?|kube-system|kubernetes|name|status|ready"
     "|error|failed|true|false|none|null|data|config|server|client|service|controller(-manager)?|manager|instance"
-    "|example|sample|https?|utf-8|x86-64|amd64|arm64|python3"
+    "|example|sample|https?|(utf|iso|sha|windows)(-[0-9]+)+|x86-64|amd64|arm64|python3"
 )
 
 
@@ -40,6 +44,24 @@ def tie_by_object(entries: Sequence[Entry], as_found: Sequence[Candidate]) -> No
     for test in tests:
         for other, subject in objects.named_by(_Names(originals[test.finding.fingerprint])):
             _link(test, other, Tie(other.finding.fingerprint, "object", subject))
+
+
+def tie_waits_to_rewrites(entries: Sequence[Entry]) -> None:
+    stalls = [entry for entry in entries if entry.finding.kind == "stall"]
+    for rewrites in (entry for entry in stalls if entry.finding.writers):
+        for wait in (entry for entry in stalls if not entry.finding.writers):
+            if subject := _waited_for_while_rewritten(wait.finding, rewrites.finding):
+                _link(rewrites, wait, Tie(wait.finding.fingerprint, "rewrites", subject))
+
+
+def _waited_for_while_rewritten(wait: Finding, rewrites: Finding) -> str | None:
+    for rewritten in rewrites.periods:
+        name = (rewritten.subject or "").rpartition("/")[2]
+        for period in wait.periods:
+            names_it = period.subject in (rewritten.subject, name) or name in _WORD.findall(wait.title)
+            if names_it and period.start <= rewritten.end and rewritten.start <= period.end:
+                return rewritten.subject
+    return None
 
 
 def tie_by_time(entries: Sequence[Entry]) -> None:
@@ -75,8 +97,8 @@ def _overlap(other: Entry, test_periods: Sequence[Period], offset_is_evident: bo
     return during / len(periods) + (other.finding.kind == "stall" or other.finding.crash)
 
 
-def _link(test: Entry, other: Entry, tie: Tie) -> None:
-    for finding, partner in ((test.finding, other.finding), (other.finding, test.finding)):
+def _link(one: Entry, other: Entry, tie: Tie) -> None:
+    for finding, partner in ((one.finding, other.finding), (other.finding, one.finding)):
         if partner.fingerprint not in finding.related and len(finding.related) < _MAX_TIES:
             finding.related.append(partner.fingerprint)
             finding.ties.append(Tie(partner.fingerprint, tie.basis, tie.subject))
@@ -139,13 +161,14 @@ class _Objects:
 
 
 def _named_in_messages(finding: Finding) -> Iterator[str]:
-    """Objects that a message names besides its subject: words that look like names, and that its title masks."""
+    """Objects that a message names besides its subject: words that look like names, and that vary with the object."""
+    masked = mask_names(finding.title)
     for piece in finding.evidence:
         message = (piece.gist or piece.text.partition("\n")[0])[:_TEXT_PER_MESSAGE]
         quoted = _QUOTED.findall(message)
         for word in (word.strip(".-") for word in _WORD.findall(message)):
             marked = word in quoted or "/" in word or any(letter.isdigit() for letter in word)
-            if (marked or "<name>" in finding.title) and _OBJECT.fullmatch(word) and word not in finding.title:
+            if (marked or "<name>" in masked) and _OBJECT.fullmatch(word) and word not in masked:
                 yield word
 
 

@@ -8,16 +8,17 @@ from cisift.read.text.encoding import stored_length
 
 # Inside a JSON string a quote is escaped, so this can only be the gap between two records.
 RECORD_GAP = re.compile(rb'\}[ \t\x1e]{0,8}(?=\{ ?"[\w@])')
+# A line that is one long JSON list is read in pieces too, unless the list is a field of one record.
+_OPENS_LIST = re.compile(rb'\[\[?\{ ?"|\{(?:(?!"(?:level|severity|msg))[^\n]){0,2000}?\[[\[{]')
+_ELEMENT_GAP = re.compile(rb'[}\]],(?= ?[\[{] ?"[\w@])')
 _GAP_BYTES = 16
 _SEARCH_STEP = 1 << 14
 
 
-def last_record_gap(data: bytes | bytearray, end: int) -> int:
+def last_record_gap(data: bytes | bytearray, end: int, between: re.Pattern[bytes] = RECORD_GAP) -> int:
     """Where the last JSON record before `end` that directly follows another starts, or 0."""
     for start in range(end - _SEARCH_STEP, -_SEARCH_STEP, -_SEARCH_STEP):
-        gaps = [
-            gap.end() for gap in RECORD_GAP.finditer(data, max(start, 0), min(start + _SEARCH_STEP + _GAP_BYTES, end))
-        ]
+        gaps = [gap.end() for gap in between.finditer(data, max(start, 0), min(start + _SEARCH_STEP + _GAP_BYTES, end))]
         if gaps:
             return gaps[-1]
     return 0
@@ -38,6 +39,7 @@ class LineCutter:
         self._offset = 0
         self._skipping = False  # within the rest of an over-long line
         self._skipping_json = False
+        self._list_line = 0  # the line that is being cut between the elements of a list
 
     def cut(self, chunks: Iterable[bytes]) -> Iterator[tuple[RawLines, int]]:
         """Yield lines, each run with how many it holds."""
@@ -69,6 +71,11 @@ class LineCutter:
     def _shorten_line(self) -> Iterator[tuple[RawLines, int]]:
         limit = self._record_bytes
         if gap := last_record_gap(self._buffer, limit):
+            yield self._take(gap)
+        elif (self._list_line == self._line or _OPENS_LIST.match(self._buffer)) and (
+            gap := last_record_gap(self._buffer, limit, _ELEMENT_GAP)
+        ):
+            self._list_line = self._line
             yield self._take(gap)
         elif (overwritten := self._buffer.rfind(b"\r", 0, limit - 1) + 1) > 1:
             self._drop(overwritten)  # a progress bar: nobody saw this part

@@ -1,0 +1,161 @@
+"""Finds records inside JSON: printed over several lines, in an array, or in a shipper's or a cloud's envelope.
+
+No envelope is known by name. An object is a record, or holds a logged line under one of the usual keys, or is looked
+into. Only one unfinished object is held in memory, however large the document is.
+"""
+
+import re
+from collections.abc import Generator, Iterator
+from functools import cache
+from typing import Any
+
+from cisift.find.records import json_format
+from cisift.find.records.fields import LEVEL_KEYS, is_log_entry, structured_record, time_of
+from cisift.find.records.place import Place
+from cisift.find.records.record import Record
+from cisift.find.records.text_formats import text_record
+
+# A record, or logged text that has yet to be read.
+Found = tuple[Record | bytes, Place]
+
+# Beside these, a level is the shipper's guess: Google Cloud calls all of standard error ERROR.
+_RAW_LINE_KEYS = ("log", "textPayload")
+_LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "MESSAGE", "_raw", "content")
+_LONGEST_HELD = 1 << 20
+_DEEPEST = 12
+
+_STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
+# All but brackets. After a colon there can be anything, since a CI's masking breaks JSON: `"key": ***`.
+_SCALARS = _STRING + rb'(?:[ ]*+:[ \t]*+(?:[^\s"{}\[][^\n"{}\],]*+)?)?|[\s,\d.+eE-]++|true|false|null'
+_TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Loki: ["1772446504000000000", "the line"
+_STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
+_ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
+_MAY_HOLD_ENTRIES = rb'"(?:%s|values|value|msg)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
+_OPENS = re.compile(
+    rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
+    | \{ [ \t]*+ \n \s*+ "                                  # an object over several lines
+    | \{ [ ]?" [^\n]{0,2000}? [\[{] [ \t]*+ \n \s*+ ["{\[]  # {"events": [
+    | (?:\[\s*+)? [\[{] \s*+ \Z                             # the block ends here"""
+)
+
+
+def opens_document(text: bytes, position: int) -> bool:
+    return _OPENS.match(text, position) is not None
+
+
+def may_hold_entries(text: bytes) -> bool:
+    return _compiled(_MAY_HOLD_ENTRIES).search(text) is not None
+
+
+def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own_line: bool) -> Found | None:
+    """The record that an object is, or the text that it wraps. Inside other text, a level alone makes no record."""
+    record = structured_record(fields, text)
+    if record and not on_its_own_line and not is_log_entry(record):
+        return None
+    keys = _RAW_LINE_KEYS if record else ("value",) if fields.get("field") == "@message" else _LINE_KEYS
+    for key in keys:
+        if isinstance(wrapped := fields.get(key), str):
+            logged = wrapped.encode("utf-8", "replace")
+            if not record or starts_with_entry(logged):
+                value = _compiled(rb'"%s"\s*:\s*(%s)' % (key.encode(), _STRING)).search(text)
+                inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
+                return logged, inside._replace(time=time_of(fields) or place.time)
+    return (record, place) if record else None
+
+
+def starts_with_entry(logged: bytes) -> bool:
+    line = logged.partition(b"\n")[0]
+    fields = json_format.decode(line) if line.startswith(b"{") else None
+    return (structured_record(fields, line) if fields else text_record(line)) is not None
+
+
+def _inside(place: Place, string: bytes) -> Place:
+    return place._replace(stored=place.stored or string.removeprefix(b'"'))
+
+
+class Document:
+    """One JSON value, which can go on over any number of blocks."""
+
+    def __init__(self) -> None:
+        self.is_open = True
+        self.broke_off = False  # at something that is no JSON
+        self.end: Place | None = None  # None while an object is held
+        self._depth = 0
+        self._text = b""  # between calls, the start of an object that has not ended yet
+        self._places: list[tuple[int, Place]] = []  # of known positions in `_text`: the latest, and each later block's
+
+    def read(self, text: bytes, start: int, place: Place, *, is_last: bool = False) -> Iterator[Found]:
+        """Go on with `text[start:]`, which is at `place`. Afterwards `end` says how far the document reached."""
+        if self._text:
+            self._places.append((len(self._text), place))
+            self._text, position = self._text + text[start:], 0
+        else:
+            self._text, self._places, position = text, [(start, place)], start
+        text, next_step = self._text, _compiled(_STEP).match
+        while self.is_open and (step := next_step(text, position)):
+            position = step.end()
+            if step["line"]:
+                self._depth += 1
+                inside = _inside(self._place_of(step.start("line") + 1), step["line"])._replace(
+                    time=step["time"].decode()
+                )
+                yield json_format.unescape(step["line"][1:-1].decode("utf-8", "replace")).encode(), inside
+            elif step["bracket"] == b"{":
+                found = _object_pattern().match(text, position - 1) or step
+                if not found["closed"] and not is_last and self._is_unfinished(position):
+                    self._hold(position - 1)
+                    return
+                position = yield from self._read_object(found)
+            elif step["bracket"]:
+                self._depth += 1 if step["bracket"] == b"[" else -1
+            else:
+                self.is_open, self.broke_off = position == len(text), position < len(text)
+                break
+            self.is_open = self._depth > 0 or text.startswith(b"{", position)
+        self.end, self._text = self._place_of(position), b""
+
+    def _read_object(self, found: re.Match[bytes]) -> Generator[Found, None, int]:
+        """Returns where to go on: behind the object, or inside it. One that is damaged or cut short can be a record."""
+        text, is_closed = found[0], bool(found["closed"])
+        if is_closed and not may_hold_entries(text):
+            return found.end()
+        fields = json_format.decode(text) if is_closed else None
+        if fields is None and json_format.starts_like_record(text[1:].partition(b"{")[0]):
+            fields = json_format.salvage(text)
+        if fields and (entry := read_object(fields, text, self._place_of(found.start()), on_its_own_line=False)):
+            yield entry
+            if is_closed:
+                return found.end()
+        self._depth += 1
+        return found.start() + 1
+
+    def _is_unfinished(self, position: int) -> bool:
+        is_short = len(self._text) - position < _LONGEST_HELD and self._depth < _DEEPEST
+        return is_short and _compiled(_ONLY_JSON).match(self._text, position) is not None
+
+    def _hold(self, position: int) -> None:
+        self._place_of(position)
+        self._places = [(known - position, place) for known, place in self._places]
+        self._text, self.end = self._text[position:], None
+
+    def _place_of(self, position: int) -> Place:
+        while len(self._places) > 1 and self._places[1][0] <= position:
+            del self._places[0]
+        known, place = self._places[0]
+        self._places[0] = position, place.after(self._text[known:position])
+        return self._places[0][1]
+
+
+@cache
+def _object_pattern() -> re.Pattern[bytes]:
+    """An object as far as it goes. A pattern cannot count braces, so this one is written out for each depth."""
+    inside = b"(?!)"
+    for _ in range(_DEEPEST):
+        inside = rb"\{(?:%s|[\[\]]|%s)*+\}" % (_SCALARS, inside)
+    return re.compile(inside.removesuffix(rb"\}") + rb"(?P<closed>\})?")
+
+
+@cache
+def _compiled(pattern: bytes) -> re.Pattern[bytes]:
+    """Most logs have no document, and should not pay for these patterns at start-up."""
+    return re.compile(pattern)

@@ -1,0 +1,171 @@
+"""Puts a record's lines together, counts every record, and hands on the few that are worth a closer look."""
+
+import re
+from collections.abc import Container, Mapping
+from typing import Protocol
+
+from cisift.find.records import traces
+from cisift.find.records.place import Place
+from cisift.find.records.record import Level, Record
+from cisift.find.records.text_formats import is_stamped
+from cisift.read.text import Block
+
+_COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"  # also as JSON and logfmt spell it: \u001b[31m
+_CONTEXT_BYTES = 4096
+_MAX_WRITERS = 256
+_MAX_BLANKS = 2
+_FEWEST_LINES_TO_TELL = 3
+_MOST_LINES_TO_TELL = 20
+
+
+class Interest(Protocol):
+    """What the reader's client wants besides every error."""
+
+    dull_messages: Container[str]  # a cache: `is_notable` has said no to these
+    objects: Mapping[str, Container[str]]  # records about these: names, each with its namespaces
+    object_keys: tuple[str, str]  # the fields that hold a name and a namespace
+
+    def is_notable(self, message: str) -> bool: ...
+
+    def may_be_notable(self, line: bytes) -> bool:
+        """A quick look at a text entry that has not been parsed."""
+
+    def take(self, record: Record) -> None: ...
+
+
+class Writer:
+    """The latest entry of one program, while continuation lines can still follow it."""
+
+    __slots__ = ("blanks", "in_entry", "record")
+
+    def __init__(self) -> None:
+        self.in_entry = False
+        self.record: Record | None = None  # None also where the entry was only counted
+        self.blanks = 0
+
+
+class Entries:
+    def __init__(self, interest: Interest) -> None:
+        self.count = 0  # records with a level of their own
+        self.plain_lines = 0  # other lines that continue nothing; each is a record too
+        self.errors = 0
+        self.error_lines: set[int] = set()  # indexes in the current block
+        self.writer = Writer()
+        self._writers = {b"": self.writer}
+        self._interest = interest
+        self._block: Block | None = None
+        self._start = self._earlier_text = b""
+
+    @property
+    def is_service_log(self) -> bool:
+        return self.count > 0 and self.count >= self.plain_lines
+
+    @property
+    def has_unknown_format(self) -> bool:
+        """Its lines start with times, as a logger's do, but none has a level that is known."""
+        if self.count or self._block is None or self.plain_lines < _FEWEST_LINES_TO_TELL:
+            return False
+        lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip()][:_MOST_LINES_TO_TELL]
+        stamped = len(lines) if self._block.framing & {"cri", "docker", "kubectl"} else sum(map(is_stamped, lines))
+        return stamped >= max(_FEWEST_LINES_TO_TELL, len(lines) / 2)
+
+    def expects_more(self, interleaved: bool) -> bool:
+        """Whether the next lines can continue an entry."""
+        if self.writer.in_entry or not interleaved:
+            return self.writer.in_entry
+        return self.is_service_log or any(writer.record for writer in self._writers.values())
+
+    def begin_block(self, block: Block) -> None:
+        if self._block:
+            self._earlier_text = (self._earlier_text + self._block.text[-_CONTEXT_BYTES:])[-_CONTEXT_BYTES:]
+        else:
+            self._start = block.text[: 4 * _CONTEXT_BYTES]
+        self._block, self.error_lines = block, set()
+
+    def turn_to(self, writer: bytes) -> None:
+        if writer not in self._writers and len(self._writers) < _MAX_WRITERS:
+            self._writers[writer] = Writer()
+        self.writer = self._writers.get(writer, self.writer)
+
+    def count_quiet(self, count: int) -> None:
+        """Entries that nobody wants."""
+        if self.writer.record:
+            self.end()
+        self.count += count
+        self.writer.in_entry, self.writer.blanks = True, 0
+
+    def count_plain(self, count: int) -> None:
+        self.end()
+        self.plain_lines += count
+
+    def start(self, record: Record, place: Place) -> None:
+        self.count_quiet(1)
+        self.writer.record = record
+        if record.level < Level.ERROR and not self._interest.is_notable(record.message):
+            return
+        record.line, record.offset = place.locate(record.text)
+        more_lines = record.text.count(b"\n") if place.stored is None else 0
+        record.last_line = record.line + more_lines
+        if record.level >= Level.ERROR and place.block is self._block:
+            self.error_lines.update(range(place.line_index, place.line_index + more_lines + 1))
+        if "[" in record.message or "[" in record.error:
+            _remove_colours(record)
+        if not _has_year(record.time):
+            record.time = place.time or (place.block.framing and place.block.time(place.line_index)) or record.time
+        if not place.column and place.block is self._block:
+            before = place.block.text[max(0, place.line_start - _CONTEXT_BYTES) : place.line_start]
+            record.before = before if len(before) == _CONTEXT_BYTES else (self._earlier_text + before)[-_CONTEXT_BYTES:]
+
+    def add_other_line(self, line: bytes, place: Place) -> None:
+        """A line in no record's format: a crash, more of the entry before it, or plain output."""
+        writer = self.writer
+        # In a build's console a trace is output like any other, and weighed with the rest.
+        if self.is_service_log and (crash := traces.crash_record(line, writer.record)):
+            self.start(crash, place)
+        elif not line.strip():
+            writer.blanks += 1
+            if writer.blanks > _MAX_BLANKS:
+                self.end()
+        elif writer.in_entry and traces.continues(writer.record, line):
+            if record := writer.record:
+                for kept in [b""] * writer.blanks + [line]:
+                    traces.extend(record, kept)
+                if record.level >= Level.ERROR:
+                    record.last_line = place.block.locate(place.line_index)[0]
+                    self.error_lines.add(place.line_index)
+            writer.blanks = 0
+        else:
+            self.count_plain(1)
+
+    def end(self) -> None:
+        writer = self.writer
+        record, writer.record, writer.in_entry, writer.blanks = writer.record, None, False, 0
+        if record is None:
+            return
+        if record.crash and not record.trace and not record.text.startswith((b"panic", b"fatal", b"FATAL")):
+            self.count -= 1  # "Error: ..." with no stack under it is only a line
+            self.plain_lines += 1
+            self.error_lines.discard(max(self.error_lines, default=0))
+            return
+        if record.trace and not record.message and not record.error:  # .NET gives the message below the level
+            record.message = record.trace[0].decode("utf-8", "replace").strip()
+        self.errors += record.level >= Level.ERROR
+        if record.line or self._interest.objects:
+            self._interest.take(record)
+
+    def close(self) -> None:
+        for writer in self._writers.values():
+            self.writer = writer
+            self.end()
+
+
+def _remove_colours(record: Record) -> None:
+    """Inside a quoted string they are spelled out, so the text reader has left them."""
+    if b"1b[" not in record.text and b"1B[" not in record.text:
+        return
+    record.message, record.error = re.sub(_COLOUR, "", record.message), re.sub(_COLOUR, "", record.error)
+    record.text = re.sub(_COLOUR.encode(), b"", record.text)
+
+
+def _has_year(time: object) -> bool:
+    return time is not None and (not isinstance(time, str) or time[4:5] in ("-", "/") or time[:10].isdecimal())

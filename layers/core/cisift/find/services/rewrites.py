@@ -1,0 +1,127 @@
+"""Finds an object that its owners keep rewriting in turn, each undoing the other's change."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import NamedTuple
+
+from cisift.find.records import Record
+from cisift.find.records.times import parse_time
+from cisift.find.services.evidence import evidence_of
+from cisift.find.services.titles import fit
+from cisift.find.services.writes import Owner, write_of
+from cisift.match.masks import fingerprint, mask
+from cisift.model.result import Candidate, Evidence, Period
+
+MAX_FOLLOWED = 2048
+
+_FEWEST_TURNS = 4  # of each owner. One that writes a shared object once or twice is only adding its part.
+_LONGEST_SILENCE = 90.0
+_MAX_WRITES = 4096
+_MAX_OWNERS = 10
+
+
+class _Turn(NamedTuple):
+    time: float
+    owner: Owner
+
+
+@dataclass(slots=True)
+class _History:
+    """The writes of one object since the last long silence, without those that repeat the owner before."""
+
+    zoned: bool
+    turns: list[_Turn] = field(default_factory=list)
+    counts: Counter[Owner] = field(default_factory=Counter)
+    evidence: dict[Owner, Evidence] = field(default_factory=dict)
+
+
+class Rewrites:
+    def __init__(self, member: str) -> None:
+        self.found: list[Candidate] = []  # one for each episode
+        self.lost_track = False
+        self._member = member
+        self._histories: dict[tuple[str, str], _History] = {}  # by kind and name; the most recently written last
+
+    def written(self, record: Record) -> None:
+        if not (write := write_of(record)) or not (time := parse_time(record.time)):
+            return
+        key, (now, zoned) = (write.kind, write.target), time
+        if (history := self._histories.get(key)) and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
+            self._close(key)
+        history = self._histories[key] = self._histories.pop(key) if key in self._histories else _History(zoned)
+        if not history.turns or history.turns[-1].owner != write.owner:
+            history.turns.append(_Turn(now, write.owner))
+            history.counts[write.owner] += 1
+            if history.counts[write.owner] == 2 and len(history.evidence) < _MAX_OWNERS:
+                history.evidence[write.owner] = evidence_of(record, self._member)
+        if len(self._histories) > MAX_FOLLOWED:
+            oldest = next(iter(self._histories))
+            self.lost_track |= len(self._histories[oldest].turns) > 1 and not _has_lapsed(self._histories[oldest], now)
+            self._close(oldest)
+
+    def close(self) -> None:
+        for key in list(self._histories):
+            self._close(key)
+
+    def _close(self, key: tuple[str, str]) -> None:
+        history = self._histories.pop(key)
+        if len(history.turns) < 2 * _FEWEST_TURNS:
+            return
+        for aspect in range(len(Owner._fields)):
+            if episodes := list(_episodes(history.turns, aspect)):
+                self.found += [_candidate(*key, turns, aspect, history) for turns in episodes]
+                return
+
+
+def _has_lapsed(history: _History, now: float) -> bool:
+    return abs(now - history.turns[-1].time) > _LONGEST_SILENCE
+
+
+def _episodes(turns: list[_Turn], aspect: int) -> Iterator[list[_Turn]]:
+    """Stretches in which owners that differ in this aspect keep taking the object back."""
+    turns = _of_rivals(turns, aspect)
+    starts = [at for at, turn in enumerate(turns) if not at or abs(turn.time - turns[at - 1].time) > _LONGEST_SILENCE]
+    for start, end in zip(starts, [*starts[1:], len(turns)], strict=False):
+        if episode := _of_rivals(turns[start:end], aspect):
+            yield episode
+
+
+def _of_rivals(turns: list[_Turn], aspect: int) -> list[_Turn]:
+    """Leaves out the owners that seldom come back, until all that remain do."""
+    while True:
+        turns = [next(same) for name, same in groupby(turns, lambda turn: turn.owner[aspect]) if name]
+        counts = Counter(turn.owner[aspect] for turn in turns)
+        rivals = [turn for turn in turns if counts[turn.owner[aspect]] >= _FEWEST_TURNS]
+        if len(rivals) == len(turns):
+            return turns if len(counts) > 1 else []
+        turns = rivals
+
+
+def _candidate(kind: str, target: str, turns: list[_Turn], aspect: int, history: _History) -> Candidate:
+    names = [name for name, _ in Counter(turn.owner[aspect] for turn in turns).most_common()]
+    objects = [name for name, _ in Counter(turn.owner.object for turn in turns).most_common(_MAX_OWNERS)]
+    by_namespace = Owner._fields[aspect] == "namespace"
+    owners = objects if by_namespace and len(objects) == len(names) else names
+    rivals = (
+        f"{owners[0]} and {owners[1]}" if len(owners) == 2 else f"{owners[0]}, {owners[1]} and {len(owners) - 2} more"
+    )
+    if by_namespace and owners is names:
+        rivals = f"the namespaces {rivals}"
+    first_of_each = {
+        turn.owner[aspect]: history.evidence[turn.owner] for turn in turns if turn.owner in history.evidence
+    }
+    start, end = min(turn.time for turn in turns), max(turn.time for turn in turns)
+    what = f"{kind} {target}" if kind.isalnum() else target
+    return Candidate(
+        fingerprint("stall", "rewritten", mask(what)),
+        "stall",
+        fit(f"{what} is rewritten in turn by {rivals}, {len(turns):,} times"),
+        evidence=list(first_of_each.values())[:3],
+        seconds=int(end - start),
+        subjects=[target],
+        subject_count=1,
+        periods=[Period(start, end, target, history.zoned)],
+        writers=(objects if by_namespace else names)[:_MAX_OWNERS],
+    )

@@ -1,0 +1,119 @@
+"""A title has real values. Where the occurrences of a cause differ, a placeholder takes the value's place."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache, partial
+from itertools import takewhile
+
+from cisift.match.masks import mask
+
+TITLE_LENGTH = 200
+REMEDY = re.compile(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
+
+_LIST_LENGTH = 70
+_VALUE_LENGTHS = (60, 45, 30)
+_ENOUGH_WORDS = 4
+_LONG_LIST = re.compile(rf"\[([^\[\]]{{{_LIST_LENGTH}}})[^\[\]]*+(?:\]|$)")
+_WORD = re.compile(
+    r"""(?x) (?: \[[^\[\]]*+\] | \{[^{}]*+\} | (?<=\w)\([^()]*+\)     # [a b], {'a': 1} and date(2026, 5, 2)
+    | "[^"]*+" | (?<!\w)'[^']*+' | \S )++                             # stay whole, as a quoted text does"""
+)
+_SEPARATOR = re.compile(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$)""")
+_PUNCTUATION = re.compile(r"""((?:[\w.-]++=)?[("'`]*+).*?([)"'`,;:.]*+)""", re.DOTALL)
+
+
+def fit(text: str, remedy: str = "") -> str:
+    """At most the length of a title. Long lists and values give way first, then a long remedy, then the middle."""
+    text = " ".join(text.split())
+    if "[" in text:
+        text = _LONG_LIST.sub(lambda long: f"[{long[1].rpartition(' ')[0] or long[1]} …]", text)
+    if len(text + remedy) <= TITLE_LENGTH:
+        return text + remedy
+    for length in _VALUE_LENGTHS:
+        shorter = _WORD.sub(partial(_short_value, length), text)
+        if len(shorter + remedy) <= TITLE_LENGTH:
+            return shorter + remedy
+    if len(remedy) > TITLE_LENGTH // 2:
+        return fit(text)
+    half = (TITLE_LENGTH - len(remedy) - len(" … ")) // 2
+    head, tail = text[:half], text[-half:]
+    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}{remedy}"
+
+
+def _short_value(length: int, word: re.Match[str]) -> str:
+    value = word[0].rstrip(",;:.)")
+    if len(value) <= length or (" " in value and not value.startswith("[")):  # a quoted sentence may be the reason
+        return word[0]
+    return ("[…]" if value.startswith("[") else f"{value[: length // 2]}…{value[-length // 2 :]}") + word[0][
+        len(value) :
+    ]
+
+
+@lru_cache(maxsize=1024)
+def join_titles(one: str, other: str) -> str:
+    """The title for the occurrences of both. A value only ever gets more general, so any order gives the same."""
+    if one == other:
+        return one
+    (links, remedy), (other_links, other_remedy) = _split(one), _split(other)
+    kept: list[str] = []
+    for link, other_link in zip(reversed(links), reversed(other_links), strict=False):
+        if len(kept) >= _ENOUGH_WORDS and _are_other_wrappers(link, other_link):
+            break
+        kept[:0] = _join_words(link, other_link)
+    remedy = _join_words(remedy, other_remedy) if remedy and other_remedy else remedy or other_remedy
+    return fit(" ".join(kept), " ".join(remedy))
+
+
+def _split(title: str) -> tuple[list[list[str]], list[str]]:
+    """The words of each link in "outer: inner", and those of the remedy."""
+    remedy = REMEDY.search(title)
+    links: list[list[str]] = [[]]
+    for word in _WORD.findall(title[: remedy.start()] if remedy else title):
+        if links[-1] and links[-1][-1].endswith(":"):
+            links.append([])
+        links[-1].append(word)
+    return links, _WORD.findall(remedy[0]) if remedy else []
+
+
+def _are_other_wrappers(words: list[str], others: list[str]) -> bool:
+    return len(words) != len(others) or (words[0] != others[0] and (words[0] + others[0]).replace(":", "").isalpha())
+
+
+def _join_words(words: list[str], others: list[str]) -> list[str]:
+    if len(words) == len(others) and ("…" in words) == ("…" in others):
+        return list(map(_join_word, words, others))
+    start = list(_common(words, others))
+    end = list(_common(words[len(start) :][::-1], others[len(start) :][::-1]))
+    return [*start, "…", *reversed(end)]
+
+
+def _common(words: list[str], others: list[str]) -> Iterator[str]:
+    return (word for word, _ in takewhile(lambda pair: pair[0] == pair[1] != "…", zip(words, others, strict=False)))
+
+
+def _join_word(word: str, other: str) -> str:
+    """`shop/a` and `shop/b` give `shop/<name>`."""
+    if word == other:
+        return word
+    parts, other_parts = _SEPARATOR.split(word), _SEPARATOR.split(other)
+    if _outline(parts) == _outline(other_parts) and len(parts) < 16:
+        return "".join(map(_join_value, parts, other_parts)).replace("<name>/<name>", "<name>")
+    (start, end), (other_start, other_end) = (_PUNCTUATION.fullmatch(each).groups() for each in (word, other))  # type: ignore[union-attr]
+    placeholder = "<list>" if all("[" in each or "<list>" in each for each in (word, other)) else "<name>"
+    return (
+        "".join(_common([*start], [*other_start]))
+        + placeholder
+        + "".join(_common([*end[::-1]], [*other_end[::-1]]))[::-1]
+    )
+
+
+def _outline(parts: list[str]) -> list[str]:
+    return [separator[0] for separator in parts[1::2]]
+
+
+def _join_value(value: str, other: str) -> str:
+    if value == other:
+        return value
+    if value.startswith("["):
+        return "<list>"
+    return masked if (masked := mask(value)) == mask(other) else "<name>"

@@ -1,0 +1,155 @@
+"""The same records behind prefixes, over several lines, in arrays and in envelopes."""
+
+import json
+
+import pytest
+
+from cisift.find.records import documents
+from cisift.model.config import Config, Limits
+from tests.find.logs import report_of
+
+CAUSES = ["the price list has expired", "the café's card gateway refused"]
+
+
+def records(count=4):
+    """The second and the last are errors."""
+    log = [{"level": "info", "ts": "2026-03-02T10:15:01Z", "msg": f"served {n}", "n": [{"a": 1}]} for n in range(count)]
+    for at, cause in zip((1, -1), CAUSES, strict=True):
+        log[at] |= {"level": "error", "msg": "sync failed", "error": cause}
+    return log
+
+
+def dump(value, indent=None):
+    return json.dumps(value, indent=indent, ensure_ascii=False, separators=None if indent else (",", ":"))
+
+
+def logfmt(record):
+    return " ".join(f'{key}="{value}"' for key, value in record.items() if key != "n")
+
+
+def as_text(record):
+    return f"2026-03-02 10:15:01 {record['level'].upper()} {record.get('error', record['msg'])}"
+
+
+def lines(items):
+    return "".join(f"{item}\n" for item in items)
+
+
+def cloudwatch(log, write=dump):
+    return {"events": [{"timestamp": 1772446504000, "message": write(r) + "\n"} for r in log], "nextToken": "f/1"}
+
+
+def loki(log):
+    stream = {"stream": {"app": "shop", "level": "info"}, "values": [["1772446504000000000", dump(r)] for r in log]}
+    return {"status": "success", "data": {"resultType": "streams", "result": [stream]}}
+
+
+def otlp(log):
+    entries = [{"severityText": r["level"], "body": {"stringValue": r.get("error", r["msg"])}} for r in log]
+    return {"resourceLogs": [{"scopeLogs": [{"logRecords": entries}]}]}
+
+
+def google(record):
+    return {"severity": "ERROR", "textPayload": as_text(record), "timestamp": record["ts"]}
+
+
+WRAPPINGS = {
+    "any prefix": lambda log: lines(f"<14>1 node/a [x y] => {dump(r)}" for r in log),
+    "some prefixed": lambda log: lines(f"{'Shop.API ' * (n % 2)}{dump(r)}" for n, r in enumerate(log)),
+    "prefixed logfmt": lambda log: lines(f"Mar  2 10:15:04 n1 shop[7]: {logfmt(r)}" for r in log),
+    "prefixed and damaged": lambda log: lines("API " + dump(r).replace('"n":', '"token":***,"n":') for r in log),
+    "logged by another logger": lambda log: lines(f"2026-03-02 10:15:01 INFO {dump(r)}" for r in log),
+    "several lines": lambda log: lines(dump(r, 2) for r in log),
+    "several lines, damaged": lambda log: lines(dump(r, 2).replace('"a": 1', '"a": ***') for r in log),
+    "array": dump,
+    "array over several lines": lambda log: dump(log, 2),
+    "array, one a line": lambda log: "[\n" + ",\n".join(map(dump, log)) + "\n]\n",
+    "array cut short": lambda log: dump(log, 2).removesuffix("\n  }\n]"),
+    "Fluent Bit": lambda log: lines(dump({"date": 1772446504.1, "log": dump(r), "kubernetes": {}}) for r in log),
+    "Fluentd": lambda log: lines(f"2026-03-02T10:15:04+00:00\tshop\t{dump({'log': as_text(r)})}" for r in log),
+    "CloudWatch": lambda log: dump(cloudwatch(log), 4),
+    "CloudWatch, text": lambda log: dump(cloudwatch(log, as_text)),
+    "CloudWatch, from Fluent Bit": lambda log: dump(cloudwatch(log, lambda r: dump({"log": logfmt(r)})), 4),
+    "Firehose": lambda log: "".join(dump({"logEvents": cloudwatch([r])["events"]}) for r in log),
+    "Logs Insights": lambda log: dump({"results": [[{"field": "@message", "value": dump(r)}] for r in log]}, 4),
+    "Google Cloud": lambda log: dump([{"jsonPayload": r, "severity": "INFO"} for r in log], 2),
+    "Google Cloud, text": lambda log: lines(dump(google(r)) for r in log),
+    "Loki": lambda log: dump(loki(log)),
+    "Loki over several lines": lambda log: dump(loki(log), 2),
+    "logcli": lambda log: lines(dump({"labels": {}, "line": logfmt(r), "timestamp": r["ts"]}) for r in log),
+    "OTLP": lambda log: dump(otlp(log)),
+    "Elasticsearch": lambda log: dump({"hits": {"hits": [{"_id": "1", "_source": r} for r in log]}}, 1),
+}
+
+
+def check(data, count, config=None):
+    report = report_of(data, config=config)
+    assert (report.coverage.records, report.coverage.errors, report.coverage.complete) == (count, 2, True)
+    assert sorted(finding.title for finding in report.findings) == sorted(CAUSES)
+    for finding in report.findings:
+        (evidence,) = finding.evidence
+        cause = data.index(finding.title.encode())
+        assert 0 <= cause - evidence.offset < 400
+        assert evidence.first_line == data.count(b"\n", 0, evidence.offset) + 1
+        assert evidence.first_line <= data.count(b"\n", 0, cause) + 1 <= evidence.last_line
+        assert finding.title in evidence.text
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"], ids=["LF", "CRLF"])
+@pytest.mark.parametrize("name", WRAPPINGS)
+def test_records_are_found_with_their_positions(name, newline):
+    check(WRAPPINGS[name](records()).replace("\n", newline).encode(), 4)
+
+
+@pytest.mark.parametrize("name", ["array", "array over several lines", "several lines", "CloudWatch, text", "Loki"])
+def test_a_document_goes_on_over_many_blocks(name, monkeypatch):
+    monkeypatch.setattr(documents, "_LONGEST_HELD", 4096)
+    check(WRAPPINGS[name](records(300)).encode(), 300, Config(limits=Limits(record_bytes=2500)))
+
+
+def test_lines_around_a_document_are_read_as_ever():
+    log = ["starting", dump(records(), 2), "{", '  "cut": [', "2026-03-02 10:15:09 ERROR the disk is full", "bye"]
+    report = report_of(log)
+    assert (report.coverage.records, report.coverage.errors) == (9, 3)
+
+
+def test_a_trace_in_an_envelope_belongs_to_its_record():
+    logged = [
+        "2026-03-02 10:15:05 ERROR failed",
+        "java.io.IOException: no room for carts",
+        "\tat Cart.save(Cart.java:3)",
+    ]
+    (finding,) = report_of([dump({"date": 1772446504, "log": line}) for line in logged]).findings
+    assert (finding.title, finding.evidence[0].last_line) == ("java.io.IOException: no room for carts", 3)
+
+
+@pytest.mark.parametrize(
+    "output",
+    [
+        dump([{"file": "Dockerfile", "line": 3, "level": "error", "code": "DL3000", "message": "Use a path"}]),
+        dump({"vulnerabilities": {"tar": {"severity": "critical", "title": "Overwrite"}}}, 2),
+        dump({"conditions": [{"severity": "Error", "message": "no machine", "type": "Ready"}]}, 2),
+        dump({"reason": "compiler-message", "message": {"level": "error", "message": "mismatched", "spans": []}}),
+        """+ echo '{"level":"error","msg":"boom"}'""",
+        'Expected: {"level":"error","msg":"boom"}',
+        "+ helm install shop --set level=error",
+        "[ERROR] 10:15: expected a value",
+        "[10:15:04] Finished with error count 3",
+    ],
+)
+def test_data_and_build_output_are_no_error_records(output):
+    assert report_of(["building", output]).coverage.errors == 0
+
+
+@pytest.mark.parametrize(
+    ("line", "has_note"),
+    [
+        ("2026-03-02 10:15:04 <FEHLER> kein Platz", True),
+        ('{"when":"2026-03-02T10:15:04Z","importance":9,"text":"no room"}', True),
+        ("Compiling shop v0.1.0", False),
+        ("2026-03-02 10:15:04 INFO up", False),
+    ],
+)
+def test_a_log_without_a_known_level_says_so(line, has_note):
+    (member,) = report_of([line] * 5).coverage.members
+    assert ("no level" in (member.note or "")) is has_note

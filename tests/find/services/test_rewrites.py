@@ -1,0 +1,80 @@
+import pytest
+
+from tests.find.logs import findings_of, reconcile, zap
+
+OWNERS = ["alpha", "beta"] * 10
+
+
+def each(write, owners=OWNERS, every=5):
+    return [write(n * every, owner) for n, owner in enumerate(owners)]
+
+
+def by_reconcile(message, **fields):
+    return lambda second, owner: reconcile(second, "info", message, owner, f"r{second}", **fields)
+
+
+def clock(second):
+    return f"10:{second // 60:02}:{second % 60:02}"
+
+
+WORDINGS = {
+    "in the message": by_reconcile("Updated ConfigMap infra/dns-1"),
+    "after its kind": by_reconcile("Patching Deployment dns-1"),
+    "quoted": by_reconcile('drift found, reverted "dns-1"'),
+    "in a field of its kind": by_reconcile("applied desired state", configMap="infra/dns-1"),
+    "in a field with its namespace": by_reconcile("wrote secret", secretName="dns-1", secretNamespace="infra"),
+    "as the target": by_reconcile("overwrote spec", target={"name": "dns-1", "namespace": "infra"}),
+    "an owner field": lambda s, owner: zap(s, "info", "resource updated", name="dns-1", namespace="infra", owner=owner),
+    "two controllers": lambda s, owner: zap(s, "info", "scaled Deployment", name="dns-1", controller=owner),
+    "klog": lambda s, owner: f'I0302 {clock(s)}.000000 1 a.go:1] "Patched" ingress="infra/dns-1" manager="{owner}"',
+    "logfmt": lambda s, owner: f'ts=2026-03-02T{clock(s)}Z level=info msg="rewrote zone" zone=dns-1 tenant={owner}',
+    "prose": lambda s, owner: f"2026-03-02 {clock(s)} INFO Service infra/dns-1 updated on behalf of tenant {owner}",
+}
+
+
+@pytest.mark.parametrize("name", WORDINGS)
+def test_an_object_that_two_owners_write_in_turn(name):
+    (finding,) = findings_of(each(WORDINGS[name]))
+    assert (finding.kind, finding.incidents, finding.seconds) == ("stall", 1, 95)
+    assert finding.subjects[0].endswith("dns-1")
+    assert all(word in finding.title for word in ("dns-1", "alpha", "beta", "20 times"))
+    assert len(finding.evidence) == 2
+
+
+WRITE = WORDINGS["in the message"]
+HEALTHY = {
+    "one owner": each(WRITE, ["alpha"] * 40),
+    "many owners, once each": each(WRITE, [f"t{n}" for n in range(40)]),
+    "one that stays and many that pass": each(WRITE, [name for n in range(20) for name in ("alpha", f"t{n}")]),
+    "one handover": each(WRITE, sorted(OWNERS)),
+    "a few turns": each(WRITE, OWNERS[:6]),
+    "a slow resync": each(WRITE, every=300),
+    "each its own object": each(lambda s, owner: by_reconcile(f"Updated ConfigMap infra/{owner}-dns")(s, owner)),
+    "one name, two kinds": each(
+        lambda s, owner: by_reconcile(f"Updated {'Secret' if owner == 'beta' else 'Service'} infra/dns-1")(s, owner)
+    ),
+    "nothing to write": each(by_reconcile("ConfigMap infra/dns-1 unchanged, skipping update")),
+    "a status": each(by_reconcile("Updated status of Gateway infra/dns-1")),
+    "a shared parent": each(by_reconcile("Updated HTTPRoute", gateway="infra/dns-1")),
+    "a shared parent in the message": each(by_reconcile("Updated route for gateway infra/dns-1")),
+    "the logger's own pod": each(by_reconcile("applied changes", pod="infra/dns-1")),
+    "two controllers, each its own part": each(
+        lambda s, owner: zap(s, "info", f"updated the {owner} rules", name="dns-1", controller=owner)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_healthy_writes_are_no_finding(name):
+    assert findings_of(HEALTHY[name]) == []
+
+
+def test_rewrites_lead_and_are_tied_to_the_waits_on_their_object():
+    waits = [
+        zap(second, "info", f"Waiting for ConfigMap infra/{name} to be loaded by {by}")
+        for second in range(0, 400, 10)
+        for name, by in (("other-1", "them"), ("dns-1", "us"))
+    ]
+    rewrites, tied, other = findings_of(sorted([*each(WRITE), *waits], key=lambda line: line.split('"')[7]))
+    assert rewrites.title == "ConfigMap infra/dns-1 is rewritten in turn by shop/alpha and shop/beta, 20 times"
+    assert (rewrites.related, tied.related, other.related) == ([tied.fingerprint], [rewrites.fingerprint], [])
