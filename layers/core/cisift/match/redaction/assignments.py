@@ -15,7 +15,9 @@ from cisift.match.redaction.names import STEMS, Telling, telling_word
 from cisift.match.redaction.values import QUOTE
 
 # From a name's telling word to the start of its value, in lower case.
-_ASSIGNMENT = rf"""(?:{STEMS})[\w.-]{{0,60}}+(?P<name_end>)(?:
+_ASSIGNMENT = rf"""(?:{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
+    (?! (?:(?<=token)|(?<=secret)) :\ (?:[\w-]{{0,5}}|[a-z]{{1,11}}):? \ \w )  # "token: not valid", quickly
+    (?:
         # name: A_TOKEN, value: x
         (?P<pair> (?:{QUOTE})?,?(?:\s|\\n){{0,60}}(?:{QUOTE})?(?:parameter)?value(?:{QUOTE})?\ ?[:=]\ ? )
         | (?P<quoted_name> {QUOTE}\]? )?
@@ -25,7 +27,6 @@ _ASSIGNMENT = rf"""(?:{STEMS})[\w.-]{{0,60}}+(?P<name_end>)(?:
     )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)"""
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _JUDGED_CHARS = 200
-_LINE_END = re.compile(r"[\r\n]|\\n")
 _PARSER_WORDS = ("expected ", "illegal ", "unknown ", "unrecognized ", "unrecognised ", "near ", "stray ")
 _SETTING_COMMAND = re.compile(  # before a name and its value, with no sign between them
     r"""\b(?:ENV|ARG|setx?|setenv|config|(?:login|mysqladmin|redis-cli)\b.*)(?:[ ',]+-[\w-]+)*[ ',]+\S*\Z"""
@@ -86,7 +87,7 @@ def _named_values(text: str) -> Iterator[Span]:
         if end - start < (1 if telling.word == "password" else 4 if telling.word == "key" else 6):
             continue
         before = before.rpartition("\n")[2]
-        after = _LINE_END.split(text[end : end + _JUDGED_CHARS], 1)[0]
+        after = text[end : end + _JUDGED_CHARS].partition("\n")[0].partition("\\n")[0].rstrip("\r")
         found = _Assignment(name, telling, before, match["sign"] or "", text[start:end], after, bool(quote))
         if telling.word == "password" and match["sign"] and _is_passphrase(found):
             done = end + len(after.rstrip())
