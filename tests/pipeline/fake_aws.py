@@ -48,11 +48,11 @@ class S3:
             raise aws_error("NoSuchKey")
         return self.objects[Bucket, Key]
 
-    def get_object(self, Bucket, Key, IfMatch=None):
+    def get_object(self, Bucket, Key, IfMatch=None, Range="bytes=0-"):
         found = self.head_object(Bucket, Key)
         if IfMatch and IfMatch != found["ETag"]:
             raise aws_error("PreconditionFailed")
-        return found | {"Body": found["open"]() if "open" in found else io.BytesIO(found["data"])}
+        return found | {"Body": found["open"]() if "open" in found else io.BytesIO(found["data"][int(Range[6:-1]) :])}
 
     def get_paginator(self, _operation):
         def paginate(Bucket, Prefix):

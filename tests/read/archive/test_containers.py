@@ -119,7 +119,7 @@ def test_an_unsupported_container_is_a_loss(magic, name):
 )
 def test_unusual_text_is_text(text):
     walked = Walked(text)
-    assert (walked.texts, walked.notes) == ({"upload": text}, {})
+    assert (walked.texts, walked.lost) == ({"upload": text}, {})
 
 
 @pytest.mark.parametrize(

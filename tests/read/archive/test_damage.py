@@ -5,7 +5,7 @@ import zlib
 import pytest
 import zstandard
 
-from tests.read.archive.packing import COMPRESSIONS, CONTAINERS, Walked, flipped, gz, log, tar, zipped
+from tests.read.archive.packing import COMPRESSIONS, CONTAINERS, PNG, Walked, flipped, gz, log, tar, zipped
 
 FILES = {"a.log": log(20), "b.log": log(6000, 1), "c.log": log(20, 2)}
 
@@ -192,3 +192,43 @@ def test_a_zip_directory_that_contradicts_a_header_is_a_fault(field, word, piped
     assert word in note
     assert "b.log" in note
     assert walked.texts == FILES
+
+
+@pytest.mark.parametrize("zip64", [False, True])
+@pytest.mark.parametrize("position", [0, 2, 4, 8, 26, 27, 28])  # signature, version, method, and the two lengths
+def test_one_bad_header_in_a_piped_zip_costs_only_its_own_file(position, zip64):
+    files = {f"{name}.log": log(40, seed) for seed, name in enumerate("abcd")}
+    data = bytearray(zipped(files, piped=True, zip64=zip64))
+    data[data.index(b"b.log") - 30 + position] ^= 0x84
+    walked = Walked(bytes(data))
+    assert {name: walked.texts.get(name) for name in ("a.log", "c.log", "d.log")} == {
+        name: text for name, text in files.items() if name != "b.log"
+    }
+    assert walked.lost
+
+
+@pytest.mark.parametrize(
+    "stub", [b"MZ\x90\0" + bytes(90_000), b"#!/bin/sh\nunzip $0\nexit\n", b"\x7fELF" + PNG, PNG[8:]]
+)
+def test_a_self_extracting_zip_is_not_passed_over_in_silence(stub):
+    walked = Walked(tar({"a.log": log(3), "logs.exe": stub + zipped({"b.log": log(40)}), "tool": stub + b"PK\3\4"}))
+    assert [(entry.name, "self-extracting" in entry.note) for entry in walked.coverage if not entry.complete] == [
+        ("logs.exe", True)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("data", "complete"),
+    [
+        (log(9000) + gz(log(40)), False),
+        (log(400) + gz(log(40)) + log(400), True),
+        (log(400).decode().encode("utf-16") + log(40), False),
+        (log(400) + "Größe überschritten\n".encode("cp1252") * 400, True),
+        (("Ошибка: нет места\n" * 400).encode("utf-16"), True),
+        (log(400) + b"got \x01\x02\xff\xfe\x03\n" + log(3), True),
+    ],
+    ids=["compressed end", "binary middle", "another encoding", "code page", "Cyrillic", "a few bytes"],
+)
+def test_text_that_turns_to_garbage_says_so(data, complete):
+    (entry,) = Walked(data).coverage
+    assert (entry.read, entry.complete, "garbage" in (entry.note or "")) == (True, complete, not complete)

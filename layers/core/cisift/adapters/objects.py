@@ -1,9 +1,11 @@
 """The `Objects` port on S3."""
 
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from botocore.exceptions import BotoCoreError, ClientError
+from botocore.exceptions import BotoCoreError, ClientError, FlexibleChecksumError
 from urllib3.exceptions import HTTPError
 
 from cisift.adapters.clients import code_of
@@ -13,6 +15,7 @@ if TYPE_CHECKING:
     from mypy_boto3_s3 import S3Client
 
 _WRITE_ATTEMPTS = 5
+_READ_ATTEMPTS = 3  # in a row, without a byte gained
 _OUT_OF_REACH = ("NoSuchKey", "PreconditionFailed", "InvalidObjectState")
 _LOST_RACE = ("PreconditionFailed", "ConditionalRequestConflict", "NoSuchKey")
 
@@ -30,17 +33,17 @@ class S3Objects:
             if code_of(error) in _OUT_OF_REACH:
                 return None
             raise
-        body = _Download(found["Body"])
+        body = self._download(bucket, key, found)
         return OpenUpload(body, found["ContentLength"], found["ETag"], found.get("Metadata", {}), found["LastModified"])
 
     def read(self, key: str, limit: int = -1) -> bytes | None:
         try:
-            body = self._client.get_object(Bucket=self._bucket, Key=key)["Body"]
+            found = self._client.get_object(Bucket=self._bucket, Key=key)
         except ClientError as error:
             if code_of(error) == "NoSuchKey":
                 return None
             raise
-        with closing(_Download(body)) as download:
+        with closing(self._download(self._bucket, key, found)) as download:
             return download.read(limit)
 
     def newest(self, prefix: str) -> str | None:
@@ -86,19 +89,38 @@ class S3Objects:
             condition = {"IfMatch": there["ETag"]}
         raise Conflict
 
+    def _download(self, bucket: str, key: str, found: Any) -> "_Download":
+        same_object = partial(self._client.get_object, Bucket=bucket, Key=key, IfMatch=found["ETag"])
+        return _Download(found["Body"], lambda start: same_object(Range=f"bytes={start}-")["Body"])
+
 
 class _Download:
-    """Some of botocore's faults are an OSError, which a reader of archives would take for damage in the upload."""
+    """Resumes where a connection broke, and raises `NotYet` if that fails too.
 
-    def __init__(self, body: Any) -> None:
+    Some of botocore's faults are an OSError, which a reader of archives would take for damage in the upload.
+    """
+
+    def __init__(self, body: Any, open_at: Callable[[int], Any]) -> None:
         self._body = body
+        self._open_at = open_at
+        self._position = 0
 
     def read(self, size: int = -1, /) -> bytes:
-        try:
-            data: bytes = self._body.read(size if size >= 0 else None)
-        except (BotoCoreError, HTTPError, OSError) as error:
-            raise NotYet(f"the download from S3 broke off ({type(error).__name__})") from None
-        return data
+        for attempt in range(_READ_ATTEMPTS):
+            try:
+                if attempt:
+                    self._body.close()
+                    self._body = self._open_at(self._position)
+                data: bytes = self._body.read(size if size >= 0 else None)
+            except (ClientError, FlexibleChecksumError) as error:  # replaced meanwhile, or what was read is wrong
+                fault = type(error).__name__
+                break
+            except (BotoCoreError, HTTPError, OSError) as error:
+                fault = type(error).__name__
+            else:
+                self._position += len(data)
+                return data
+        raise NotYet(f"the download from S3 broke off ({fault})")
 
     def close(self) -> None:
         self._body.close()

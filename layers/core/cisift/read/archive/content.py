@@ -6,6 +6,8 @@ from cisift.read.text import sniff_encoding
 
 HEAD_BYTES = 1 << 13
 SECOND_LOOK_BYTES = 1 << 16
+STUB_BYTES = 1 << 20  # the program in front of a self-extracting zip is smaller
+STUBS = (b"MZ", b"\x7fELF", b"#!")
 
 _UNSUPPORTED = {
     b"7z\xbc\xaf\x27\x1c": "7z",
@@ -39,6 +41,11 @@ _BINARY = {
 }
 _UNSUPPORTED_MAGICS, _BINARY_MAGICS = tuple(_UNSUPPORTED), tuple(_BINARY)
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b\x1e")
+# A zip's first header: signature, version, flags, method, 16 bytes of time and sizes, two lengths, a name.
+_ZIP_HEADER = rb"(?s)PK\x03\x04[\x0a-\x3f]...[\x00\x08\x09\x0c\x0e\x5d\x5f]\x00.{16}[^\x00]\x00..[^\x00-\x1f]"
+_NOISE = rb"(?:[\x01-\x06\x0e-\x1a\x1c-\x1f][^\x01-\x06\x0e-\x1a\x1c-\x1f]{0,60}+){20}"  # as in 200 random bytes
+_NARROW_TEXT = rb"[ -~]{20}\r?\n[ -~]{20}"  # which another program has appended to a file in UTF-16
+_TAIL_BYTES = 1024
 _LITTER = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini"})
 _LITTER_FOLDERS = frozenset({"__MACOSX", ".Spotlight-V100", ".fseventsd", ".Trashes", "$RECYCLE.BIN"})
 
@@ -59,6 +66,37 @@ def binary_format(head: bytes) -> str | None:
 
 def _named(formats: dict[bytes, str], head: bytes) -> str:
     return next(name for magic, name in formats.items() if head.startswith(magic))
+
+
+def holds_zip(start: bytes) -> bool:
+    return re.search(_ZIP_HEADER, start) is not None
+
+
+class GarbageWatch:
+    """Notices where a text stops being text. A program may dump something binary, after which the log goes on."""
+
+    def __init__(self, head: bytes) -> None:
+        self.start: int | None = None
+        self._encoding = sniff_encoding(head)
+        self._size = 0
+        self._tail = b""
+
+    def feed(self, chunk: bytes) -> None:
+        if self.start is None and (found := self._find(chunk)):
+            self.start = self._size + found.start()
+        self._size += len(chunk)
+        self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+
+    @property
+    def reaches_end(self) -> bool:
+        return self._find(self._tail) is not None
+
+    def _find(self, chunk: bytes) -> re.Match[bytes] | None:
+        if self._encoding != "utf-8" and (narrow := re.search(_NARROW_TEXT, chunk)):
+            return narrow
+        if chunk.isascii() or chunk.decode(self._encoding, "replace").count("\ufffd") < 8:
+            return None
+        return re.search(_NOISE, chunk)  # text in a code page is not UTF-8 either, but has no control characters
 
 
 def is_text(head: bytes) -> bool:

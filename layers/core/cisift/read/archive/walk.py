@@ -18,6 +18,7 @@ from cisift.read.archive.stream import Stream, zeros
 _LONGEST_NAME = 1000
 _SHORTENED_NAME = 100
 _NAME_BYTES = 1 << 23  # once the names add up to this, the rest are shortened
+_SELF_EXTRACTING = "not read: a self-extracting zip, or a zip behind other data; upload the zip or its files"
 
 
 class _File:
@@ -139,6 +140,8 @@ class Walk:
         stream = file.streams[-1]
         if unsupported := content.unsupported_format(head):
             self._skip(file, f"not read: {unsupported} files are not supported", lost=True)
+        elif head.startswith(content.STUBS) and content.holds_zip(stream.peek(content.STUB_BYTES)):
+            self._skip(file, _SELF_EXTRACTING, lost=True)
         elif binary := content.binary_format(head):
             self._skip(file, f"skipped: binary ({binary})", lost=False)
         elif not head and any(layer.fault for layer in file.streams):
@@ -151,6 +154,8 @@ class Walk:
             sample = stream.peek(content.SECOND_LOOK_BYTES)
             if content.has_lines_of_text(sample):
                 yield from self._text(file, head, chain(zeros(hole), stream))
+            elif content.holds_zip(sample):
+                self._skip(file, _SELF_EXTRACTING, lost=True)
             else:
                 self._skip(file, "skipped: binary" if sample else "skipped: binary (only NUL bytes)", lost=False)
 
@@ -158,7 +163,14 @@ class Walk:
         def noting_faults() -> Iterator[bytes]:
             metered = Stream(self._budget.text(chunks))
             file.streams.append(metered)
-            yield from metered
+            garbage = content.GarbageWatch(head)
+            for chunk in metered:
+                garbage.feed(chunk)
+                yield chunk
+            if garbage.start is not None and garbage.reaches_end:
+                self._note(file, f"turns to garbage near byte {garbage.start:,}, and was understood only that far")
+            elif garbage.start is not None and file.coverage:
+                add_note(file.coverage, f"has binary data near byte {garbage.start:,}", lost=False)
             self._note_faults(file)
 
         file.coverage = MemberCoverage(self._unique(file.name))

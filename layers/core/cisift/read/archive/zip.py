@@ -6,6 +6,7 @@ The directory at the end only serves to check that nothing was missed or changed
 
 import struct
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from zlib_ng import zlib_ng
@@ -44,6 +45,14 @@ class _Header(NamedTuple):
         return bool(self.flags & 8)
 
 
+@dataclass(slots=True)
+class _Progress:
+    """What the reader of an entry's data and the search for its descriptor tell each other."""
+
+    checksum: int  # as the header states it, or later the descriptor
+    is_over: bool = False  # the decompressor has reached its end, or has failed
+
+
 def is_zip(head: bytes) -> bool:
     return head.startswith((_FILE, _END, _DESCRIPTOR + _FILE, b"PK00" + _FILE))
 
@@ -54,14 +63,14 @@ def entries(source: Stream, budget: Budget) -> Iterator[Entry]:
     explained = False  # the last file's own note accounts for any bytes that make no sense after it
     while (signature := source.peek(4)) not in (_LISTED, _END, _END64):
         if signature == _FILE and (header := _read_header(source)):
-            stated = [header.checksum]
-            entry, remains = _open(source, header, stated, budget)
+            progress = _Progress(header.checksum)
+            entry, remains = _open(source, header, progress, budget)
             if not header.path.endswith(("/", "\\")):
                 seen.add(hash(header.path))
                 yield entry
             remains.drain()
             explained = bool(remains.fault or (entry.content and entry.content.fault))
-            seen.add(hash((header.path, _FAULTY if explained or entry.lost else stated[0])))
+            seen.add(hash((header.path, _FAULTY if explained or entry.lost else progress.checksum)))
             continue
         source.read(1)
         if not source.skip_to(_FILE, _LISTED):
@@ -79,6 +88,9 @@ def _read_header(source: Stream) -> _Header | None:
         return None
     version, flags, method, checksum, packed, size, name_bytes, extra_bytes = _FILE_HEADER.unpack(fixed)
     if version & 0xFF > 100 or method > 99:
+        return None
+    name = source.peek(_FILE_HEADER.size + name_bytes)[_FILE_HEADER.size :]
+    if b"\0" in name:  # its length is wrong, and to read that far could pass the next header
         return None
     source.read(_FILE_HEADER.size)
     name, extras = source.read(name_bytes), _extra_fields(source.read(extra_bytes))
@@ -102,19 +114,19 @@ def _extra_fields(data: bytes) -> dict[int, bytes]:
     return fields
 
 
-def _open(source: Stream, header: _Header, stated: list[int], budget: Budget) -> tuple[Entry, Stream]:
+def _open(source: Stream, header: _Header, progress: _Progress, budget: Budget) -> tuple[Entry, Stream]:
     """The entry, and the stream that has to be drained to get past it."""
     path = header.path.replace("\\", "/")
-    packed = Stream(_until_descriptor(source, stated) if header.sizes_follow else source.take(header.packed))
+    packed = Stream(_until_descriptor(source, progress) if header.sizes_follow else source.take(header.packed))
     if header.encrypted:
         return Entry(path, note="not read: it is encrypted", lost=True), packed
     if header.method not in (_STORED, _LZMA, *_DECODERS):
         method = _METHOD_NAMES.get(header.method, f"method {header.method}")
         return Entry(path, note=f"not read: zip's {method} compression is not supported", lost=True), packed
-    return Entry(path, Stream(_content(packed, header, stated, budget))), packed
+    return Entry(path, Stream(_content(packed, header, progress, budget))), packed
 
 
-def _content(packed: Stream, header: _Header, stated: list[int], budget: Budget) -> Iterator[bytes]:
+def _content(packed: Stream, header: _Header, progress: _Progress, budget: Budget) -> Iterator[bytes]:
     if header.method == _STORED or not packed.peek(1):
         chunks = iter(packed)
     elif header.method == _LZMA:
@@ -122,38 +134,52 @@ def _content(packed: Stream, header: _Header, stated: list[int], budget: Budget)
     else:
         chunks = budget.inflated(_DECODERS[header.method](packed, budget))
     checksum = 0
-    for chunk in chunks:
-        checksum = zlib_ng.crc32(chunk, checksum)
-        yield chunk
+    try:
+        for chunk in chunks:
+            checksum = zlib_ng.crc32(chunk, checksum)
+            yield chunk
+    except Damage:
+        progress.is_over = True
+        raise
+    progress.is_over = True
     packed.drain()
     if packed.fault:
         raise Damage(packed.fault)
-    if checksum != stated[0]:
+    if checksum != progress.checksum:
         raise Damage("failed its checksum (CRC), so some of it is corrupt")
 
 
-def _until_descriptor(source: Stream, stated: list[int]) -> Iterator[bytes]:
-    """Data of unknown length. It ends at the descriptor that states that very length; its checksum goes to `stated`."""
+def _until_descriptor(source: Stream, progress: _Progress) -> Iterator[bytes]:
+    """Data of unknown length. It ends at the descriptor that states that very length."""
     count = 0
     window = 1 << 12
     while data := source.peek(window):
         last = len(data) < window
         # A descriptor and the signature after it are at most 28 bytes, and must be seen whole.
         safe = len(data) if last else window - 32
-        at = data.find(b"PK", 12)
-        while at >= 0:
+        at = data.find(b"PK")
+        while 0 <= at < window - 4:
             if data.startswith((_FILE, _LISTED), at) and (found := _descriptor_before(data, at, count)):
-                start, stated[0] = found
+                start, progress.checksum = found
                 yield source.read(at)[:start]
                 return
+            if data.startswith(_DESCRIPTOR, at) and at < safe:
+                if at:  # stop short of it, so that the decompressor can tell whether it needs more
+                    safe, last = at, False
+                    break
+                # A damaged header makes the length wrong, or leaves no signature after the descriptor.
+                if progress.is_over or data[8:12] == (count % (1 << 32)).to_bytes(4, "little"):
+                    progress.checksum = int.from_bytes(data[4:8], "little")
+                    source.read(24 if data.startswith((_FILE, _LISTED), 24) else 16)  # with sizes of 8 or 4 bytes
+                    return
             at = data.find(b"PK", at + 2)
         if last and (found := _descriptor_at_end(data, count)):
-            start, stated[0] = found
+            start, progress.checksum = found
             yield source.read(safe)[:start]
             return
         count += safe
         yield source.read(safe)
-        window = min(window * 4, CHUNK_BYTES)
+        window = 1 << 12 if safe == at else min(window * 4, CHUNK_BYTES)
     raise Damage(f"cut short after {count:,} stored bytes")
 
 
@@ -163,16 +189,12 @@ def _descriptor_at_end(data: bytes, count: int) -> tuple[int, int] | None:
 
 
 def _descriptor_before(data: bytes, at: int, count: int) -> tuple[int, int] | None:
-    """Where the descriptor starts, and its checksum, if one ends at `at`."""
-    for signed in (True, False):  # its signature is optional
-        for width in (8, 4):
-            fields = at - 2 * width - 4
-            start = fields - 4 * signed
-            if start < 0 or (signed and not data.startswith(_DESCRIPTOR, start)):
-                continue
-            packed = int.from_bytes(data[fields + 4 : fields + 4 + width], "little")
-            if packed == (count + start) % (1 << 8 * width) and (signed or packed):
-                return start, int.from_bytes(data[fields : fields + 4], "little")
+    """Where it starts, and its checksum, if a descriptor without the optional signature ends at `at`."""
+    for width in (8, 4):
+        start = at - 2 * width - 4
+        packed = int.from_bytes(data[start + 4 : start + 4 + width], "little")
+        if start >= 0 and packed and packed == (count + start) % (1 << 8 * width):
+            return start, int.from_bytes(data[start : start + 4], "little")
     return None
 
 
