@@ -104,6 +104,32 @@ def test_what_is_left_out_of_a_folder_is_named(upload, logs, tmp_path):
     ]
 
 
+@pytest.mark.parametrize(
+    ("folders", "variable", "taken"),
+    [
+        ([".", ".github", "docs"], "GITHUB_ACTIONS", ".github"),
+        ([".github", ".gitlab", "docs"], "GITLAB_CI", "docs"),
+        ([".gitlab"], "CI", ".gitlab"),
+        (["logs", ".github"], "CI", "logs"),
+    ],
+)
+def test_the_repositorys_code_owners_go_beside_the_manifest(upload, logs, monkeypatch, folders, variable, taken):
+    (logs.parent / ".git").mkdir()
+    for folder in folders:
+        (logs.parent / folder).mkdir(exist_ok=True)
+        (logs.parent / folder / "CODEOWNERS").write_text(folder)
+    monkeypatch.chdir(logs / "pods")
+    monkeypatch.setenv(variable, "true")
+    assert upload(logs)[1]["CODEOWNERS"] == taken.encode()
+
+
+def test_code_owners_are_not_read_through_a_link(upload, logs, monkeypatch):
+    (logs.parent / ".git").mkdir()
+    (logs.parent / "CODEOWNERS").symlink_to(logs / "console.log")
+    monkeypatch.chdir(logs.parent)
+    assert "CODEOWNERS" not in upload(logs)[1]
+
+
 def test_a_run_that_left_no_logs_still_reports_its_outcome(upload, tmp_path):
     assert list(upload(tmp_path, "--outcome", "failed")[1]) == ["cisift.json"]
 

@@ -16,6 +16,7 @@ COMMANDS = {
     "analyze": "find the cause in logs, folders or archives, without AWS",
     "run": "send archives through the three functions on embedded AWS",
     "upload": "pack logs and upload them to a stack",
+    "report": "print a stored report, or one comment for all jobs of a pull request",
     "history": "show a job's runs, top causes and flakiest tests",
     "mute": "fold a finding until a date",
     "unmute": "lift a mute",

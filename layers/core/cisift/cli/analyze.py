@@ -1,14 +1,11 @@
 """`cisift analyze`: logs in, report out, without AWS."""
 
 import argparse
-import os
-import sys
-from collections.abc import Iterator
 
+from cisift.cli.printing import print_report, write
 from cisift.config import load_config
 from cisift.files import check_paths, is_readable, read_baselines, read_run
 from cisift.judge.report import build_report, merge
-from cisift.model.codec import report_in_pieces
 from cisift.model.errors import UsageError
 from cisift.model.report import Report
 
@@ -47,8 +44,8 @@ def run(arguments: argparse.Namespace) -> int:
         readable += is_readable(result)
         report = build_report(merge([result], config, arguments.outcome), history, config)
         if len(runs) > 1 and arguments.format == "text":
-            _write(f"==> {paths[0]!r} <==")
-        _write(report_in_pieces(report) if arguments.format == "json" else _render(report, arguments))
+            write(f"==> {paths[0]!r} <==")
+        print_report(report, arguments.format, explain=arguments.explain, show_all=arguments.all)
         gate_closed |= any(_fails(report, gate) for gate in arguments.fail_on)
     if not readable:
         raise UsageError("nothing readable in any PATH")
@@ -61,30 +58,6 @@ def _check(arguments: argparse.Namespace) -> None:
         raise UsageError("--format html writes one page, so it cannot take several runs with --each")
     if "new" in arguments.fail_on and not arguments.baseline:
         raise UsageError("--fail-on new needs a --baseline to compare with")
-
-
-def _render(report: Report, arguments: argparse.Namespace) -> str:
-    if arguments.format == "html":
-        from cisift.present.render import html
-
-        return html.render(report)
-    if arguments.format == "markdown":
-        from cisift.present.render import markdown
-
-        return markdown.render(report)
-    from shutil import get_terminal_size
-
-    from cisift.present.render import terminal
-
-    color = sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    width = get_terminal_size((100, 40)).columns
-    return terminal.render(report, color=color, width=width, explain=arguments.explain, show_all=arguments.all)
-
-
-def _write(text: str | Iterator[bytes]) -> None:
-    sys.stdout.buffer.writelines([text.rstrip("\n").encode("utf-8", "replace")] if isinstance(text, str) else text)
-    sys.stdout.buffer.write(b"\n")
-    sys.stdout.buffer.flush()
 
 
 def _fails(report: Report, gate: str) -> bool:

@@ -83,6 +83,10 @@ class ArchiveIndex:
     def find(self, upload: str) -> Placement | None:
         return self._documents.read(storage.upload_item(upload), Placement).value
 
+    def of_run(self, run: RunRef) -> RunArchives:
+        key = storage.archives_item(run.job, run.id, run.attempt)
+        return self._documents.read(key, RunArchives).value or RunArchives()
+
     def place(self, pointer: ResultPointer, result: Result) -> Placement:
         archive = Archive(pointer.result, pointer.read_at, pointer.uploaded_at, pointer.part, result.facts.parts)
         offered = Placement(RunRef(*identify(result)), archive, result.digest)

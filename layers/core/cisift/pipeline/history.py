@@ -50,6 +50,11 @@ class HistoryStore:
         keys = [key for kind in (_BRANCHES, _PULL_REQUESTS) for key in self._newest(job, "by_time", kind, limit)]
         return sorted(self._summaries(keys), key=lambda each: run_order(each.run, each.at), reverse=True)[:limit]
 
+    def attempts(self, job: str, run_id: str) -> list[int]:
+        partition, first = storage.run_item(job, run_id, 1)
+        items = self._documents.descending(partition, first.removesuffix("1"))
+        return [int(item.key.sort.rpartition("#")[2]) for item in items if item.tag]
+
     def before(self, summary: RunSummary, config: Config) -> History:
         """All that the report of this run is compared with."""
         job = summary.run.job
