@@ -107,7 +107,7 @@ def test_a_flaky_tests_first_attempt_gives_way_to_what_stopped_the_step():
 
 def test_the_stray_prefix_of_travis_on_macos_changes_nothing():
     assert failing("nlKeyError: 'card'")[0].title == "KeyError: 'card'"
-    assert failing("nltk.DownloadError: no corpus")[0].title.startswith("nltk")
+    assert failing("nltk: error: no corpus")[0].title.startswith("nltk")
 
 
 def test_a_json_record_is_named_by_its_message_alone():

@@ -33,7 +33,7 @@ def titles(log, **options):
     ids=["actions", "travis", "gitlab", "jenkins", "codebuild"],
 )
 def test_a_vague_line_in_the_failed_step_beats_errors_in_other_steps(log):
-    assert titles(log) == ["the price list is <n> days old"]
+    assert [title.partition(" (last output of")[0] for title in titles(log)] == ["the price list is 3 days old"]
 
 
 def test_an_attempt_that_was_retried_is_not_the_cause():
@@ -47,22 +47,22 @@ def test_an_attempt_that_was_retried_is_not_the_cause():
 
 def test_a_step_that_may_fail_does_not_hide_the_one_that_may_not():
     log = job(step("make lint", "cart.py:1:1: F401 `os` imported but unused", 1), step("make", COMPILER, 2))
-    assert titles(log) == ["src/cart.c: error: 'total' undeclared"]
+    assert titles(log) == ["src/cart.c:12: error: 'total' undeclared"]
 
 
 def test_a_failed_upload_after_the_failure_is_no_second_cause():
     upload = "##[group]Run actions/upload-artifact@v4\nwith:\n##[endgroup]\n##[error]No files were found\n"
-    assert titles(job(step("make", COMPILER, 2), upload)) == ["src/cart.c: error: 'total' undeclared"]
+    assert titles(job(step("make", COMPILER, 2), upload)) == ["src/cart.c:12: error: 'total' undeclared"]
 
 
 def test_a_small_step_that_fails_after_the_main_work_does_not_lead():
     log = job(step("./ci.sh", f"{filler(400)}\n{VAGUE}", 1), step("python tools/export.py", TRACEBACK, 1))
-    assert titles(log) == ["the price list is <n> days old"]
+    assert [title.partition(" (last output of")[0] for title in titles(log)] == ["the price list is 3 days old"]
 
 
 def test_a_cancelled_step_is_not_blamed_on_what_it_logged_earlier():
     log = job(step("make", f"{TRACEBACK}\n{filler(900)}"), "##[error]The operation was canceled.\n")
-    assert titles(log) == ["The operation was canceled."]
+    assert titles(log) == ["No cause found; the job was cancelled in `make`"]
     assert titles(log, outcome="aborted") == []
 
 
@@ -79,7 +79,7 @@ def test_a_group_that_a_script_opens_is_output_and_not_an_echo():
 def test_two_failed_commands_are_two_findings():
     log = f'$ make\n{COMPILER}\nThe command "make" exited with 2.\n'
     log += f'$ ./pay\n{TRACEBACK}\nThe command "./pay" exited with 1.\n'
-    assert titles(log) == ["src/cart.c: error: 'total' undeclared", "KeyError: 'card'"]
+    assert titles(log) == ["src/cart.c:12: error: 'total' undeclared", "KeyError: 'card' (pay.py:9)"]
 
 
 def test_the_last_of_many_logged_exceptions_is_the_one_that_stopped_the_step():
@@ -87,7 +87,7 @@ def test_the_last_of_many_logged_exceptions_is_the_one_that_stopped_the_step():
         f"shop.Probe{name}Exception: retry me\n\tat shop.Probe.run(Probe.java:9)\n{filler(200)}" for name in "GHIJKLMN"
     ]
     output = "\n".join([*noise, "shop.MigrationException: no column 'tax'\n\tat shop.Db.run(Db.java:4)"])
-    assert titles(job(step("./migrate", output, 1))) == ["shop.MigrationException: no column 'tax'"]
+    assert titles(job(step("./migrate", output, 1))) == ["MigrationException: no column 'tax' (Db.java:4)"]
 
 
 def test_errors_that_passing_tests_outlived_lose_to_a_plain_complaint_at_the_end():
@@ -99,7 +99,7 @@ def test_errors_that_passing_tests_outlived_lose_to_a_plain_complaint_at_the_end
 def test_the_first_of_many_compiler_errors_far_above_the_end_leads():
     errors = "\n".join(f"src/cart.c:{n}:5: error: '{name}' undeclared" for n, name in enumerate("ghijklmnopqrst"))
     output = f"{errors}\nmake[1]: *** [cart.o] Error 1\n{filler(3000)}\nmake: *** [all] Error 2"
-    assert titles(job(step("make -k", output, 2))) == ["src/cart.c: error: 'g' undeclared"]
+    assert titles(job(step("make -k", output, 2))) == ["src/cart.c:0: error: 'g' undeclared"]
 
 
 @pytest.mark.parametrize(
@@ -112,12 +112,14 @@ def test_the_first_of_many_compiler_errors_far_above_the_end_leads():
 )
 def test_a_closing_line_that_says_why_is_the_cause(last_line, infrastructure):
     (finding,) = findings(f"$ make\n{filler(9)}\nCleaning up project directory\n{last_line}\n")
-    assert finding.title.startswith(last_line[:30])
+    assert finding.title.startswith(last_line.removeprefix("ERROR: ")[:25])
     assert finding.infrastructure is infrastructure
 
 
 def test_the_exit_code_is_the_answer_of_last_resort():
-    assert titles(job(step("./quiet.sh", exit_code=3))) == ["Run ./quiet.sh: Process completed with exit code 3."]
+    assert titles(job(step("./quiet.sh", exit_code=3))) == [
+        "No cause found in `./quiet.sh`: Process completed with exit code 3."
+    ]
 
 
 def test_a_log_without_any_sign_shows_its_end():

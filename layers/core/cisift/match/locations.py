@@ -13,7 +13,7 @@ _FILE = r"""
     )
 """
 _LINE = r"""
-    (?: :\[? | \( | \[ | "?,?\ line\ | :\ line\ | \ on\ line\ )   # a.c:12  A.java:[12,5]  a.ts(12,5)  "a.py", line 12
+    (?: :\[? | \( | \[ | "?,?\ line\ | :\ ?line\ | \ on\ line\ )   # a.c:12  A.java:[12,5]  a.ts(12,5)  "a.py", line 12
     (?P<line> [1-9]\d{0,6} ) (?![\w-]|\.\d)
 """
 _LOCATION = re.compile(f"{_FILE}(?:{_LINE})?", re.VERBOSE)

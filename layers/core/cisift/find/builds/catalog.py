@@ -10,7 +10,9 @@ from typing import NamedTuple
 from zlib import crc32
 
 from cisift.find.builds.kinds import KINDS, SOUGHT
+from cisift.find.builds.vagueness import is_vague
 from cisift.match.patterns import compile_pattern, line_finder, pattern_set
+from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
 
 _FOLDER = Path(__file__).with_name("rules")
@@ -18,6 +20,8 @@ _LONGEST_CACHED_LINE = 300
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
+_CODE = re.compile(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
+_MINIFIED = 6  # of those in one line
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +33,7 @@ class BuildRule:
     counterexamples: Sequence[str]
     infrastructure: bool = False
     heading: bool = False
+    category: Category | None = None  # where its kind does not tell
 
     @property
     def match(self) -> str:
@@ -41,7 +46,10 @@ class Reading(NamedTuple):
 
 
 PLAIN = BuildRule("", "plain", (), (), ())
+VAGUE = BuildRule("vague", "summary", (), (), ())
+QUOTED = BuildRule("", "frame", (), (), ())  # source code, whatever errors it speaks of
 _ANNOTATED = BuildRule("annotation", "error", (), (), ())
+_MAY_BE_VAGUE = frozenset({"annotation", "error", "exception", "trouble-word", "cross-mark"})
 
 
 @cache
@@ -75,10 +83,26 @@ def find(pattern: str, line: bytes) -> int:
     return int(found.start()) if found else 0
 
 
+def rule_named(name: str | None) -> BuildRule:
+    """A stored line may name a rule that has since gone."""
+    return next((rule for rule in line_rules() if rule.id == name), PLAIN)
+
+
+def match_position(rule: str | None, text: str) -> int:
+    """Where the first of a rule's patterns that is in the text starts, or 0."""
+    matches = (compile_pattern(pattern).search(text) for pattern in rule_named(rule).patterns)
+    return next((int(found.start()) for found in matches if found), 0)
+
+
 def _examine(line: bytes) -> Reading:
-    rule = _line_matcher().first(without_marks(line)) or PLAIN
+    text = without_marks(line)
+    rule = _line_matcher().first(text) or PLAIN
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
+    if rule.id in _MAY_BE_VAGUE and is_vague(text):
+        rule = VAGUE
+    elif len(text) > _LONGEST_CACHED_LINE and text.count(b";") > 3 and len(_CODE.findall(text[:1000])) > _MINIFIED:
+        rule = QUOTED
     return Reading(rule, shape_of(line) if rule.kind in SOUGHT else 0)
 
 

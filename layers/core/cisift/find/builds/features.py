@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import islice
 from math import log1p
 
-from cisift.find.builds.catalog import shape_of
+from cisift.find.builds.catalog import VAGUE, shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
 from cisift.find.builds.suspects import SuspectLine
@@ -29,6 +29,21 @@ _RECORD = re.compile(
 )
 _FATAL_WARNINGS = re.compile(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
 _WARNING_LEVEL = re.compile(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |^\s*[Ww]arning: ")
+_COMPLAINT = re.compile(
+    rb"""(?: ^\W* | :\ | \]\ ) (?:failed\ to|unable\ to|could\ not|couldn't|cannot|can't|missing|invalid|no\ \w+)[ ]
+       | failed:\ \S | error\ occurred\ while | (?:is|are|was|were)\ (?:not|missing|required)
+       | (?:must|should)\ (?:be|not)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_ADVICE = re.compile(
+    rb"""\W* (?: please | run | try | see | visit | usage | hint | help | note | tip | docs? | if\ (?:you|this)
+               | you\ can | for\ (?:more|full|further|help|details) | (?:learn|read)\ more | https?:\S+$ | exiting
+               | cleaning\ up | done | finished | (?:total\ |elapsed\ )?time ) \b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CODE = re.compile(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
+_PLACE = re.compile(r"\s*(?:-->|┌─|╭─|,-\[) ?\S".encode())
 _WORD = re.compile(rb"[A-Za-z]{2}")
 
 
@@ -42,7 +57,7 @@ class LineFeatures:
 def describe_lines(survey: Survey) -> list[LineFeatures]:
     found = []
     for step, suspects in survey.steps.items():
-        lines = {line.index: line for line in suspects.kept()}
+        lines = {line.index: line for line in suspects.kept() if survey.kind(line.index) in CAUSES}
         at_end = last_words(survey, step, step.end) if step.has_failed and not survey.service_log else []
         at_echo = last_words(survey, step, suspects.echoes[0]) if at_end and suspects.echoes else []
         for index in (*at_end, *at_echo):
@@ -104,8 +119,9 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
     position = bisect_left(suspects.echoes, line.index)
     next_echo = suspects.echoes[position] if position < len(suspects.echoes) else step.end
     return features | {
+        "ends_a_hang": step.timed_out and (line.kind == "limit" or survey.rule(line.index).id == "cancelled"),
         "distance_to_end": distance,
-        "distance_of_test": distance if line.kind in NAMING_TESTS | {"diagnostic", "crash"} else 0,
+        "distance_of_test": distance if line.kind in NAMING_TESTS | {"diagnostic", "crash", "lint"} else 0,
         "distance_to_echo": log1p(min(next_echo - line.index, _FAR)),
         "success_before_any_echo": line.kind not in ABOUT_TESTS and line.index < suspects.last_success < next_echo,
         "echoes_before": position > 0 and line.index - suspects.echoes[0] > _SAME_REPORT,
@@ -120,13 +136,18 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
 
 def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
     index = line.index
-    logged = survey.logged(index)
+    logged, text = survey.logged(index), survey.text(index)
     below = list(_kinds(survey, range(index + 1, index + 12)))
     above = list(_kinds(survey, range(index - 1, index - 12, -1)))
     return {
         "record": is_record(logged),
         "under_record": index - 1 in survey.lines and is_record(survey.logged(index - 1)) and line.kind == "exception",
-        "annotated": logged.startswith(b"##[error]"),
+        "annotated": logged.startswith(b"##[error]") and line.kind != "summary",
+        "vague": survey.rule(index) is VAGUE,
+        "complaint": line.kind not in STRONG and line.kind != "summary" and bool(_COMPLAINT.search(text)),
+        "advice": line.kind not in STRONG and bool(_ADVICE.match(text)),
+        "code": line.kind not in STRONG and bool(_CODE.search(text)),
+        "place_below": line.kind == "error" and bool(_PLACE.match(survey.text(index + 1))),
         "full_disk": survey.rule(index).id == "disk-full",  # nothing survives it, and no test provokes it
         "long": len(logged) > 300,
         "indented": survey.indent(index) > 0,
@@ -144,7 +165,7 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "only_a_warning": line.kind in STRONG and line.kind != "lint" and bool(_WARNING_LEVEL.search(logged[:120])),
         "progress_below": "progress" in below,
         "warning_nearby": not {"warning", "notice"}.isdisjoint(above + below),
-        "announces_an_echo": survey.rule(index).heading and _announced(survey, index) == "echo",
+        "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
         "retry_below": "retry" in below,
     }
 

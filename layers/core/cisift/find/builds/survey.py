@@ -1,8 +1,9 @@
 """What one pass has kept of a member."""
 
+import re
 from dataclasses import dataclass, field
 
-from cisift.find.builds.catalog import BuildRule, classify
+from cisift.find.builds.catalog import QUOTED, BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
@@ -16,6 +17,7 @@ ABOVE = 50
 BELOW = 45
 SCRIPT_LINES = 8  # of an echoed script
 
+_HUNK = re.compile(r"([ >]*)@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _FOLDED = BuildRule("", "script", (), (), ())  # like an echoed script: no cause, but no end to a block
 _CLAIMED = BuildRule("", "claimed", (), (), ())
 
@@ -45,13 +47,27 @@ class Survey:
     user_rules: RuleSet
     service_log: bool = False
     passed_job: bool = False
+    _in_diffs: set[int] = field(default_factory=set)
     _rules: dict[int, BuildRule] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        for start, line in self.lines.items():
+            if "@@ -" in line.text and (hunk := _HUNK.match(line.text)):
+                for index in range(start + 1, start + 1 + int(hunk[2] or 1) + int(hunk[3] or 1)):
+                    if index not in self.lines or self.lines[index].text[hunk.end(1) :][:1] not in " +-\\":
+                        break
+                    self._in_diffs.add(index)
+                self._in_diffs.add(start)
 
     def rule(self, index: int) -> BuildRule:
         if index not in self._rules:
             own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
             rule = _FOLDED if own and own.fold else classify(self.logged(index))
-            self._rules[index] = _CLAIMED if index in self.claimed and rule.kind in CAUSES else rule
+            if rule.kind in CAUSES and index in self.claimed:
+                rule = _CLAIMED
+            elif rule.kind != "echo" and index in self._in_diffs:
+                rule = QUOTED
+            self._rules[index] = rule
         return self._rules[index]
 
     def kind(self, index: int) -> str:

@@ -6,9 +6,13 @@ from itertools import zip_longest
 
 from cisift.find.builds.keeping import by_user_rule
 from cisift.find.builds.kinds import ABOUT_TESTS, STRONG
+from cisift.judge.builds.category import category_of
 from cisift.judge.builds.evidence import EvidencePicker
-from cisift.judge.builds.naming import namings
+from cisift.judge.builds.infrastructure import cause_of, infrastructure_fault
+from cisift.judge.builds.location import location_of
 from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
+from cisift.judge.builds.statement import Statement, statements
+from cisift.judge.builds.title import title_of
 from cisift.judge.builds.user_rules import named_by, with_user_rules
 from cisift.model.result import BuildBlock, Candidate, Evidence
 from cisift.model.run import Outcome
@@ -33,6 +37,9 @@ def choose_causes(
         tests = [test for test in tests if not test.inconclusive]
     if outcome == "passed":
         return tests
+    failed = [test for test in tests if not test.flaky and not test.fold_reason]
+    if any(block.step_state == "failed" for block in blocks):  # so a cancelled step was stopped because of that
+        blocks = [block for block in blocks if block.step_state != "cancelled" or block.user_rule]
     endings = {(block.member, block.step): block for block in blocks if block.ending}
     choices = [block for block in blocks if not block.ending and not block.user_rule]
     if outcome == "failed":
@@ -43,10 +50,9 @@ def choose_causes(
         ranked = [s for s in rank([block for block in choices if block.conclusive], familiar) if not s.familiar]
 
     picker = EvidencePicker()
-    failed = [test for test in tests if not test.flaky and not test.fold_reason]
     groups = _group([each for each in ranked if not _is_explained(each, failed, endings.get(each.step_key))])
     findings = [
-        _finding(group, _evidence(group, groups, picker, endings.get(group[0].step_key)))
+        _finding(group[0], _evidence(group, groups, picker, endings.get(group[0].step_key)))
         for group in groups[:_MAX_FINDINGS]
     ]
     if len(failed) == 1:
@@ -58,20 +64,19 @@ def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     """Every cause that the blocks could be reported as, whatever the baseline, likeliest first and without evidence."""
     # Every failed run has an ending, whatever its cause.
     ranked = sorted((block for block in blocks if not block.ending and not block.user_rule), key=lambda b: -b.score)
-    names = [name for round_ in zip_longest(*map(namings, ranked)) for name in round_ if name]
-    causes = [*map(named_by, by_user_rule(blocks)), *(Candidate(n.fingerprint, "build", n.title) for n in names)]
-    unique: dict[str, Candidate] = {}
-    for cause in causes:
-        unique.setdefault(cause.fingerprint, cause)
+    unique = {cause.fingerprint: cause for cause in map(named_by, by_user_rule(blocks))}
+    for statement in (way for round_ in zip_longest(*map(statements, ranked)) for way in round_ if way):
+        if statement.fingerprint not in unique:
+            unique[statement.fingerprint] = _stated(statement)
     return list(unique.values())
 
 
 def _is_explained(ranked: RankedBlock, failed: Sequence[Candidate], ending: BuildBlock | None) -> bool:
     """Whether failed tests are reason enough for what the block says."""
-    kinds = {line.kind for line in ranked.naming.lines}
-    if not failed or (ranked.naming.message.kind in _BEYOND_TESTS and "test" not in kinds and ranked.score >= _SURE):
+    kinds = {line.kind for line in ranked.statement.lines}
+    if not failed or (ranked.statement.message.kind in _BEYOND_TESTS and "test" not in kinds and ranked.score >= _SURE):
         return False
-    if ranked.naming.message.kind not in STRONG or ranked.block.step_state not in ("failed", "presumed"):
+    if ranked.statement.message.kind not in STRONG or ranked.block.step_state not in ("failed", "presumed"):
         return True
     if not any(test.in_console for test in failed):  # a report file does not say which step they failed in
         return not kinds.isdisjoint({*ABOUT_TESTS, "exception"})
@@ -134,23 +139,29 @@ def _evidence(
     return evidence
 
 
-def _finding(group: list[RankedBlock], evidence: list[Evidence]) -> Candidate:
-    lead = group[0]
-    lines = lead.naming.lines
+def _finding(lead: RankedBlock, evidence: list[Evidence]) -> Candidate:
     why = lead.block.why or ["the step printed nothing that says more"]
     if lead.familiar:
         why = [*why, "a passing run has this line too, which speaks against it"]
+    incidents = len({each.step_key for each in (lead, *lead.repeats)})
+    return replace(_stated(lead.statement), evidence=evidence, incidents=incidents, score=round(lead.share, 3), why=why)
+
+
+def _stated(statement: Statement) -> Candidate:
+    lines, location = statement.lines, location_of(statement)
+    title = title_of(statement, location)
+    fault = infrastructure_fault(statement)
     return Candidate(
-        lead.naming.fingerprint,
+        statement.fingerprint,
         "build",
-        lead.naming.title,
-        evidence,
-        incidents=len({each.step_key for each in (lead, *lead.repeats)}),
-        score=round(lead.share, 3),
+        title,
         crash=any(line.kind == "crash" for line in lines),
-        infrastructure=lines[0].kind != "test" and any(line.infrastructure for line in lines),
-        inconclusive=lead.naming.is_inconclusive,
+        infrastructure=fault is not None,
+        inconclusive=statement.is_inconclusive,
         in_console=True,
-        rule=lead.naming.message.rule or lines[0].rule,
-        why=why,
+        rule=statement.message.rule or lines[0].rule,
+        cause=cause_of(statement, fault),
+        step=statement.block.step_name,
+        location=location,
+        category=category_of(statement, title, fault),
     )

@@ -1,12 +1,13 @@
 """Decides which lines of which blocks a reader sees, and in what order."""
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate
 from math import ceil
 
-from cisift.find.builds.kinds import CAUSES, ROUTINE, STRONG
-from cisift.judge.builds.naming import gist
+from cisift.find.builds.kinds import CAUSES, ECHOES, ROUTINE, STRONG
 from cisift.judge.builds.ranking import RankedBlock
+from cisift.judge.builds.statement import Statement
 from cisift.model.result import BuildBlock, BuildLine, Evidence
 
 _FIRST_LINES = 10  # lines
@@ -18,6 +19,7 @@ _LEAD_IN = 2
 _PLAIN_LEAD_IN = 3
 _CONTEXT = 5
 _CLOSING_LINES = 2
+_GIST_LINES = 4
 _SURE = frozenset({"test", "diagnostic", "crash", "lint"})
 
 _Pick = tuple[BuildBlock, BuildLine]
@@ -68,7 +70,7 @@ class EvidencePicker:
         passages = _passages(first + _in_reading_order(rest, lead), blocks)
         evidence = [_evidence(block, lines) for block, lines in passages]
         if evidence:
-            evidence[0].gist = gist(passages[0][1], lead.naming) or None
+            evidence[0].gist = _gist(passages[0][1], lead.statement) or None
         return evidence
 
     def ending(self, ending: BuildBlock) -> list[Evidence]:
@@ -80,7 +82,7 @@ class EvidencePicker:
         for each, limit in zip(likely, accumulate(_FIRST_LINES_SPLIT[len(likely)]), strict=True):
             size = ceil(limit * room / _FIRST_LINES) - len(picks)
             lines = _around_message(each, size)
-            if (header := each.naming.lines[0]) not in lines and len(lines) > _LEAD_IN:
+            if (header := each.statement.lines[0]) not in lines and len(lines) > _LEAD_IN:
                 lines = [*_around_message(each, size - 1), header]
             picks += self._take(each.block, lines, size)
         return picks
@@ -91,6 +93,17 @@ class EvidencePicker:
         del fresh[max(0, most) :]
         self._shown.update((block.member, line.number) for line in fresh)
         return [(block, line) for line in fresh]
+
+
+def _gist(shown: Sequence[BuildLine], statement: Statement) -> str:
+    """The title's lines, and what follows them, for a chat message."""
+    spoken = [line for line in shown if line.kind != "blank" and re.search(r"\w", line.text)]
+    chosen = [line for line in spoken if line in statement.lines]
+    below = [line for line in spoken if line.number > statement.message.number and line.kind not in ECHOES]
+    above = [line for line in reversed(spoken) if line.number < statement.message.number and line not in chosen]
+    frames = [line for line in below if line.kind == "frame"]
+    chosen += [line for line in below if line.kind != "frame" or line is frames[0]][:2] + above[:2]
+    return "\n".join(line.text for line in sorted(chosen[:_GIST_LINES], key=lambda line: line.number))
 
 
 def _likely(ranked: Sequence[RankedBlock]) -> list[RankedBlock]:
@@ -105,7 +118,7 @@ def _likely(ranked: Sequence[RankedBlock]) -> list[RankedBlock]:
 def _closing_words(ending: BuildBlock, likely: Sequence[RankedBlock]) -> list[BuildLine]:
     """The last that the step had to say, if every likely block lies above it and could be an error that it survived."""
     spoken = [line for line in ending.lines if line.kind in CAUSES][-_CLOSING_LINES:]
-    if not spoken or any(line.kind in _SURE for line in likely[0].naming.lines):
+    if not spoken or any(line.kind in _SURE for line in likely[0].statement.lines):
         return []
     numbers = {line.number for each in likely for line in each.block.lines if each.block.member == ending.member}
     return [] if spoken[-1].number in numbers else spoken
@@ -117,7 +130,7 @@ def _around_message(ranked: RankedBlock, size: int) -> list[BuildLine]:
         return []
     lines = ranked.block.lines
     spoken = [at for at, line in enumerate(lines) if line.kind != "blank"]
-    message = spoken.index(lines.index(ranked.naming.message))
+    message = spoken.index(lines.index(ranked.statement.message))
     first = 0 if message < (size - 1 if size > _LEAD_IN else size) else message - min(size // 2, size - 1)
     first = max(0, min(first, len(spoken) - size))
     if lines[spoken[message]].kind in STRONG and all(lines[at].kind == "plain" for at in spoken[first:message]):
@@ -127,7 +140,7 @@ def _around_message(ranked: RankedBlock, size: int) -> list[BuildLine]:
 
 def _outwards(ranked: RankedBlock) -> list[BuildLine]:
     """The block's lines, nearest to its message first, and those below it before those above."""
-    message = ranked.naming.message.number
+    message = ranked.statement.message.number
     return sorted(ranked.block.lines, key=lambda line: max(line.number - message, 2 * (message - line.number)))
 
 

@@ -6,7 +6,7 @@ from math import exp
 
 from cisift.find.builds.kinds import STRONG
 from cisift.find.builds.ranker import pooled
-from cisift.judge.builds.naming import Naming, namings
+from cisift.judge.builds.statement import Statement, statements
 from cisift.model.result import BuildBlock
 
 StepKey = tuple[str, int]  # a member, and a step in it
@@ -20,7 +20,7 @@ _SOFTENING = 1.5  # the ranker is surer of itself on the tools that it was train
 class RankedBlock:
     block: BuildBlock
     score: float
-    naming: Naming
+    statement: Statement
     share: float = 1.0  # its probability among the run's blocks
     familiar: bool = False
     repeats: list["RankedBlock"] = field(default_factory=list)  # the same cause elsewhere
@@ -31,7 +31,7 @@ class RankedBlock:
 
     @property
     def is_strong(self) -> bool:
-        return any(line.kind in STRONG for line in self.naming.lines)
+        return any(line.kind in STRONG for line in self.statement.lines)
 
     def failed_beside(self, lead: "RankedBlock") -> bool:
         """Whether it explains another command that failed the same job."""
@@ -43,12 +43,12 @@ def rank(blocks: Sequence[BuildBlock], familiar: Set[int]) -> list[RankedBlock]:
     """One block for each cause, likeliest first."""
     by_cause: dict[str, RankedBlock] = {}
     for each in sorted((weigh(block, familiar) for block in blocks), key=lambda each: -each.score):
-        first = by_cause.setdefault(each.naming.fingerprint, each)
+        first = by_cause.setdefault(each.statement.fingerprint, each)
         if first is each:
             continue
         if each.step_key == first.step_key and len(each.block.lines) > _FULLER * len(first.block.lines):
             each.score, each.repeats, first.repeats = first.score, [first, *first.repeats], []
-            by_cause[each.naming.fingerprint] = each
+            by_cause[each.statement.fingerprint] = each
         else:
             first.repeats.append(each)
     ranked = list(by_cause.values())
@@ -59,10 +59,10 @@ def rank(blocks: Sequence[BuildBlock], familiar: Set[int]) -> list[RankedBlock]:
 
 
 def weigh(block: BuildBlock, familiar: Set[int]) -> RankedBlock:
-    names = namings(block)
-    usual = next(names)
+    ways = statements(block)
+    usual = next(ways)
     is_familiar = usual.message.shape in familiar
-    fresh = next((name for name in names if name.message.shape not in familiar), None) if is_familiar else usual
+    fresh = next((way for way in ways if way.message.shape not in familiar), None) if is_familiar else usual
 
     # The plain lines around a familiar error are part of the same familiar report.
     all_familiar = fresh is None and usual.message.kind in STRONG

@@ -43,7 +43,7 @@ def named_by(rule: Rule) -> Candidate:
 
 
 def _is_about(rule: Rule, finding: Candidate, lead: RankedBlock) -> bool:
-    lines = [line.text for line in lead.naming.lines]
-    if lead.naming.message.kind not in _SPECIFIC:
+    lines = [line.text for line in lead.statement.lines]
+    if lead.statement.message.kind not in _SPECIFIC:
         lines += [line for evidence in finding.evidence[:1] for line in evidence.text.split("\n")]
     return any(map(RuleSet([rule]).first_match, lines))

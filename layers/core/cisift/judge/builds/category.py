@@ -1,0 +1,95 @@
+"""Sorts a build's cause into a category: by its rule or kind if that tells, or else by its words and its step."""
+
+import re
+from collections.abc import Iterator
+
+from cisift.find.builds.catalog import rule_named
+from cisift.judge.builds.running import running_test
+from cisift.judge.builds.statement import Statement
+from cisift.model.result import BuildLine, Category
+
+_OF_KIND: dict[str, Category] = {
+    "resource": "resource",
+    "limit": "timeout",
+    "network": "network",
+    "dependency": "dependency",
+    "lint": "lint",
+    "warning": "lint",
+    "diagnostic": "compile",
+    "assertion": "test",
+}
+_OF_TITLE: dict[Category, str] = {
+    "policy": r"""\b(?:PR|pull\ request|merge\ request|commit)(?:'s)?
+                  \ (?:title|message|description|body|must|should|is|has|needs)   # The PR title is too long
+        | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
+        | conventional\ commit | approv(?:al|ed) | licen[sc]e\ header""",
+    "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat | not\ authori
+        | token\b(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
+    "compile": r"SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]",
+    "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package) | dependenc(?:y|ies)
+        | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum) | required\ class\ was\ missing""",
+    "timeout": r"timed?\ ?out | deadline",
+    "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
+        | checkstyle | violation | unused | alphabetical""",
+}
+_OF_STEP: dict[Category, str] = {
+    "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",
+    "lint": r"""lint | clippy | \btidy | fmt | format | prettier | pre-commit | ruff | flake8 | \bblack\b | mypy
+        | pyright | spell | typos | style | rubocop | \bvet\b | biome | git\ (?:diff|status) | type-?check | i18n""",
+    "test": r"\btest | [a-z]test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha",
+    "dependency": r"(?:npm|yarn|pip3?|poetry|uv|bundle|composer|apt-get|mod)\ (?:ci|install|sync|download|add) | audit",
+    "setup": r"setup | checkout | install | configure",
+}
+_OPTION = re.compile(r" -\S+")  # -Dcheckstyle.skip
+_LINTS_OF_A_COMPILER = re.compile(
+    r"-D warnings|clippy|-warnings-as-errors|#\[deny|-D [a-z-]+` implied|\[(?:[a-z]+-)+[a-z]+\]$"
+)
+_TEST_FRAME = re.compile(r"^\s+at .*(?:Tests?|Spec)\.\w+:\d")
+_NOT_THERE = re.compile(
+    r"""not\ found | no\ such | unknown\ revision | not\ (?:set|installed|defined) | missing | required | config
+      | (?:n[o']t|unable\ to)\ (?:find|exist)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+
+
+def category_of(statement: Statement, title: str, fault: BuildLine | None) -> Category:
+    if fault and not statement.is_time_out:
+        return rule_named(fault.rule).category or _OF_KIND.get(fault.kind, "network")
+    return next(_categories(statement, title), "other")
+
+
+def _categories(statement: Statement, title: str) -> Iterator[Category]:
+    """Every category that something speaks for, surest first."""
+    block, message, first = statement.block, statement.message, statement.lines[0]
+    of_step = list(_matching(_OF_STEP, _OPTION.sub("", block.step_name or "")))
+    if statement.is_time_out:
+        yield "timeout"
+    if message.kind == "resource":
+        yield "resource"
+    if message.kind == "crash" and running_test(statement):
+        yield "test"
+    if first.kind == "test":
+        yield rule_named(first.rule).category or "test"
+    if message.kind in ("diagnostic", "error") and not rule_named(message.rule).category:
+        near = [message, *statement.below[:15]]
+        has_place = message.kind == "diagnostic" or any("--> " in line.text for line in near[:2])
+        if has_place:
+            is_lint = "lint" in of_step or any(_LINTS_OF_A_COMPILER.search(line.text) for line in near)
+            yield "lint" if is_lint else "compile"
+    for line in reversed(statement.lines):
+        if category := rule_named(line.rule).category or _OF_KIND.get(line.kind):
+            yield category
+    yield from _matching(_OF_TITLE, title)
+    if first.kind == "shell" or (first.kind == "tool" and _NOT_THERE.search(title)):
+        yield "setup"
+    yield from of_step
+    if message.kind == "located":
+        yield "lint"
+    if re.search(r"(?i)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
+        yield "test"
+    if _NOT_THERE.search(title):
+        yield "setup"
+
+
+def _matching(patterns: dict[Category, str], text: str) -> Iterator[Category]:
+    return (name for name, pattern in patterns.items() if re.search(pattern, text, re.VERBOSE | re.IGNORECASE))

@@ -1,0 +1,56 @@
+"""Says what a step was doing when it hung or died."""
+
+import re
+
+from cisift.find.builds.kinds import ECHOES
+from cisift.judge.builds.statement import END_OF_OUTPUT, Statement
+from cisift.judge.builds.wording import readable
+from cisift.model.result import BuildLine
+
+_OVERDUE = re.compile(r"test (\S+) has been running for over|\s*SLOW \[>[\d. ]+s\] (.+)")  # cargo, nextest
+_STARTED = re.compile(
+    r"""\s*(?: (?:===\ (?:RUN|CONT)|\[\ RUN\ +\]|Start\ +\d+:)\ +(\S+)     # Go, GoogleTest, CTest
+             | (?:\[INFO\]\ )?Running\ ((?:\w+\.)+\w*(?:Test|IT|Spec)\w*)$    # Surefire
+             | (\S+\.py::\S+)(?:\ |$)(?!.*(?:PASSED|FAILED|SKIPPED|ERROR|XFAIL))
+             | (?:test\ )?(\S+(?:\ \([\w.]+\))?)\ \.\.\.\ ?$                  # cargo, unittest
+             | Test\ [Cc]ase\ '(.+)'\ started | (\S.*\ >\ .*)\ STARTED$       # XCTest, Gradle
+         )""",
+    re.VERBOSE,
+)
+_RUNNERS_OWN = re.compile(r"##\[|WARNING: (?:Timed out|step_script)|Terminate orphan")
+_LAST_LINES = 8
+
+
+def running_test(statement: Statement) -> str | None:
+    """The test that started last, unless anything after it says that a test ended."""
+    lines = _output(statement)
+    for line in reversed(lines):
+        if found := _OVERDUE.match(line.text):
+            return found[1] or found[2]
+    for line in reversed(lines[-_LAST_LINES:]):
+        if name := started_test(line.text):
+            return name
+        if line.kind in ("passed", "success", "verdict", "summary") or re.search(r"\b(?:OK|PASS|Passed)\b", line.text):
+            break
+    return None
+
+
+def started_test(text: str) -> str | None:
+    found = _STARTED.match(text)
+    return next(filter(None, found.groups())) if found else None
+
+
+def last_output(statement: Statement) -> str | None:
+    return next(filter(None, (readable(line.text) for line in reversed(_output(statement)))), None)
+
+
+def _output(statement: Statement) -> list[BuildLine]:
+    """What the step itself printed, up to the message."""
+    lines = [*statement.above, *statement.lines] if statement.block.ending else statement.above
+    start = max((at + 1 for at, line in enumerate(lines) if line.text.startswith(("##[endgroup]", "$ "))), default=0)
+    return [
+        line
+        for line in lines[start:]
+        if line.kind not in (*ECHOES, "limit", "script")
+        and not (END_OF_OUTPUT.match(line.text) or _RUNNERS_OWN.match(line.text))
+    ]

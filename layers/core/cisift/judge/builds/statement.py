@@ -1,0 +1,153 @@
+"""Picks the lines of a block that state its cause."""
+
+import math
+import re
+from collections.abc import Iterator, Set
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+from cisift.find.builds.catalog import classify
+from cisift.find.builds.kinds import CAUSES, STRONG, telling
+from cisift.judge.builds.identity import fingerprint_of
+from cisift.judge.builds.wording import readable, unmarked
+from cisift.model.result import BuildBlock, BuildLine
+
+_REACH = 12  # lines from the key line, within which another may say it better
+_FAR_LESS_LIKELY = 2.5  # a line above the key line that scores this much less is an earlier, separate event
+_NEXT_LINES = 6  # below a test's header; further down only a strong line is its message
+_MAX_STATEMENTS = 5
+_RUN = "##[group]Run "
+_ONLY_A_PLACE = re.compile(r"\S+\.\w+:\d+(?::\d+)?$")
+END_OF_OUTPUT = re.compile(
+    r"##\[(?:end)?group|Post job cleanup|Cleaning up |\$ |Running after.script|Uploading artifacts for"
+)
+
+
+@dataclass
+class Statement:
+    block: BuildBlock
+    lines: list[BuildLine]  # the last is the message; before it may come a test's name or a heading
+
+    @property
+    def message(self) -> BuildLine:
+        return self.lines[-1]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return fingerprint_of(self.lines, self.block.exit_code)
+
+    @property
+    def is_inconclusive(self) -> bool:
+        """Nothing says that its log failed, let alone why."""
+        if self.message.rule == "cancelled":
+            return not self.block.timed_out
+        return self.message.kind == "plain" and len(self.lines) == 1 and self.block.step_state == "presumed"
+
+    @property
+    def is_time_out(self) -> bool:
+        is_the_end = self.block.ending or self.message.rule == "cancelled"
+        return self.message.kind == "limit" or (self.block.timed_out and is_the_end)
+
+    @cached_property
+    def above(self) -> list[BuildLine]:
+        """The lines with text above the message, from the block and its context."""
+        lines = [*_context(self.block.before), *self.block.lines]
+        return [line for line in lines if line.number < self.message.number and line.text.strip()]
+
+    @cached_property
+    def below(self) -> list[BuildLine]:
+        lines = [line for line in self.block.lines if line.number > self.message.number]
+        own = takewhile(lambda line: not END_OF_OUTPUT.match(line.text), (*lines, *_context(self.block.after)))
+        return [line for line in own if line.text.strip()]
+
+
+def statements(block: BuildBlock) -> Iterator[Statement]:
+    """The ways to state a block's cause, best first. Each leaves out the messages of those before it.
+
+    A report takes the first whose message the baseline lacks. History stores them all, since it has no baseline.
+    """
+    spoken = [line for line in block.lines if line.kind != "blank"]
+    first_key = next(line for line in spoken if line.number == block.key_line)
+    passed_over: set[int] = set()
+    for _ in range(_MAX_STATEMENTS):
+        keys = [line for line in spoken if line.score is not None and line.shape not in passed_over]
+        lines = _stating(spoken, max(keys, key=lambda line: line.score or 0.0, default=first_key), passed_over)
+        if passed_over and (lines[-1].kind not in STRONG or lines[-1].shape in passed_over):
+            return
+        yield Statement(block, lines)
+        passed_over.add(lines[-1].shape)
+
+
+def _context(text: str | None) -> list[BuildLine]:
+    rules = [(line, classify(line.encode("utf-8", "replace"))) for line in (text or "").split("\n")]
+    return [BuildLine(0, 0, line, rule.kind, rule.id, rule.infrastructure, rule.heading) for line, rule in rules]
+
+
+def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> list[BuildLine]:
+    at = lines.index(key)
+    if key.kind == "echo" and lines[0].text.startswith(_RUN):
+        return [lines[0], key]
+    if header := next((line for line in reversed(lines[: at + 1]) if line.kind == "test"), None):
+        return _of_a_test(header, lines[lines.index(header) + 1 :], passed_over)
+    if key.heading and key.kind == "exception" and not any(line.kind in STRONG for line in lines[at + 1 :]):
+        return [next((line for line in lines[at + 1 :] if not line.text[:1].isspace()), key)]
+
+    reach = len(lines) if key.heading else _REACH
+    floor = (key.score or 0.0) - _FAR_LESS_LIKELY if key.kind in STRONG else -math.inf
+    above = [line for line in lines[max(0, at - _REACH) : at] if line.score is None or line.score >= floor]
+    best = _most_telling(above + lines[at : at + reach], passed_over) or key
+    if key.heading and key.kind in ("lint", "diagnostic") and best.kind not in STRONG:
+        headings = list(takewhile(lambda line: line.heading, lines[at:]))
+        return [*headings, *[line for line in lines[at + len(headings) :] if readable(line.text)][:1]]
+    if key.heading and " " not in readable(best.text):
+        best = key
+    if best.kind not in STRONG and not key.heading and (key.kind in STRONG or telling(best.kind) <= telling(key.kind)):
+        best = key
+    return [best, *_continuation(best, lines[lines.index(best) + 1 :])]
+
+
+def _of_a_test(header: BuildLine, below: list[BuildLine], passed_over: Set[int]) -> list[BuildLine]:
+    ends = (at for at, line in enumerate(below) if line.kind == "test" or (line.kind == "summary" and at > 0))
+    report = below[: next(ends, len(below))]
+    if header.heading and report:
+        header, report = report[0], report[1:]
+    names = [header, *_nested_name(header, report)]
+    report = [line for line in report if line.number > names[-1].number]
+    message = _most_telling(report[:_NEXT_LINES] + [line for line in report if line.kind in STRONG], passed_over)
+    return [*names, message] if message else names
+
+
+def _nested_name(header: BuildLine, report: list[BuildLine]) -> list[BuildLine]:
+    """Mocha's header is the outermost suite. The test is the last of the ever deeper lines below it."""
+    above = header.text
+    for line in report:
+        if above.endswith(":") or indent(line.text) <= indent(above) or not re.match(r" *\d+\) ", header.text):
+            break
+        if line.text.endswith(":") and indent(line.text) > indent(header.text) + 3:
+            return [line]
+        above = line.text
+    return []
+
+
+def indent(text: str) -> int:
+    text = unmarked(text).expandtabs(4)
+    return len(text) - len(text.lstrip())
+
+
+def _most_telling(lines: list[BuildLine], passed_over: Set[int]) -> BuildLine | None:
+    """The first line of the most telling kind, so that a title does not change with the lines after it."""
+    eligible = [line for line in lines if line.kind in CAUSES and not line.heading and line.shape not in passed_over]
+    return next((line for line in sorted(eligible, key=lambda line: -telling(line.kind)) if readable(line.text)), None)
+
+
+def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
+    """The line that finishes the sentence, if `best` only says where or that something went wrong."""
+    text = best.text.rstrip()
+    if not (best.heading or _ONLY_A_PLACE.search(text[-200:]) or (text.endswith(":") and best.kind != "lint")):
+        return []
+    spoken = [line for line in below[:3] if line.kind in CAUSES and readable(line.text)]
+    if spoken and not best.heading and indent(spoken[0].text) > indent(text) and " " not in readable(spoken[0].text):
+        return spoken[:1]  # the first of a list
+    finished = [line for line in spoken if not line.text.rstrip().endswith(":") and " " in readable(line.text)]
+    return (finished or spoken)[:1]

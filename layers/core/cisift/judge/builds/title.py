@@ -1,0 +1,132 @@
+"""Writes the one line that people read: the statement of the cause, what completes it, and its place."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from cisift.find.builds.catalog import match_position
+from cisift.judge.builds.completion import completions, subject_of
+from cisift.judge.builds.infrastructure import host_of
+from cisift.judge.builds.running import last_output, running_test
+from cisift.judge.builds.statement import Statement
+from cisift.judge.builds.wording import readable, short_path
+from cisift.model.result import Location
+
+_LONGEST = 200
+_COMFORTABLE = 120
+_LONGEST_NAME = 100
+_SHORTEST_NAME = 60
+
+_ADVICE = re.compile(
+    r"""(?<=[.!])\ (?: Please\ | Run\ | See\ | For\ (?:more|further|details) | Make\ sure | Try\ | Check\ | Consider[ ]
+                     | Use\ | You\ (?:can|may|might|should)\ | Forgot\ to | Learn\ more | Read\ more | Refer\ to
+                     | Ensure\ | Verify\ | If\ (?:you|this)\ | For\ reference | Example\b | Visit\ ).*
+      | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
+    re.VERBOSE,
+)
+_LONG_URL = re.compile(r"""(https?://[^/\s]+/)[^\s"']{30,}(/[^\s"'/]{1,40})""")
+_ABOVE_FILE = re.compile(r"the above file(?:\(s\))?")
+_DISPENSABLE_IN_A_NAME = (
+    re.compile(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
+    re.compile(r"(?<=\w)\([\w.,\[\] ]+\)| \([\w.]+\)$"),  # the types of parameters; unittest's class
+    re.compile(r"(?<=[\w)])\[.{20,}\]"),  # long parameters
+    re.compile(r"^.*? [>›] (?=.{20})"),  # an outer suite
+)
+
+
+def title_of(statement: Statement, location: Location | None) -> str:
+    message = statement.message
+    if statement.is_inconclusive and message.rule == "cancelled":
+        return _fit("No cause found; the job was cancelled", [], _in_step(statement))
+    if statement.is_inconclusive:
+        return _fit("No cause found; the log ends with: ", [readable(message.text) or message.text.strip()], "")
+    if statement.is_time_out and message.kind != "limit":
+        return _fit("Timed out", [], _while_running(statement))
+    if message.kind == "echo":
+        return _fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
+
+    subject = subject_of(statement)
+    parts = list(_joined(subject, [readable(message.text) or message.text.strip(), *completions(statement)]))
+    if subject:
+        subject = _short_name(subject, max(_SHORTEST_NAME, min(_LONGEST_NAME, _LONGEST - len(": ".join(parts))))) + ": "
+    said = subject + " ".join(parts)
+    if message.kind in ("limit", "resource", "crash") and not subject and (running := _while_running(statement)):
+        return _fit("", parts, running, message.rule)
+    if message.rule == "out-of-memory" and not re.search(r"(?i)memory|oom|alloc", said):
+        return _fit(subject, parts, " (killed, as happens when memory runs out)", message.rule)
+    if location and "the above file" in said:
+        return _fit(subject, [_ABOVE_FILE.sub(lambda _: short_path(location.file), part) for part in parts], "")
+    if location and location.file.rpartition("/")[2] not in said:
+        return _fit(subject, parts, f" ({Location(short_path(location.file), location.line)})", message.rule)
+    if message.kind == "network" and (host := host_of(statement, message)) and host not in said:
+        return _fit(subject, parts, f" ({host})", message.rule)
+    if message.kind == "plain" and statement.lines == [message] and statement.block.step_name:
+        return _fit(subject, parts, f" (last output of `{_start(statement.block.step_name, _SHORTEST_NAME)}`)")
+    return _fit(subject, parts, "", message.rule)
+
+
+def _joined(subject: str, parts: Sequence[str]) -> Iterator[str]:
+    """Leaves out a part that only repeats an earlier one."""
+    yield parts[0]
+    said = subject + parts[0]
+    for part in parts[1:]:
+        if part.rpartition(": ")[2].rstrip(".") not in said:
+            said += part
+            yield part
+
+
+def _while_running(statement: Statement) -> str:
+    if test := running_test(statement):
+        return f" while running {_short_name(test, _LONGEST_NAME)}"
+    if not statement.is_time_out:
+        return ""
+    output = last_output(statement)
+    return _in_step(statement) + (f"; last output: {_start(output, _SHORTEST_NAME)}" if output else "")
+
+
+def _in_step(statement: Statement) -> str:
+    step = statement.block.step_name
+    return f" in `{_start(step, _SHORTEST_NAME)}`" if step else ""
+
+
+def _short_name(name: str, length: int) -> str:
+    """A test's name is most specific at its end, before its parameters."""
+    for pattern in _DISPENSABLE_IN_A_NAME:
+        while len(name) > length and (shorter := pattern.sub("", name, 1)) != name:
+            name = shorter
+    return _start(name, length)
+
+
+def _fit(name: str, parts: Sequence[str], ending: str, rule: str | None = None) -> str:
+    """Advice and long URLs go first. Then the middle goes, since tools put the reason at the end."""
+    room = _LONGEST - len(name) - len(ending)
+    if len(name) + len(" ".join(parts)) + len(ending) > _COMFORTABLE:
+        parts = [_ADVICE.sub("", part) for part in parts]
+    text = ": ".join([*(part.rstrip(".") for part in parts[:-1]), *parts[-1:]])
+    if len(name) + len(text) > _COMFORTABLE:
+        text = _LONG_URL.sub(r"\1…\2", text)
+    if len(text) > room:
+        text = _around(text, match_position(rule, text), room)
+    return (name + (text.rstrip(".") if ending else text) + ending)[:_LONGEST]
+
+
+def _around(text: str, reason: int, room: int) -> str:
+    """Keeps the start of the text, and the clause at the position `reason` or else the last one."""
+    sentence_end = text.rfind(". ", max(reason, room // 3), room)
+    if sentence_end > 0:
+        return text[: sentence_end + 1]
+    half = room // 2
+    if reason < half:
+        clause = text.rpartition(": ")[2]
+        is_reason = len(clause) < half and re.fullmatch(r"[A-Za-z][^{}\[\]]+ [^{}\[\]]+", clause)
+        return f"{_start(text, room - len(clause) - 1)} {clause}" if is_reason else _start(text, room)
+    clause_start = text.rfind(": ", reason - half // 2, reason)
+    rest = _start(text[clause_start + 2 if clause_start > 0 else text.rfind(" ", 0, reason) + 1 :], half)
+    return f"{_start(text[: len(text) - len(rest)], min(reason - 1, room - len(rest) - 1))} {rest}"
+
+
+def _start(text: str, length: int) -> str:
+    """Whole words, where one ends near the limit."""
+    if len(text) <= length:
+        return text
+    space = text.rfind(" ", length * 2 // 3, length - 1)
+    return text[: space if space > 0 else length - 1].rstrip(":,; ") + "…"

@@ -1,0 +1,135 @@
+"""Takes out of a line what no reader needs: marks, a logger's prefix, advice, long folders."""
+
+import re
+from collections.abc import Iterable
+
+import orjson
+
+from cisift.match.locations import repository_path
+from cisift.read.text.prefixes import without_marks
+
+_MESSAGE_KEYS = ("msg", "message", "error", "err")
+_LONGEST_PATH = 44
+
+
+def _compiled(*replacements: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
+    return [(re.compile(pattern, re.VERBOSE), replacement) for pattern, replacement in replacements]
+
+
+# Fingerprints are made of what these leave. A change here renames stored causes, so it belongs in _CLUTTER.
+_MARKS = _compiled(
+    (
+        r"""^(?:(?: \[(?i:error|fatal|info|warn)\] | npm\ (?:ERR!|error) | E\ {2,} | stderr: | \#\#\[group\]
+                  | Title:\ {4} | Issues\ :-\($ | ==\d+== | [│×●✖✗❌>\#=] | \*[ ]
+                  | \d+\) | \d+\.\ (?:\[L\d+\])? | \d+:\d+(?=\ +\w)   # a list's number; ESLint's line and column
+              )\s*)+""",
+        "",
+    ),
+    (r"(?<![-_=─⎯*])[-_=─⎯*]{3,}+ | \.{4,} | ^\^-*\^?", " "),  # rulers, leaders and carets
+    (
+        r"""^Failed\ to\ execute\ goal\ (?:\S+\ \(\S+\)\ )?on\ project\ \S+:[ ]   # Maven, before the reason
+            (?:Execution\ \S+\ of\ goal\ \S+\ failed:\ )?""",
+        "",
+    ),
+    (r"^Plugin\ \S+\ or\ one\ of\ its\ dependencies\ could\ not\ be\ resolved:[ ]", ""),
+    (r"\ ->\ \[Help\ \d\]$ | \.?\ (?:Check|See)\ http\S+\ for\ more\ information\.?$ | :\ for\ help\ visit\ \S+$", ""),
+    (r"\ \[\S+\.\w*proj\]$ | \ \((?:are\ you\ missing\ a|did\ you\ mean)\ [^)]*\) | \.?\ Did\ you\ mean\b.*", ""),
+    (r"""(https?://[^\s?"']++)\?[^\s"']+""", r"\1"),  # a URL's query
+)
+_CLUTTER = _compiled(
+    (
+        r"""^(?: [a-z]+\ +[|-][ ] | \[xUnit.net\ )?
+            \[? (?:\d{4}[-/]\d\d[-/]\d\d[T\ ] | [A-Z][a-z]{2}\ \d\d\ )? \d\d:\d\d:\d\d[\d.,Z+:]* \]? \s+
+            (?:--?\ |\|\ )?   # error - 2026-05-04 08:00:02,385 --""",
+        "",
+    ),
+    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ )\S+\ )", ""),  # ERROR <job_12>
+    (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
+    (r"^(?:[^\w\s\x00-\x7f‘“]+\s* | [|\]+!-]\ | =>\ | \#\#\[warning\])+", ""),  # symbols and bullets
+    (r"^(?:Cause\ \d+|Caused\ by|note|e|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
+    (
+        r"""^(?: \d+:\d+\W*\ (?=\S)                            # 12:5 ✖
+               | (?=(\d{3})\ \1)\d+[ ]                         # npm's 403 403 Forbidden
+               | \d+\ (?=Segmentation|Killed|Abort|Illegal|Bus)  # a process id
+               | \d\d:\d\d\ \+[\d\ ~-]+:[ ]                    # Dart's 00:02 +12 -1:
+               | \S+\(\.text\S*\):[ ]                          # cart.o:(.text+0x1a):
+               | Line\ (?=\S+\.php) )""",
+        "",
+    ),
+    (r"[━┈═]{3,} | \ \|$ | \ │(?=\ ) | \ \[Context:\ .* | \ \(\w+\.go:\d+:\d+s\)$ | \ object\ at\ 0x\w+", ""),
+    (r"^(?:ERROR|Error|error):\ (?=Job\ failed|\w*(?:Error|error|ERROR)\b:?\ )", ""),  # Error: TypeError:
+    (r"^(?:ERROR|error):\ (?:failed\ to\ build:\ )?(?=failed\ to\ solve)", ""),
+    (r"\b([\w\ ]{5,30}:\ )\1", r"\1"),  # Compilation failure: Compilation failure:
+    (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
+    (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
+    (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
+    (r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure)(?::\ |$))", ""),  # org.shop.CartError
+    (r"`(?:\S*/)?([\w.+-]+)\ -[^`]{60,}`", r"`\1 …`"),  # a long command line
+    (r"\ [\[(]<?[ ]?\d+(?:\.\d+)?\ ?m?s[\])]$", ""),  # a test's [12 ms]
+    (r"/nix/store/\w{32}- | (?<![\w/])(?:\.\./)+_temp/", ""),
+    (
+        r"""(\.[A-Za-z]\w*)
+            (?: :(\d+):\d+(?:-\d+)? | :\[(\d+),\d+\] | \((\d+),\ ?\d+(?:,\d+)*\) )   # a.c:12:5 becomes a.c:12""",
+        r"\1:\2\3\4",
+    ),
+    (r"\b([0-9a-f]{12})[0-9a-f]{20,}\b", r"\1"),  # a digest
+)
+_PATH = re.compile(
+    r"""(?<![\w:/.@>~\\-]) (?:file://)?
+        ( (?:[A-Za-z]:)? (?:[\w.@+~\[\]-]*+[/\\]++)++ ([\w.@+~-]++) )""",
+    re.VERBOSE,
+)
+_MARGIN = re.compile(r"^(?:##\[(?:error|warning)\]|\[(?:ERROR|error)\] ?|npm (?:ERR!|error) ?|│ ?)+")
+_SCRIPT_OF_A_STEP = re.compile(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
+
+
+def trimmed(text: str) -> str:
+    """The words of a line as fingerprints take them."""
+    text = without_marks(text.encode("utf-8", "replace")).decode("utf-8", "replace").strip()
+    return _replaced(_message_of_record(text) or text, _MARKS)
+
+
+def readable(text: str) -> str:
+    """The words of a line as a title has them, or "" if it has none."""
+    text = _SCRIPT_OF_A_STEP.sub("", " ".join(trimmed(_message_of_logfmt(text) or text).split()))
+    text = _PATH.sub(_shorter_path, _replaced(text, _CLUTTER))
+    return " ".join(text.split()).rstrip(":;, ") if re.search(r"\w", text) else ""
+
+
+def unmarked(text: str) -> str:
+    """Without what Actions, Maven, npm or Terraform put before every line of a report. Its indentation stays."""
+    return _MARGIN.sub("", text)
+
+
+def short_path(path: str) -> str:
+    """From the repository's root, or only the file's name where that is long."""
+    path = repository_path(path)
+    return path if len(path) <= _LONGEST_PATH else path.rpartition("/")[2]
+
+
+def _shorter_path(found: re.Match[str]) -> str:
+    path, name = found.groups()
+    is_absolute = re.match(r"[/\\]|[A-Za-z]:", path)
+    is_module = "@" in path or re.match(r"[\w-]+\.[a-z]+/", path)  # @shop/cart, example.com/shop/cart
+    return short_path(path) if is_absolute or ("." in name and not is_module) else found[0]
+
+
+def _replaced(text: str, replacements: Iterable[tuple[re.Pattern[str], str]]) -> str:
+    for pattern, replacement in replacements:
+        text = pattern.sub(replacement, text)
+    return text
+
+
+def _message_of_record(text: str) -> str | None:
+    """What a JSON log record says, without the fields that differ from run to run."""
+    if not text.startswith('{"'):
+        return None
+    try:
+        record = orjson.loads(text)
+    except orjson.JSONDecodeError:
+        return None
+    return ": ".join(record[key] for key in _MESSAGE_KEYS if isinstance(record.get(key), str))
+
+
+def _message_of_logfmt(text: str) -> str:
+    return ": ".join(re.findall(r'\b(?:msg|error|err)="((?:[^"\\]|\\.)+)"', text)) if "level=" in text else ""
