@@ -11,7 +11,7 @@ ARCHIVE ?= $(SAMPLE)
 export AWS_EC2_METADATA_DISABLED := true
 export SAM_CLI_TELEMETRY := 0
 
-.PHONY: help run test lint format bench
+.PHONY: help run demo test lint format bench
 .DEFAULT_GOAL := help
 
 help: ## List the targets
@@ -19,6 +19,9 @@ help: ## List the targets
 
 run: .venv/.runnable $(SAMPLE) ## Send the sample, or ARCHIVE=path, through the pipeline on embedded AWS
 	@$(BIN)/cisift run "$(ARCHIVE)"
+
+demo: $(VENV) ## Play an invented team's two weeks: print its chat, and write build/overview.html
+	@$(BIN)/python -m tests.story
 
 test: lint ## Run the checks and the tests
 	$(BIN)/pytest -q -n 2 --dist worksteal

@@ -71,6 +71,12 @@ Parameters:
     MinValue: 0
     MaxValue: 3650
     Description: Above 0, adds a public endpoint that shows a report to whoever has its link, for this many days.
+  DigestSchedule:
+    Type: String
+    Default: cron(0 9 ? * MON *)
+    AllowedPattern: off|cron\(.+\)
+    ConstraintDescription: must be the word off, or a schedule such as cron(0 9 ? * MON *)
+    Description: When the weekly digest is posted to chat, in UTC. Answer off for no digest.
   Architecture:
     Type: String
     Default: arm64
@@ -89,6 +95,7 @@ Conditions:
   WatchesExistingBucket: !Not [!Equals [!Ref ExistingBucket, ""]]
   HasExistingPrefix: !Not [!Equals [!Ref ExistingBucketPrefix, ""]]
   HasKmsKey: !Not [!Equals [!Ref ExistingBucketKmsKeyArn, ""]]
+  PostsDigest: !Not [!Equals [!Ref DigestSchedule, "off"]]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
   HasViewer: !Not [!Equals [!Ref ViewerLinkDays, "0"]]
   HasBucketName: !Not [!Equals [!Ref BucketName, ""]]
@@ -417,6 +424,12 @@ Resources:
             Queue: !GetAtt AggregateQueue.Arn
             BatchSize: 1 # in a batch, one job's slow run would hold up the other jobs
             FunctionResponseTypes: [ReportBatchItemFailures]
+        Digest:
+          Type: Schedule
+          Properties:
+            # An event cannot have a condition, and a disabled one still needs a schedule.
+            Schedule: !If [PostsDigest, !Ref DigestSchedule, rate(7 days)]
+            State: !If [PostsDigest, ENABLED, DISABLED]
 
   AggregateRole:
     Type: AWS::IAM::Role
@@ -437,7 +450,7 @@ Resources:
                 Resource: !GetAtt AggregateQueue.Arn
               - Effect: Allow
                 Action: sqs:SendMessage
-                Resource: !GetAtt PostQueue.Arn
+                Resource: [!GetAtt PostQueue.Arn, !GetAtt AggregateQueue.Arn]
               - Effect: Allow
                 Action: s3:GetObject
                 Resource: [!Sub "${Bucket.Arn}/results/*", !Sub "${Bucket.Arn}/reports/*", !Sub "${Bucket.Arn}/config/*"]

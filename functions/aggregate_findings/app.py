@@ -1,4 +1,7 @@
-"""Triggered by the FIFO queue: a pointer to a result in, a pointer to its run's report out."""
+"""Triggered by the FIFO queue: a pointer to a result in, a pointer to its run's report out.
+
+The weekly schedule triggers it too, and the digest then takes the same way through the queues.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -11,6 +14,7 @@ from cisift.adapters.table import DynamoTable
 from cisift.adapters.telemetry import LambdaTelemetry
 from cisift.pipeline.aggregate import Aggregator
 from cisift.pipeline.archive_index import ArchiveIndex
+from cisift.pipeline.digest import DigestMaker, is_digest, request_weekly_digest
 from cisift.pipeline.documents import Documents
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.settings import AggregateSettings
@@ -28,7 +32,15 @@ aggregator = Aggregator(
     reports=SqsQueue(sqs, settings.post_queue_url),
     telemetry=telemetry,
 )
+digests = DigestMaker(settings.default_branch, aggregator.objects, aggregator.history, aggregator.reports, telemetry)
+
+
+def step(message: str) -> None:
+    (digests if is_digest(message) else aggregator).handle(message)
 
 
 def handler(event: dict[str, Any], _context: object) -> Mapping[str, Any]:
-    return process_batch(event, aggregator.handle, source, telemetry)
+    if "Records" not in event:
+        request_weekly_digest(source, event["time"])
+        return {}
+    return process_batch(event, step, source, telemetry)

@@ -51,6 +51,7 @@ def test_every_call_is_granted_and_every_grant_is_used():
         assert stack.report("artifacts/shop/1/b c+d%é.xml").tests.failed == 2
         assert stack.report("elsewhere/shop/3/a.xml") is None
         assert stack.invoke("ParseFunction", backfill_event("ci-logs", "artifacts/gone.log"))["skipped"] == 1
+        stack.invoke("AggregateFunction", {"time": "2020-01-06T09:00:00Z"})
         stack.invoke_async("ParseFunction", {"not": "an event"})
         garbage = {"MessageBody": "{}", "MessageGroupId": "g", "MessageDeduplicationId": "d"}
         stack.client("sqs").send_message(QueueUrl=stack.outputs["AggregateQueueUrl"], **garbage)

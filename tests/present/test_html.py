@@ -11,8 +11,9 @@ from playwright.sync_api import sync_playwright
 from cisift.cli import _parser
 from cisift.model.report import Tie
 from cisift.model.result import MemberCoverage, Period
-from cisift.present.render.html import render
+from cisift.present.render.html import overview, render
 from tests.present.markup_checks import CONTROL
+from tests.present.overviews import overview_with
 from tests.present.reports import ACTIVE, ERROR, STALL, START, evidence, filled_with, finding, report, typical
 
 HOSTILE = filled_with(
@@ -189,9 +190,27 @@ def test_the_policy_would_stop_a_script_that_got_in(show):
     assert "Content Security Policy" in show.events.pop()
 
 
-@pytest.mark.parametrize("made", [typical(), HOSTILE, filled_with("W" * 900)], ids=["typical", "hostile", "unbroken"])
+PAGES = {
+    "typical": lambda: render(typical()),
+    "hostile": lambda: render(HOSTILE),
+    "unbroken": lambda: render(filled_with("W" * 900)),
+    "overview": lambda: overview.render(overview_with("no space left")),
+    "unbroken overview": lambda: overview.render(overview_with("W" * 900, rows=3)),
+}
+
+
+def test_the_overview_draws_to_scale_and_log_text_adds_nothing_to_it(show):
+    page = show(overview.render(overview_with(" ".join(ACTIVE), rows=1)))
+    assert page.locator("script, img, b, at, body style, a:not([href^='#'])").count() == 0
+    track, spell = (page.locator(each).bounding_box() for each in (".spells", ".spells rect"))
+    assert (spell["x"] - track["x"]) / track["width"] == pytest.approx(1 / 7, abs=0.01)
+    first, *_, last = (each.bounding_box() for each in page.locator(".columns .other").all())
+    assert first["height"] / last["height"] == pytest.approx(5 / 8, abs=0.02)
+
+
+@pytest.mark.parametrize("made", PAGES)
 def test_a_phone_does_not_scroll_sideways(show, made):
-    page = show(render(made), width=375)
+    page = show(PAGES[made](), width=375)
     open_all(page)
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
@@ -222,8 +241,9 @@ def luminance(colour):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-def test_all_text_has_the_contrast_of_wcag_aa(show, scheme):
-    page = show(render(typical()), scheme=scheme)
+@pytest.mark.parametrize("made", ["typical", "overview"])
+def test_all_text_has_the_contrast_of_wcag_aa(show, made, scheme):
+    page = show(PAGES[made](), scheme=scheme)
     assert (luminance(page.evaluate("getComputedStyle(document.body).backgroundColor")) < 0.1) == (scheme == "dark")
     for pair in page.evaluate(COLOURS_OF_TEXT):
         darker, lighter = sorted(map(luminance, pair))

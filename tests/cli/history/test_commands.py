@@ -126,6 +126,15 @@ def test_one_findings_runs(record, cisift):
     assert text.count("1, flaky") == 2
 
 
+def test_the_runs_of_a_cause_that_several_tests_share(record, cisift):
+    shared = {"cause": "v1-9f31c2d07ab4e655", "message": "no column currency"}
+    record(
+        "cause", summaries(failed(failed_test("test_a", **shared)), passed(), failed(failed_test("test_b", **shared)))
+    )
+    found = cisift("history", "cause", "v1-9f31c2d0", "--format", "json")
+    assert (found["title"], [each["run"]["id"] for each in found["runs"]]) == ("no column currency", ["3", "1"])
+
+
 def test_names_and_titles_cannot_act_on_the_terminal(record, cisift):
     job, test = "odd\x1b[2J", failed_test("test\x1b]0;title\x07\nforged line\u202e" + "字" * 200)
     record(job, summaries(failed(test, branch="a\rb", run_id="1\x9b")))

@@ -18,6 +18,7 @@ COMMANDS = {
     "upload": "pack logs and upload them to a stack",
     "report": "print a stored report, or one comment for all jobs of a pull request",
     "history": "show a job's runs, top causes and flakiest tests",
+    "overview": "show what blocked all jobs lately, and how that compares with before",
     "mute": "fold a finding until a date",
     "unmute": "lift a mute",
     "rules": "list the rules, or check them against their examples",

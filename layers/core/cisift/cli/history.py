@@ -3,12 +3,9 @@
 import argparse
 import shutil
 import sys
-from dataclasses import replace
 
-from cisift.adapters.stack import Stack
 from cisift.cli import history_tables
-from cisift.cli.job_history import check_job, open_history
-from cisift.cli.operating import stored_config
+from cisift.cli.job_history import check_job, config_in_force, open_history
 from cisift.cli.stack_options import add_stack_options, connect
 from cisift.judge.report import WINDOW_RUNS, lane
 from cisift.judge.report.past import default_lane
@@ -34,7 +31,9 @@ _RUNS_ON_A_SCREEN = 15
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("job", nargs="?", metavar="JOB", help="without it, the jobs are listed")
-    add("fingerprint", nargs="?", metavar="FINGERPRINT", help="show the runs that have this finding, as v1-9f31c2d0")
+    add(
+        "fingerprint", nargs="?", metavar="FINGERPRINT", help="show the runs with this finding or cause, as v1-9f31c2d0"
+    )
     only = parser.add_mutually_exclusive_group()
     only.add_argument("--branch", metavar="NAME", help="only this branch")
     only.add_argument("--pull-request", metavar="NUMBER", help="only this pull request")
@@ -50,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError("--branch, --pull-request and --runs need a JOB")
     with connect(arguments) as stack:
         store = open_history(stack)
-        found = store.jobs() if arguments.job is None else _history(store, arguments, _config(stack))
+        found = store.jobs() if arguments.job is None else _history(store, arguments, config_in_force(stack))
     if arguments.format == "json":
         output = to_json({"schema": HISTORY_SCHEMA, "jobs": found} if isinstance(found, list) else found).decode()
     elif isinstance(found, list):
@@ -76,11 +75,6 @@ def _history(store: HistoryStore, arguments: argparse.Namespace, config: Config)
     context, mutes = store.runs(job, lane=default_lane(config)), store.mutes(job)
     if arguments.fingerprint is None:
         return job_history(job, runs, context, mutes, config)
-    known = {each.fingerprint for summary in runs for each in summary.occurrences}
+    known = {key for summary in runs for each in summary.occurrences for key in (each.fingerprint, each.cause) if key}
     fingerprint = resolve_fingerprint(arguments.fingerprint, known, f"the last {len(runs)} runs of {job}")
     return finding_history(job, fingerprint, runs, context, mutes, config)
-
-
-def _config(stack: Stack) -> Config:
-    config = stored_config.in_force(stack)
-    return replace(config, default_branch=config.default_branch or stack.output("DefaultBranch"))

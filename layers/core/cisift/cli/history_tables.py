@@ -6,11 +6,9 @@ from collections.abc import Iterable, Sequence
 from cisift.judge.trends import FindingHistory, JobHistory
 from cisift.judge.trends.tables import RunRow, Sighting
 from cisift.match.masks import short_fingerprint
-from cisift.present.render.columns import columns, cut
+from cisift.present.render.columns import table
 from cisift.present.summary.plain import count, duration, inert
 
-_WIDEST_CELL = 28
-_NARROWEST_LAST_CELL = 30
 _RUN_HEADINGS = ("RUN", "OUTCOME", "WHEN (UTC)", "BRANCH", "COMMIT")
 
 
@@ -23,7 +21,7 @@ def _job(history: JobHistory, width: int, most_runs: int) -> list[list[str]]:
     total = len(history.runs)
     outcomes = Counter(run.outcome for run in history.runs)
     tally = ", ".join(f"{number} {outcome}" for outcome, number in sorted(outcomes.items()))
-    runs = _table((*_RUN_HEADINGS, "CAUSE"), [(*_run(row), row.cause or "") for row in history.runs[:most_runs]], width)
+    runs = table((*_RUN_HEADINGS, "CAUSE"), [(*_run(row), row.cause or "") for row in history.runs[:most_runs]], width)
     if total > most_runs:
         runs.append(f"and {total - most_runs} more; --runs {total} lists them")
     causes = [(each.fingerprint, f"{each.runs} of {total}", each.last_run, each.title) for each in history.top_causes]
@@ -34,9 +32,9 @@ def _job(history: JobHistory, width: int, most_runs: int) -> list[list[str]]:
     return [
         [inert(f"{history.job}: last {count(total, 'run')}, {tally}")],
         runs,
-        _table(("TOP CAUSES", "RUNS", "LAST", "TITLE"), _shortened(causes), width),
-        _table(("FLAKY TESTS", "RUNS", "LAST", "TITLE"), _shortened(flaky), width),
-        _table(("MUTED", "UNTIL", "REASON"), _shortened(mutes), width),
+        table(("TOP CAUSES", "RUNS", "LAST", "TITLE"), _shortened(causes), width),
+        table(("FLAKY TESTS", "RUNS", "LAST", "TITLE"), _shortened(flaky), width),
+        table(("MUTED", "UNTIL", "REASON"), _shortened(mutes), width),
     ]
 
 
@@ -48,7 +46,7 @@ def _finding(history: FindingHistory, width: int) -> list[list[str]]:
     if history.mute:
         heading.append(f"Muted until {history.mute.expires_at[:10]}: {history.mute.reason}")
     rows = [(*_run(sighting.run), _amount(sighting)) for sighting in history.runs]
-    return [[inert(line) for line in heading], _table((*_RUN_HEADINGS, "INCIDENTS"), rows, width)]
+    return [[inert(line) for line in heading], table((*_RUN_HEADINGS, "INCIDENTS"), rows, width)]
 
 
 def _run(row: RunRow) -> tuple[str, ...]:
@@ -68,18 +66,3 @@ def _amount(sighting: Sighting) -> str:
 
 def _shortened(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
     return [(short_fingerprint(row[0]), *row[1:]) for row in rows]
-
-
-def _table(headings: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> list[str]:
-    """The last column takes the width that the others leave."""
-    if not rows:
-        return []
-    cells = [[inert(cell) for cell in row] for row in (headings, *rows)]
-    widths = [min(max(map(columns, column)), _WIDEST_CELL) for column in zip(*cells, strict=True)][:-1]
-    widths.append(max(width - sum(widths) - 2 * len(widths), _NARROWEST_LAST_CELL))
-    return ["  ".join(map(_padded, row, widths)).rstrip() for row in cells]
-
-
-def _padded(cell: str, width: int) -> str:
-    fitting = cut(cell, width)
-    return fitting + " " * (width - columns(fitting))

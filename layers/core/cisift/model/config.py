@@ -46,6 +46,7 @@ class Route(_Settings):
     pull_requests: bool = True
     max_per_hour: int | None = None  # None is 30 for chat, and no cap for a json webhook
     notify: Notify | None = None  # None follows the top-level setting
+    digest: bool | None = None  # None is yes for a chat, unless the route has `owners`
 
 
 @dataclass(frozen=True)

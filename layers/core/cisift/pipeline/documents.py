@@ -44,10 +44,18 @@ class Documents:
         return [from_json(kind, items[key].data) for key in distinct if key in items]
 
     def descending(
-        self, partition: str, prefix: str, *, up_to: str = _AFTER_ALL, index: str | None = None, page: int = 100
+        self,
+        partition: str,
+        prefix: str,
+        *,
+        up_to: str | None = None,
+        down_to: str = "",
+        index: str | None = None,
+        page: int = 100,
     ) -> Iterator[Item]:
-        """The live items whose sort key starts with `prefix`, and goes on with no more than `up_to`."""
-        return filter(_is_live, self._table.query(partition, prefix or " ", prefix + up_to, index=index, page=page))
+        """The live items whose sort key starts with `prefix`, and goes on with something from `down_to` to `up_to`."""
+        low, high = prefix + down_to or " ", prefix + (_AFTER_ALL if up_to is None else up_to)
+        return filter(_is_live, self._table.query(partition, low, high, index=index, page=page))
 
     def swap(
         self, read: Document[T], value: T, *, tag: str = "", positions: Mapping[str, str] | None = None

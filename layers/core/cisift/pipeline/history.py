@@ -1,9 +1,10 @@
 """A job's runs and mutes in the table. What one archive reads does not depend on how many runs are stored."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from fnmatch import fnmatchcase
+from functools import partial
 from itertools import islice, takewhile
 
 from cisift.judge.report import BASELINE_RUNS, WINDOW_RUNS, run_order
@@ -21,6 +22,7 @@ _VERDICTS = ("passed", "failed")
 _BRANCHES, _PULL_REQUESTS = "branch#", "pr#"
 _LONGEST_ID_IN_KEY = 150  # of four bytes each at worst, and a sort key holds 1,024
 _REMEMBERED_LANES = 5
+_RUNS_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,10 +40,29 @@ class HistoryStore:
         self._documents = Documents(table, retention_days)
 
     def jobs(self, pattern: str = "*") -> list[str]:
-        """Those that match a glob pattern, or are named just so, and still have a run."""
+        """Those that match, and still have a run."""
+        return [name for name in self.job_names(pattern) if self._newest(name, "by_time", "", 1)]
+
+    def job_names(self, pattern: str) -> list[str]:
+        """Those that match a glob pattern, or are named just so."""
         names = (from_json(str, job.data) for job in self._documents.descending(storage.JOBS_PARTITION, "", page=1000))
-        matching = (name for name in names if name == pattern or fnmatchcase(name, pattern))
-        return sorted(name for name in matching if self._newest(name, "by_time", "", 1))
+        return sorted(name for name in names if name == pattern or fnmatchcase(name, pattern))
+
+    def between(self, job: str, since: float, until: float | None, lane: str) -> list[RunSummary]:
+        """All runs of that time and the last few of one lane before it, without their line hashes."""
+        entries = partial(self._documents.descending, storage.job_partition(job))
+        low, high = _sortable(since), None if until is None else _sortable(until)
+        keys = [
+            item.key
+            for kind in (_BRANCHES, _PULL_REQUESTS)
+            for item in entries(kind, down_to=low, up_to=high, index="by_time", page=1000)
+        ]
+        if keys:
+            earlier = entries(_lane_prefix(lane), up_to=low, index="by_lane", page=BASELINE_RUNS)
+            keys += (item.key for item in islice(earlier, BASELINE_RUNS))
+        # A batch at a time, since the line hashes are most of a run's size.
+        batches = (keys[start : start + _RUNS_AT_ONCE] for start in range(0, len(keys), _RUNS_AT_ONCE))
+        return [replace(summary, line_hashes=[]) for batch in batches for summary in self._summaries(batch)]
 
     def runs(self, job: str, *, lane: str | None = None, limit: int = WINDOW_RUNS) -> list[RunSummary]:
         """Newest first, of one lane or of all."""
@@ -146,6 +167,10 @@ class HistoryStore:
 
 def _lane_prefix(lane: str) -> str:
     return f"{storage.safe_name(lane)}#"
+
+
+def _sortable(seconds: float) -> str:
+    return clock.sortable(datetime.fromtimestamp(seconds, UTC))
 
 
 def _position(summary: RunSummary) -> str:

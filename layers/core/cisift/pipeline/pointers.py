@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from cisift.model.overview import Scope
+
 
 @dataclass(frozen=True, slots=True)
 class RunRef:
@@ -44,3 +46,14 @@ class ReportPointer:
     problem: str | None = None  # why it is in the failure queue
     countdown: Countdown | None = None
     spread_of: tuple[str, ...] = ()  # not the report is to be posted, but that these causes of it have spread
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DigestPointer:
+    """To aggregate_findings, which stores the overview; then to post_summary, and on to itself for each route."""
+
+    format: Literal[1] = 1
+    digest: str  # its name, such as 2026-W47
+    scope: Scope
+    route: str | None = None
+    problem: str | None = None  # why it is in the failure queue

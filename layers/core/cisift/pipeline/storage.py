@@ -43,6 +43,11 @@ def report_key(job: str, run_id: str, attempt: int, extension: str) -> str:
     return f"reports/{_job_name(job)}/{safe_name(run_id)}/{attempt}.{extension}"
 
 
+def overview_key(digest: str, jobs: tuple[str, ...], extension: str) -> str:
+    """No job's folder starts with "~"."""
+    return f"reports/~overview/{safe_name(digest)}/{short_hash(jobs) if jobs else 'all'}.{extension}"
+
+
 def message_key(body: bytes) -> str:
     return f"messages/{hashlib.sha256(body).hexdigest()}.json"
 
@@ -90,6 +95,10 @@ def cap_item(route: str) -> Key:
 
 def channel_item(route: str) -> Key:
     return Key(f"route#{safe_name(route)}", "channel")
+
+
+def digest_item(route: str, digest: str) -> Key:
+    return Key(f"route#{safe_name(route)}", f"digest#{safe_name(digest)}")
 
 
 def notice_item(route: str) -> Key:

@@ -1,10 +1,11 @@
 """What proves a flake: the same failure passed on retry, or on the same commit."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal
 
-from cisift.judge.report.past import KnownRun, Past, same_commit
+from cisift.judge.report.past import KnownRun, Past, commit_start, same_commit
 from cisift.model.history import Occurrence
 from cisift.model.report import Flakiness
 from cisift.model.run import Run
@@ -19,8 +20,10 @@ class Flakes:
 
     def __init__(self, runs: Sequence[KnownRun]) -> None:
         self._runs = runs
-        self._passing = [known for known in runs if known.run.outcome == "passed"]
-        self._by_commit: dict[str | None, list[KnownRun]] = {}
+        self._passing: dict[str, list[KnownRun]] = defaultdict(list)  # by the start of their commit
+        for known in runs:
+            if known.run.outcome == "passed":
+                self._passing[commit_start(known.run.commit)].append(known)
 
     def reason(self, failure: Occurrence, run: Run) -> FlakeReason | None:
         """Why this run's own failure is a flake."""
@@ -28,9 +31,9 @@ class Flakes:
             return "retry"
         if failure.kind != "test" and run.outcome != "failed":  # an error that stopped nothing
             return None
-        if run.commit not in self._by_commit:
-            self._by_commit[run.commit] = [each for each in self._passing if same_commit(each.run.commit, run.commit)]
-        return "same_commit" if any(each.got_past(failure) for each in self._by_commit[run.commit]) else None
+        passes = self._passing[commit_start(run.commit)] if run.commit else []
+        is_proved = any(same_commit(each.run.commit, run.commit) and each.got_past(failure) for each in passes)
+        return "same_commit" if is_proved else None
 
     def in_run(self, fingerprint: str, known: KnownRun) -> FlakeReason | None:
         failure = known.has.get(fingerprint)

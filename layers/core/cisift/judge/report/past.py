@@ -37,6 +37,11 @@ def run_order(run: Run, at: str) -> RunOrder:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC), len(run.id), run.id, run.attempt
 
 
+def commit_start(commit: str | None) -> str:
+    """The same for any two spellings of one commit."""
+    return (commit or "")[:_SHORTEST_COMMIT].lower()
+
+
 def same_commit(one: str | None, other: str | None) -> bool:
     if not one or not other:
         return False

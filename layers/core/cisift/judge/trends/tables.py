@@ -90,7 +90,7 @@ def job_history(
     """`context` holds further runs, which serve only as the baseline and as passes of the same commit."""
     listed, known = oldest_first(runs, config), _comparable([*context, *runs], config)
     baseline = pick_baseline(known, config)
-    causes = [(each, _blamed(each, baseline)) for each in listed]
+    causes = [(each, main_causes(each, baseline)) for each in listed]
     return JobHistory(
         job=job,
         runs=[_row(each, blamed) for each, blamed in reversed(causes)],
@@ -108,23 +108,23 @@ def finding_history(
     mutes: Sequence[Mute],
     config: Config,
 ) -> FindingHistory:
-    """At least one of `runs` must have the fingerprint."""
+    """At least one of `runs` must have it, as a finding's fingerprint or as the cause of a test."""
     listed, known = oldest_first(runs, config), _comparable([*context, *runs], config)
     baseline, flakes = pick_baseline(known, config), Flakes(known)
-    having = [(each, each.has[fingerprint]) for each in reversed(listed) if fingerprint in each.has]
+    having = [(each, found) for each in reversed(listed) if (found := _find(each, fingerprint))]
     newest = having[0][1]
     return FindingHistory(
         job=job,
         fingerprint=fingerprint,
         kind=newest.kind,
-        title=newest.title,
+        title=newest.title if newest.fingerprint == fingerprint else newest.cause_title or newest.title,
         of=len(listed),
         runs=[
             Sighting(
-                _row(each, _blamed(each, baseline)),
+                _row(each, main_causes(each, baseline)),
                 occurrence.incidents,
                 occurrence.seconds,
-                flaky=occurrence.kind == "test" and flakes.in_run(fingerprint, each) is not None,
+                flaky=occurrence.kind == "test" and flakes.in_run(occurrence.fingerprint, each) is not None,
             )
             for each, occurrence in having
         ],
@@ -132,11 +132,17 @@ def finding_history(
     )
 
 
+def _find(known: KnownRun, fingerprint: str) -> Occurrence | None:
+    by_cause = (occurrence for occurrence in known.summary.occurrences if occurrence.cause == fingerprint)
+    return known.has.get(fingerprint) or next(by_cause, None)
+
+
 def _comparable(summaries: Sequence[RunSummary], config: Config) -> list[KnownRun]:
     return oldest_first((each for each in summaries if each.fingerprint_version == FINGERPRINT_VERSION), config)
 
 
-def _blamed(known: KnownRun, baseline: Sequence[KnownRun]) -> list[Occurrence]:
+def main_causes(known: KnownRun, baseline: Sequence[KnownRun]) -> list[Occurrence]:
+    """Its failed tests and build causes or, for want of those, its first errors that passing runs lack."""
     if known.run.outcome in ("passed", "aborted"):
         return []
     causes = causes_of(known, baseline)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import orjson
 
+from cisift.model.overview import Overview
 from cisift.model.report import Finding, Report
 from cisift.model.result import Evidence
 from cisift.present.summary import MOST_FINDINGS, Summary
@@ -26,6 +27,10 @@ def render(summary: Summary, report: Report | None, timestamp: str) -> bytes:
         if len(body) <= ADVISED_BYTES:
             break
     return body
+
+
+def render_overview(overview: Overview, timestamp: str) -> bytes:
+    return orjson.dumps({"type": "cisift.digest", "timestamp": timestamp, "data": overview})
 
 
 def _ever_smaller(report: Report) -> Iterator[Report]:

@@ -1,6 +1,12 @@
-"""Measures, cuts and wraps text by the columns that it takes on a terminal."""
+"""Measures, cuts, wraps and tabulates text by the columns that it takes on a terminal."""
 
 import unicodedata
+from collections.abc import Sequence
+
+from cisift.present.summary.plain import inert
+
+_WIDEST_CELL = 28
+_NARROWEST_LAST_CELL = 30
 
 
 def columns(text: str) -> int:
@@ -41,3 +47,18 @@ def wrap(text: str, width: int, most: int = 20) -> list[str]:
         lines.append(text[:end].rstrip())
         text = text[end:].lstrip()
     return [*lines, cut(text, width)]
+
+
+def table(headings: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> list[str]:
+    """The last column takes the width that the others leave."""
+    if not rows:
+        return []
+    cells = [[inert(cell) for cell in row] for row in (headings, *rows)]
+    widths = [min(max(map(columns, column)), _WIDEST_CELL) for column in zip(*cells, strict=True)][:-1]
+    widths.append(max(width - sum(widths) - 2 * len(widths), _NARROWEST_LAST_CELL))
+    return ["  ".join(map(_padded, row, widths)).rstrip() for row in cells]
+
+
+def _padded(cell: str, width: int) -> str:
+    fitting = cut(cell, width)
+    return fitting + " " * (width - columns(fitting))

@@ -1,10 +1,12 @@
 """Builds HTML in which every string is escaped unless `tag` itself made it."""
 
+import shlex
 from collections.abc import Iterable, Sequence
 from html import escape
 from typing import TypeAlias
 
 from cisift.present.summary import Link
+from cisift.present.summary.plain import inert
 
 
 class Html(str):
@@ -40,3 +42,10 @@ def outside_link(link: Link) -> Html:
 def more(label: str, hidden: Sequence[Content]) -> Html | None:
     """Content that opens on a click, if there is any."""
     return tag("details.more", tag("summary", label), hidden) if hidden else None
+
+
+def mute_command(job: str, fingerprint: str, reason: str) -> Html:
+    """One click selects it. The job's name comes from an upload, so it is quoted for a shell."""
+    names, option = [inert(job), fingerprint], ["--reason", reason]
+    words = [*option, "--", *names] if job.startswith("-") else [*names, *option]
+    return tag("code.command", shlex.join(["cisift", "mute", *words]))

@@ -1,16 +1,15 @@
 """A finding's card: its title, what history says, its evidence and what to do about it."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 
 from cisift.model.report import Finding, Report
 from cisift.model.result import Period
 from cisift.present.render.html import recent_runs
-from cisift.present.render.html.elements import Content, Html, more, outside_link, tag
+from cisift.present.render.html.elements import Content, Html, more, mute_command, outside_link, tag
 from cisift.present.render.html.evidence import evidence_figure
 from cisift.present.summary import SEPARATOR, Item
 from cisift.present.summary.finding import describe, extent, kind_label, ownership, place, same_cause, status_label
-from cisift.present.summary.plain import clock, count, duration, inert, is_date, name, sentence
+from cisift.present.summary.plain import clock, count, duration, is_date, name, sentence
 from cisift.present.summary.run import is_overflow
 from cisift.present.summary.stitch import stitched
 
@@ -61,6 +60,8 @@ def card(finding: Finding, report: Report, numbers: Mapping[str, int], *, opened
 
 def _particulars(finding: Finding, item: Item, report: Report, numbers: Mapping[str, int]) -> Html:
     link = outside_link(item.link) if item.link else None
+    mute = mute_command(report.run.job, item.fingerprint, "known issue")
+    can_be_muted = finding.folded_by != "mute" and not is_overflow(finding)
     rows: dict[str, Content] = {
         "Tests" if finding.kind == "test" else "Objects": _subjects(finding),
         "When": _times(finding.periods) if numbers[finding.fingerprint] <= _LEADING else None,
@@ -69,17 +70,9 @@ def _particulars(finding: Finding, item: Item, report: Report, numbers: Mapping[
         "Why this rank": "; ".join(sentence(reason) for reason in finding.why[:10]),
         "Rule": [tag("code", name(finding.rule)), SEPARATOR if link else None, link] if finding.rule else link,
         "Link": tag("a", tag("code", link_to(finding)), href=link_to(finding)),
-        "Mute them all" if same_cause(finding, report) else "Mute it": _mute_command(finding, item, report),
+        "Mute them all" if same_cause(finding, report) else "Mute it": mute if can_be_muted else None,
     }
     return tag("dl", ((tag("dt", term), tag("dd", value)) for term, value in rows.items() if value))
-
-
-def _mute_command(finding: Finding, item: Item, report: Report) -> Html | None:
-    if finding.folded_by == "mute" or is_overflow(finding):
-        return None
-    job, reason = inert(report.run.job), ["--reason", "known issue"]
-    words = [*reason, "--", job, item.fingerprint] if job.startswith("-") else [job, item.fingerprint, *reason]
-    return tag("code.command", shlex.join(["cisift", "mute", *words]))
 
 
 def _subjects(finding: Finding) -> Content:
