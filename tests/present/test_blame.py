@@ -74,7 +74,7 @@ def test_causes_that_broke_at_different_times_each_say_when():
 def test_a_new_cause_in_a_test_that_once_flaked_on_main_is_neither_flaky_nor_cleared():
     past = {"flaky": Flakiness("retry", 1, 9, in_this_run=False), "elsewhere": Elsewhere(True, [], 1, 9)}
     (item,) = summarize_report(blamed(OLD | past, **PULL_REQUEST)).items
-    assert item.label == "RECURRING"
+    assert item.label == "TEST"
     assert "trunk" not in " ".join(item.notes)
 
 

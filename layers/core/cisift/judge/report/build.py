@@ -67,7 +67,7 @@ def _compare_with_past(entries: Sequence[Entry], run: Run, past: Past, flakes: F
             finding.flaky = flakiness(entry.occurrence, run, past, flakes)
         if has_history:
             finding.seen = status.seen_in(candidate, run, past)
-            finding.elsewhere = status.elsewhere(candidate, past) if run.pull_request else None
+            finding.elsewhere = status.elsewhere(entry.occurrence, past) if run.pull_request else None
 
 
 def _blame(entries: Sequence[Entry], run: Run, past: Past, flakes: Flakes) -> RunBlame:

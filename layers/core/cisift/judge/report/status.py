@@ -79,10 +79,9 @@ def failures_since_last_pass(past: Past) -> list[KnownRun]:
     return [known for known in since if known.run.outcome == "failed"]
 
 
-def elsewhere(candidate: Candidate, past: Past) -> Elsewhere:
-    cause = candidate.fingerprint
-    on_default = sum(cause in known.has for known in past.default)
-    others = [known.run.pull_request or "" for known in reversed(past.other_pull_requests) if cause in known.has]
+def elsewhere(failure: Occurrence, past: Past) -> Elsewhere:
+    on_default = sum(known.same_failure(failure) is not None for known in past.default)
+    others = [each.run.pull_request or "" for each in reversed(past.other_pull_requests) if each.same_failure(failure)]
     return Elsewhere(on_default > 0, list(dict.fromkeys(others))[:_MAX_PULL_REQUESTS], on_default, len(past.default))
 
 

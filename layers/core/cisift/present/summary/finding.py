@@ -51,6 +51,8 @@ def status_label(finding: Finding, report: Report) -> str | None:
         return "FLAKY"
     if finding.status == "recurring" and finding.seen and finding.seen.streak > 1:
         return f"{finding.seen.streak} runs in a row"
+    if finding.status == "recurring" and finding.kind == "test" and finding.blame == "change":
+        return None  # the test has failed before, but maybe for another reason
     return None if finding.status == "unknown" else finding.status.upper()
 
 
@@ -61,8 +63,9 @@ def is_flaky(finding: Finding) -> bool:
 
 def place(finding: Finding) -> list[str]:
     """Where in the code, in which step, and what kind of failure."""
+    location = str(finding.location or "")
     known = (
-        name(str(finding.location), 80) if finding.location else None,
+        name(location, 80) if location not in finding.title else None,
         f"step: {sentence(finding.step, 60)}" if finding.step else None,
         finding.category if finding.category not in (finding.kind, "other") else None,
     )
