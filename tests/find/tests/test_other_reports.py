@@ -79,6 +79,16 @@ def test_a_report_that_is_cut_short_or_has_more_text_is_never_green(file):
         assert (found.run.outcome != "passed", found.coverage.complete) == (True, False)
 
 
+@pytest.mark.parametrize("file", [file for file in EXPECTED if file.endswith(".json")])
+def test_json_on_one_line_with_sorted_keys(file):
+    assert astuple(report(json.dumps(json.loads(text_of(file)), sort_keys=True)).tests) == EXPECTED[file][0]
+
+
+def test_an_unknown_status_may_be_a_failure():
+    found = report(json.dumps({"results": {"tool": {}, "tests": [{"status": "passed"}, {"status": "broken"}]}}))
+    assert (found.run.outcome, found.coverage.complete) == ("unknown", False)
+
+
 def trx(outcomes, ending, rest=""):
     results = "".join(f'<UnitTestResult testId="a" testName="Loads" outcome="{outcome}"/>' for outcome in outcomes)
     return f'<TestRun><Results>{results}</Results><ResultSummary outcome="{ending}">{rest}</ResultSummary></TestRun>'
@@ -131,7 +141,7 @@ def test_fields_of_another_type_do_no_harm():
     ("text", "limit"),
     [
         ('{"results": {"tool": {}, "tests": [{"name": "' + "x" * (5 << 20), "limit of 4 MiB"),
-        ('{"results": {"tool": ' + "[" * 1000, "nested too deeply"),
+        ('{"results": {"tool": {}, "tests": ' + "[" * 1000, "nested too deeply"),
         ('<test-run><test-case name="' + "x" * (5 << 20), "over 4 MiB"),
         ("<test-run>" + "<a>" * 1000, "nested too deeply"),
     ],
@@ -141,7 +151,14 @@ def test_input_past_a_limit_is_refused_with_a_note(text, limit):
     assert limit in report(text).coverage.members[0].note
 
 
-@pytest.mark.parametrize("text", ['<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>', '{"results": {"rows": []}}'])
+@pytest.mark.parametrize(
+    "text",
+    [
+        '<assembly xmlns="urn:schemas-microsoft-com:asm.v1"/>',
+        '{"results": {"summary": {"rows": 3}}}',
+        '{"stats": {"suites": 1, "tests": 1, "passes": 0, "pendingPercent": 0}, "results": []}',
+    ],
+)
 def test_a_file_that_only_starts_alike_is_no_report(text):
     assert report(text).coverage.records == 1
 

@@ -13,9 +13,10 @@ FORMATS = {
     "trx": r"<TestRun[\s>]",
     "nunit": r"<test-(?:run|results)[\s>]",
     "xunit": r"<assemblies[\s>]|<assembly\s[^>]*\b(?:total|test-framework)=",
-    "ctrf": r"""(?x: \{ (?: \s* "\w+": \s* "[^"]*", )*? \s*   # {"specVersion": "0.0.0", "results": {"tool"
-        (?: "reportFormat": \s* "CTRF" | "results": \s* \{ \s* (?: "tool" | "summary": \s* \{ \s* "tests" ) ) )""",
-    "mocha_json": r'\{\s*"stats":\s*\{\s*"suites":\s*\d+,\s*"tests"',
+    "ctrf": r"""(?x: \{ (?> (?: (?!\n\{) . )*? (?= "(?:reportFormat|results)": ) )   # in the first object, in any order
+        (?= .*? "tests": ) (?: "reportFormat": \s* "CTRF" | "results": \s* \{ .*? "(?:tool|summary)": \s* \{ ) )""",
+    "mocha_json": r"""(?x: \{ \s* (?: "stats": \s* \{ (?= [^}]* "passes" ) (?! [^}]* Percent" )   # not Mochawesome's
+        | "(?:failures|passes|pending|tests)": \s* \[ (?= .*? "fullTitle": ) (?= .*? "currentRetry": ) ) )""",
     "playwright_json": r'\{\s*"config":\s*\{.{0,2000}?"forbidOnly":',
 }
 

@@ -11,10 +11,12 @@ _VERDICTS: dict[str, Verdict] = {"passed": "passed", "failed": "failed", "skippe
 
 
 def read(chunks: Iterable[bytes], tests: TestCollector) -> None:
-    cases = Cases(tests)
+    cases, unknown = Cases(tests), 0
     for item in items(chunks, tests, {"tests"}):
         test = item.value
-        verdict = _VERDICTS.get(str(test.get("status")).lower())
+        status = str(test.get("status")).strip().lower()
+        verdict = _VERDICTS.get(status)
+        unknown += not verdict and status != "other"
         if verdict == "passed" and (test.get("flaky") is True or test.get("retries") not in (None, 0, "0")):
             verdict = "flaky"
         suite = test.get("suite") or test.get("filePath") or ""
@@ -24,3 +26,5 @@ def read(chunks: Iterable[bytes], tests: TestCollector) -> None:
         message, trace = str(attempt.get("message") or ""), str(attempt.get("trace") or "")
         if verdict:
             cases.add(name, verdict, item.place, item.lines("" if message[:80] in trace else message, trace))
+    if unknown:
+        tests.note_damage(f"tests with a status that CTRF does not have: {unknown:,}")
