@@ -28,7 +28,7 @@ def test_a_typical_failure_has_verdict_causes_and_what_was_read():
     assert error.label == "3 runs in a row"
     assert error.notes == ["Since run 8839 (a1b2c3d); the last pass before it was run 8838"]
     assert error.facts == [
-        "110 incidents on 4 objects, 1 not seen to recover",
+        "110 incidents on 4 objects (most on shop/cart-a), 1 not seen to recover",
         "14:16:40 to 14:27:43 UTC",
         "pods/orders.log:5788",
         "owner: platform",
@@ -188,6 +188,16 @@ def test_a_tie_is_told_once_on_whichever_side_is_shown(basis, on_the_error, on_t
     assert [item.notes for item in summarize_report(report(test, error)).items] == [[], [on_the_error]]
     assert summarize_report(report(test, error)).items[1].quote == (["line of cause 9"] if basis == "object" else [])
     assert item_of(test, *(finding(n, "test") for n in range(2, 6)), error).notes == [on_the_test]
+
+
+def test_a_rewritten_object_is_no_wait_and_its_tie_names_no_test():
+    rewritten, wait = finding(1, "stall", writers=["a", "b"], incidents=3), finding(2, "stall")
+    rewritten.ties = [Tie(wait.fingerprint, "rewrites", "shop/gate")]
+    wait.ties = [Tie(rewritten.fingerprint, "rewrites", "shop/gate")]
+    assert [(item.facts[0], item.notes) for item in summarize_report(report(rewritten, wait)).items] == [
+        ("3 episodes", []),
+        ("1 wait", ["Meanwhile shop/gate was being rewritten in turn"]),
+    ]
 
 
 def test_the_quote_prefers_the_gist():

@@ -22,7 +22,7 @@ def describe(finding: Finding, report: Report, shown: Sequence[Finding], *, quot
         title=sentence(finding.title) or "(no title)",
         fingerprint=name(short_fingerprint(mute_key(finding, report)), 24),
         quote=quote(finding, quoted_lines),
-        notes=[*_ties(finding, report, shown), *history(finding, report)],
+        notes=[*_ties(finding, report, shown), *_rewrites(finding), *history(finding, report)],
         facts=[*extent(finding), *place(finding), *_place_in_log(finding), *ownership(finding)],
         link=Link("Known issue", link) if link else None,
     )
@@ -97,17 +97,23 @@ def extent(finding: Finding) -> list[str]:
         return [count(objects, "test")] if objects > 1 and count(objects, "test") not in finding.title else []
     if finding.kind == "build":
         return []
-    text = count(finding.incidents, "wait" if finding.kind == "stall" else "incident")
+    text = count(finding.incidents, "episode" if finding.writers else "wait" if finding.kind == "stall" else "incident")
     if objects == 1 and finding.subjects:
         text += "" if finding.subjects[0] in finding.title else f" on {name(finding.subjects[0], 60)}"
     elif objects:
-        text += f" on {count(objects, 'object')}"
+        most = f" (most on {name(finding.subjects[0], 60)})" if _one_stands_out(finding, objects) else ""
+        text += f" on {count(objects, 'object')}{most}"
     if unrecovered := max(finding.unrecovered_count, len(finding.unrecovered)):
         text += ", not seen to recover" if objects <= 1 else f", {unrecovered:,} not seen to recover"
     elif objects and finding.kind == "error" and not finding.crash:
         text += ", later seen working" if objects == 1 else ", all later seen working"
     when = _longest_wait(finding, objects) if finding.kind == "stall" else _first_to_last(finding.periods)
     return [text, when] if when else [text]
+
+
+def _one_stands_out(finding: Finding, objects: int) -> bool:
+    """An error's subjects come most hit first, which tells nothing if each was hit once."""
+    return finding.kind == "error" and bool(finding.subjects) and finding.incidents > objects
 
 
 def _longest_wait(finding: Finding, objects: int) -> str | None:
@@ -205,12 +211,20 @@ def test_name(finding: Finding) -> str:
     return name(full.rpartition("::")[2] or full, 60)
 
 
+def _rewrites(finding: Finding) -> list[str]:
+    """For a wait on an object that was being rewritten."""
+    subjects = [tie.subject for tie in finding.ties if tie.basis == "rewrites" and tie.subject and not finding.writers]
+    return [f"Meanwhile {name(subject, 60)} was being rewritten in turn" for subject in subjects[:1]]
+
+
 def _ties(finding: Finding, report: Report, shown: Sequence[Finding]) -> list[str]:
     """A tie is a coincidence of names or of times, and is worded as one: never as a cause."""
     if not finding.ties:
         return []
     known = {other.fingerprint: other for other in report.findings}
-    ties = sorted((tie for tie in finding.ties if tie.fingerprint in known), key=lambda tie: tie.basis != "object")
+    ties = [
+        tie for basis in ("object", "time") for tie in finding.ties if tie.basis == basis and tie.fingerprint in known
+    ]
     if finding.kind != "test":
         if not ties:
             return []

@@ -64,6 +64,7 @@ def _particulars(finding: Finding, item: Item, report: Report, numbers: Mapping[
     can_be_muted = finding.folded_by != "mute" and not is_overflow(finding)
     rows: dict[str, Content] = {
         "Tests" if finding.kind == "test" else "Objects": _subjects(finding),
+        "Written for": _listed([tag("code", name(writer, 200)) for writer in finding.writers]),
         "When": _times(finding.periods) if numbers[finding.fingerprint] <= _LEADING else None,
         "Tied to": _ties(finding, report, numbers),
         "Recent runs": recent_runs.by_name(finding.seen),
