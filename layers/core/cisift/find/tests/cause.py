@@ -2,26 +2,27 @@
 
 import re
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.masks import fingerprint, mask
 from cisift.model.result import Category, Location
 
-_COMPARISON = re.compile(
+_COMPARISON = pattern(
     r"""(?i) \bassert(?:ion|ing|_\w+)?\b | \bexpect(?:s|ed|ing)?\b | \bwant(?:ed)?\b | \ [=!]==?\  | \bnot\ equal
         | \bdiffer | \bmismatch | \bshould\  | \ not\ (?:found\ in|raised|greater|less)
     """,
     re.VERBOSE,
 )
 # Messages that a language or a runner gives to unrelated faults.
-_STOCK_MESSAGE = re.compile(
+_STOCK_MESSAGE = pattern(
     r"""(?i) time.?out | timed\ out | deadline | out\ of\ (?:range|bounds) | by\ zero | nil\ (?:pointer|map) | NoneType
         | propert\w+\ of\ (?:undefined|null) | `None`\ value | object\ reference\ not\ set | recursion\ depth
         | exit(?:ed)?\ (?:with\ )?(?:error\ )?(?:code|status)\ \d+$ | was\ running | snapshot | test\ failed
     """,
     re.VERBOSE,
 )
-_ERROR_TYPE = re.compile(r"^(?:[\w.$]+(?: \[\w+\])?: )+")
-_VALUE = re.compile(r"""'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\{[^{}]*+\}|(?<!\S)[^\s\d]*+\d\S*+""")
-_BARE_ERROR = re.compile(r"\w*(?:Error|Exception)(?:: \S+(?: \S+)?)?")
+_ERROR_TYPE = pattern(r"^(?:[\w.$]+(?: \[\w+\])?: )+")
+_VALUE = pattern(r"""'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\{[^{}]*+\}|(?<!\S)[^\s\d]*+\d\S*+""")
+_BARE_ERROR = pattern(r"\w*(?:Error|Exception)(?:: \S+(?: \S+)?)?")
 _SPECIFIC_WORDS = 3
 
 _CATEGORIES: dict[Category, str] = {
@@ -31,7 +32,7 @@ _CATEGORIES: dict[Category, str] = {
     "compile": r"^(?:Syntax|Indentation)Error: (?!.*JSON)|\bTS\d{4}:|Unresolved compilation",
     "timeout": r"when the step timed out",
 }
-_CATEGORY = re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in _CATEGORIES.items()))
+_CATEGORY = pattern("|".join(f"(?P<{name}>{words})" for name, words in _CATEGORIES.items()))
 
 
 def cause_of(message: str, location: Location | None, test: str) -> str:

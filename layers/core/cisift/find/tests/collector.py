@@ -21,7 +21,8 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 MOST_FAILURES = 20_000  # any more are only counted
-_FULLY_SHOWN = 50  # later failures keep only their most telling lines
+_FULLY_SHOWN = 100  # later failures keep only their most telling lines
+_FULLY_SHOWN_ALIKE = 10  # of those with one message
 _MOST_REMARKS = 20
 _LAST_WORD = re.compile(r"(?s)\A(?:[^(\[]*[^\w(\[])?(\w+).*")  # "Rounds", of Shop.CartTests.Rounds(9.5)
 
@@ -58,6 +59,7 @@ class TestCollector:
         self._found = Result()
         self._failures: list[Failure] = []
         self._explained = 0
+        self._shown_in_full: Counter[str] = Counter()
         self._open_sessions: Counter[str] = Counter()
         self._unfinished: list[tuple[TestName, Sequence[Line]]] = []
 
@@ -85,10 +87,21 @@ class TestCollector:
         if not self.has_room():
             return Explanation()
         self._explained += 1
-        explanation = explain(self.coverage.name, lines, heading, output, message, package)
-        if self._explained > _FULLY_SHOWN:
-            del explanation.evidence[1:]
-        return explanation
+        return explain(
+            self.coverage.name,
+            lines,
+            heading=heading,
+            output=output,
+            message=message,
+            package=package,
+            in_full=self._is_shown_in_full,
+        )
+
+    def _is_shown_in_full(self, message: str) -> bool:
+        if self._shown_in_full.total() >= _FULLY_SHOWN or self._shown_in_full[message] >= _FULLY_SHOWN_ALIKE:
+            return False
+        self._shown_in_full[message] += 1
+        return True
 
     def add(self, failure: Failure) -> None:
         """Describe a failure. It is not counted by this, since most runners state their own totals."""

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Sequence
 
-_VALUE = re.compile(
+from cisift.find.tests.lazy_pattern import pattern
+
+_VALUE = pattern(
     r"""(?i)(?: (?:expected|received|actual|want) (?:\ [a-z]+){0,3}    # Expected length: 2
               | got | but(?:\ was)? | left | right | snapshot | locator | which\ is
             ) \ * [:=] \ *+ (?=\S)
     """,
     re.VERBOSE,
 )
-_PYTEST_DETAIL = re.compile(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
-_DIFF_LEGEND = re.compile(r"(?i)[-+]{1,3} (?:expected|received|snapshot|actual|want|got)\b|[-+]{3}(?: |$)|-{4}")
-_HAS_VALUES = re.compile(r" [=!]==? | to (?:\w+ )?(?:be|equal) |\bbut (?:was|got)\b|\bgot\b.*\bwant|\bwant.*\bgot\b")
-_PLAYWRIGHT_WAIT = re.compile(r"- waiting for \S+\(")
-_ELIDED = re.compile(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)")
+_PYTEST_DETAIL = pattern(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
+_DIFF_LEGEND = pattern(r"(?i)[-+]{1,3} (?:expected|received|snapshot|actual|want|got)\b|[-+]{3}(?: |$)|-{4}")
+_HAS_VALUES = pattern(r" [=!]==? | to (?:\w+ )?(?:be|equal) |\bbut (?:was|got)\b|\bgot\b.*\bwant|\bwant.*\bgot\b")
+_PLAYWRIGHT_WAIT = pattern(r"- waiting for \S+\(")
+_ELIDED = pattern(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)")
 _NEAR_LINES = 8
-_DIFF_LINES = 60
 _VALUE_CHARS = 44
 _LEAD_IN = 16
 
@@ -31,7 +32,7 @@ def compared_values(message: str, below: Sequence[str]) -> str:
     if not values and (wait := next((text for text in below[:_NEAR_LINES] if _PLAYWRIGHT_WAIT.match(text)), None)):
         return f"({wait[2:]})"
     if len(values) < 2:
-        values += _first_difference(below[:_DIFF_LINES])
+        values += _first_difference(below)
     labels, texts = [label for label, _ in values], [text.rstrip(",") for _, text in values]
     if all(text.strip("\"'") in message for text in texts) and not has_elided_values(message):
         return ""

@@ -2,11 +2,13 @@
 
 Each module in `runners` has a `Reader`, and `MARKERS`: RE2 patterns for the starts of the lines that concern it.
 One search looks for all markers. A reader then gets the following lines too, for as long as it asks for them.
+While it has a `printout`, all lines up to the next marker go there at once, which is several times as fast.
 """
 
+import io
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
@@ -33,7 +35,7 @@ class _Writer:
         self.following: list[Runner] = []
         self._tests = tests
 
-    def read(self, line: Line, marked_for: list[str]) -> bool:
+    def read(self, line: Line, marked_for: Sequence[str]) -> bool:
         """What one runner claims, such as the output of a test that ran tests, wakes no other."""
         readers = self.following
         is_claimed = False
@@ -57,45 +59,65 @@ class ConsoleScanner:
     """Feed it each block after the `job`."""
 
     def __init__(self, coverage: MemberCoverage, job: Job) -> None:
-        self._tests = TestCollector(coverage, "console")
+        self._coverage = coverage
         self._job = job
         self._writers: dict[bytes, _Writer] = {}
         self._following: set[_Writer] = set()
 
+    @cached_property
+    def _tests(self) -> TestCollector:
+        return TestCollector(self._coverage, "console")
+
     def feed(self, block: Block) -> set[int]:
         """Returns the indexes of the block's lines that belong to a runner's report."""
-        text, claimed = block.text, set()
+        text = block.text
+        claimed: set[int] = set()
         position = index = 0
-        for start in [*_marked_lines()(text), len(text)]:
-            while position <= start and position < len(text):
-                if not self._following:
-                    index += text.count(b"\n", position, start)
-                    position = start
-                    if start == len(text):
-                        break
-                end = text.index(b"\n", position)
-                if self._read(block, index, text[position:end].removeprefix(_ANNOTATION), is_marked=position == start):
-                    claimed.add(index)
-                position, index = end + 1, index + 1
+        for start in _marked_lines()(text):
+            if self._following:
+                self._read_unmarked(block, index, text[position:start], claimed)
+            index += text.count(b"\n", position, start)
+            position = text.index(b"\n", start) + 1
+            line = text[start : position - 1]
+            if self._read(block, index, line, self._writer(block, index), _runners_marked_in(line)):
+                claimed.add(index)
+            index += 1
+        if self._following:
+            self._read_unmarked(block, index, text[position:], claimed)
         return claimed
 
     def finish(self) -> Result:
         """Call it once the job has finished."""
         for writer in self._writers.values():
             writer.close()
-        return self._tests.result(self._job.step_at_line)
+        return self._tests.result(self._job.step_at_line) if self._writers else Result()
 
-    def _read(self, block: Block, index: int, text: bytes, *, is_marked: bool) -> bool:
+    def _read_unmarked(self, block: Block, first: int, text: bytes, claimed: set[int]) -> None:
+        # A runner without a prefix gets every line: what looks like another writer is then mostly its tests' output.
+        only = next(iter(self._following)) if len(self._following) == 1 else None
+        only = only if not block.interleaved or only is self._writers.get(b"") else None
+        printout = getattr(only.following[0], "printout", None) if only and len(only.following) == 1 else None
+        indexes = range(first, first + text.count(b"\n"))
+        if printout and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes):
+            lines = text.split(b"\n")
+            printout.add_all(len(indexes), lambda at: _line(block, first + at, lines[at]))
+            claimed.update(indexes)
+            return
+        for index, line in enumerate(io.BytesIO(text), first):
+            if not self._following:
+                return
+            if self._read(block, index, line, only or self._writer(block, index)):
+                claimed.add(index)
+
+    def _read(self, block: Block, index: int, text: bytes, writer: _Writer, marked_for: Sequence[str] = ()) -> bool:
         if index in self._job.structure and self._starts_a_step(self._job.line_count - block.line_count + index):
-            for writer in self._writers.values():
-                if writer.following:
-                    writer.close()
+            for each in self._writers.values():
+                if each.following:
+                    each.close()
             self._following.clear()
-        writer = self._writer(block, index)
-        if index in block.repeated or not (is_marked or writer.following):
+        if index in block.repeated or not (marked_for or writer.following):
             return False
-        line = Line(*block.locate(index), shorten(text.decode("utf-8", "replace").rstrip(), LINE_CHARS))
-        is_claimed = writer.read(line, _runners_marked_in(text) if is_marked else [])
+        is_claimed = writer.read(_line(block, index, text), marked_for)
         (self._following.add if writer.following else self._following.discard)(writer)
         return is_claimed
 
@@ -107,6 +129,11 @@ class ConsoleScanner:
         if source not in self._writers and len(self._writers) < _MOST_WRITERS:
             self._writers[source] = _Writer(self._tests)
         return self._writers.get(source) or next(iter(self._writers.values()))
+
+
+def _line(block: Block, index: int, text: bytes) -> Line:
+    number, offset, _ = block.origin(index)
+    return Line(number, offset, shorten(text.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip(), LINE_CHARS))
 
 
 @cache
@@ -128,4 +155,4 @@ def _marker_set() -> Callable[[bytes], list[int]]:
 
 def _runners_marked_in(line: bytes) -> list[str]:
     names = list(_modules())
-    return [names[position] for position in sorted(_marker_set()(line) or ())]
+    return [names[position] for position in sorted(_marker_set()(line.removeprefix(_ANNOTATION)) or ())]

@@ -1,10 +1,10 @@
 """Turns the output of one failed test into the reason and the lines that show it."""
 
-import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.mentions import find_mentions
 from cisift.find.tests.raise_site import raise_site
 from cisift.find.tests.reasons import Reason, find_reason, is_frame
@@ -19,7 +19,7 @@ _ALL_LINES = 30
 _GIST_LINES = 3
 _SHOWN_CHARS = 400
 _VALUES = ("Expected", "Received", "left:", "right:", "got:", "want:", "but:")
-_SHORT_FRAME = re.compile(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
+_SHORT_FRAME = pattern(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
 
 
 @dataclass(slots=True)
@@ -31,8 +31,16 @@ class Explanation:
 
 
 def explain(
-    member: str, lines: Sequence[Line], heading: int, output: Sequence[Line], message: str, package: str
+    member: str,
+    lines: Sequence[Line],
+    *,
+    heading: int,
+    output: Sequence[Line],
+    message: str,
+    package: str,
+    in_full: Callable[[str], bool],
 ) -> Explanation:
+    """`in_full` is asked with the reason. If it declines, only the most telling lines are kept and searched."""
     lines = masked(lines)
     texts = [line.text for line in lines]
     reason = find_reason(texts[heading:]) or Reason(-heading, "", recognized=False)
@@ -40,13 +48,20 @@ def explain(
     if message and not reason.recognized and (stated := find_reason(redact(message).split("\n"))):
         statement = stated.message
     location = raise_site(texts, key, package)
-    evidence = [span for chosen in _choose(texts, key) for span in spans(member, [lines[at] for at in chosen])]
+    parts, others = _choose(texts, key), [statement]
+    statement = tidy_message(statement)
+    if is_in_full := in_full(statement):
+        others += [*texts[key:], *texts[heading:key], *(line.text for line in masked(output))]
+    else:
+        del parts[1:]
+        others += [texts[at] for at in parts[0]]
+    evidence = [span for part in parts for span in spans(member, [lines[at] for at in part])]
     evidence.sort(key=lambda span: not span.first_line <= lines[key].number <= span.last_line)
     if evidence:
-        evidence[0].gist = _gist(texts, key, heading, location)
-    printed = [line.text for line in masked(output)]
-    told = (text for text in (statement, *texts[key:], *texts[heading:key], *printed) if not is_frame(text))
-    return Explanation(tidy_message(statement), evidence, find_mentions(told), location)
+        evidence[0].gist = (
+            _gist(texts, key, heading, location) if is_in_full else shorten(texts[key].strip(), _SHOWN_CHARS)
+        )
+    return Explanation(statement, evidence, find_mentions(text for text in others if not is_frame(text)), location)
 
 
 def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:

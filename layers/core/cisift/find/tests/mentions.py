@@ -1,11 +1,12 @@
 """The names of objects in a test's failure and output, by which it is tied to the errors of services."""
 
-import re
 from collections.abc import Iterable, Iterator
 
-_WORD = re.compile(r"[\w./-]{4,}+")
-_NAME = re.compile(r"[a-z0-9][a-z0-9.-]{1,252}")
-_SOURCE_FILE = re.compile(r"\.(?:py|go|rs|java|kt|scala|rb|[cm]?[jt]sx?)$")
+from cisift.find.tests.lazy_pattern import pattern
+
+_WORD = pattern(r"(?<![\w./-])(?=[\w.]*+[/-])[\w./-]{4,}+")
+_NAME = pattern(r"[a-z0-9][a-z0-9.-]{1,252}")
+_SOURCE_FILE = pattern(r"\.(?:py|go|rs|java|kt|scala|rb|[cm]?[jt]sx?)$")
 _MOST = 50
 
 

@@ -3,16 +3,17 @@
 import re
 from dataclasses import dataclass
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.masks import fingerprint
 from cisift.match.redaction import redact
 
 # Narrower than the masks for messages: `test_pages[1]` and `test_pages[2]` are different tests.
-_GENERATED = re.compile(
+_GENERATED = pattern(
     r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|(?<=\bat )0x[0-9a-fA-F]{6,}|0xc0[0-9a-f]{8}"
     r"|(?<=\w@)[0-9a-f]{6,8}\b|(?<=/tmp/)[^\s\])'\"]+|(?:(?<=localhost:)|(?<=127\.0\.0\.1:))\d{5}\b"
 )
-_GINKGO_NODE = re.compile(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup \(\w+\))\]")
-_INCIDENTAL = re.compile(r" [›>](?= )|\(\)$| \(line \d+\)")
+_GINKGO_NODE = pattern(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup \(\w+\))\]")
+_INCIDENTAL = pattern(r" [›>](?= )|\(\)$| \(line \d+\)")
 _NAME_CHARS = 300
 
 

@@ -3,30 +3,31 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.locations import locations
 from cisift.model.result import Location
 
-_HAS_PLACE = re.compile(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
-_PYTHON_FRAME = re.compile(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
-_SCRIPT_FRAME = re.compile(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
-_JVM_FRAME = re.compile(r"\s*+at (?:\S*/)?((?:[a-z_]\w*+\.)*+)[^(]++\((\w++\.(?:java|kt|scala|groovy)):(\d{1,7})\)")
-_JVM_LIBRARY = re.compile(
+_HAS_PLACE = pattern(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
+_PYTHON_FRAME = pattern(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
+_SCRIPT_FRAME = pattern(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
+_JVM_FRAME = pattern(r"\s*+at (?:\S*/)?((?:[a-z_]\w*+\.)*+)[^(]++\((\w++\.(?:java|kt|scala|groovy)):(\d{1,7})\)")
+_JVM_LIBRARY = pattern(
     r"""(?: javax? | jakarta | jdk | sun | com\.sun\.proxy | junit | kotlinx? | scala | groovy | spock
           | org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|spockframework|gradle|codehaus|springframework)
         )\.""",
     re.VERBOSE,
 )
-_JVM_TEST_FILE = re.compile(r"^Test|(?:Tests?|IT|Spec)\.")
-_GO_LIBRARY = re.compile(r"/src/(?:runtime|testing|reflect|sync|net|internal)/|_testmain")
-_GO_FOLDER = re.compile(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v\d+/)?(.+)")
+_JVM_TEST_FILE = pattern(r"^Test|(?:Tests?|IT|Spec)\.")
+_GO_LIBRARY = pattern(r"/src/(?:runtime|testing|reflect|sync|net|internal)/|_testmain")
+_GO_FOLDER = pattern(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v\d+/)?(.+)")
 
 
 def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:
     """`key` is the line with the reason. `package` is the test's Go package or JVM class."""
-    texts = [text.replace(":line ", ":") if _HAS_PLACE.search(text) else "" for text in texts]
     # Python lists the innermost frame last. The others list it first, below the message or just above it.
-    if python_frames := [text for text in texts if _PYTHON_FRAME.match(text)]:
-        return _first_place(reversed(python_frames))
+    if any(map(_PYTHON_FRAME.match, reversed(texts))):
+        return _first_place(text for text in reversed(texts) if _PYTHON_FRAME.match(text) and "-packages/" not in text)
+    texts = [text.replace(":line ", ":") if _HAS_PLACE.search(text) else "" for text in texts]
     above = texts[:key][::-1]
     nearest_first = [*texts[key : key + 1], *above[:1], *texts[key + 1 :], *above[1:]]
     if jvm_frames := [frame for text in (*texts[key:], *above) if (frame := _JVM_FRAME.match(text))]:

@@ -6,31 +6,30 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from cisift.find.tests.comparison import compared_values, has_elided_values
+from cisift.find.tests.lazy_pattern import pattern
 
-_EXCEPTION = re.compile(
+_EXCEPTION = pattern(
     r"""(?:[\w$]++\.)*+ [\w$]* (?:Error|Exception|Failure|Failed|Exit|Interrupt|Timeout) \w*+
         (?: \ ?: | \ \[ | $        # KeyError: 'fr'    AssertionError [ERR_ASSERTION]: no
           | \ at\ \w+\.\w+:\d+$    # IOException at Cart.java:5
         )""",
     re.VERBOSE,
 )
-_PACKAGE = re.compile(r"(?<![\w.$/-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*+(?::| at |$))")  # java.io. of java.io.IOException
-_FRAME = re.compile(
+_PACKAGE = pattern(r"(?<![\w.$/-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*+(?::| at |$))")  # java.io. of java.io.IOException
+_FRAME = pattern(
     r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$            # a place
       | >?\ *\d+\ ?\|                                   # > 12 | expect(total).toBe(90)
       | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | -{20}
     """,
     re.VERBOSE,
 )
-_WITHOUT_VALUES = re.compile(
-    r"AssertionError:?$|(?:AssertionError: )?(?:assert (?:not )?\w+$|\w+ is not (?:true|false)$)"
-)
-_RUST_PANIC = re.compile(r"thread '.*?' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', \S+:\d+(?::\d+)?)?$)?")
-_GO_MESSAGE = re.compile(r"[\w.-]+\.go:\d+:(?: |$)")
-_GO_COMPLAINT = re.compile(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|got|mismatch)\b")
-_GO_CRASH = re.compile(r"panic: |fatal error: |WARNING: DATA RACE")
-_GINKGO_VERDICT = re.compile(r"\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?!in \[|\[\d)")
-_GOMEGA_TYPE = re.compile(r"<[^<>]{1,120}>: ?")
+_WITHOUT_VALUES = pattern(r"AssertionError:?$|(?:AssertionError: )?(?:assert (?:not )?\w+$|\w+ is not (?:true|false)$)")
+_RUST_PANIC = pattern(r"thread '.*?' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', \S+:\d+(?::\d+)?)?$)?")
+_GO_MESSAGE = pattern(r"[\w.-]+\.go:\d+:(?: |$)")
+_GO_COMPLAINT = pattern(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|got|mismatch)\b")
+_GO_CRASH = pattern(r"panic: |fatal error: |WARNING: DATA RACE")
+_GINKGO_VERDICT = pattern(r"\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?!in \[|\[\d)")
+_GOMEGA_TYPE = pattern(r"<[^<>]{1,120}>: ?")
 _GOMEGA_ERROR = ("Unexpected error:", "Expected success, but got an error:")
 _COMPLAINTS = (
     "expect(",
@@ -41,11 +40,12 @@ _COMPLAINTS = (
     "Fatal Python error: ",
 )
 _ROOT_CAUSE = ("Caused by:", "---> ")  # the JVM's and .NET's
-_PYTHON_EXCEPTION = re.compile(r"(?:\w++\.)*+[A-Z]\w*+(?:: |$)")  # of any name, such as Member.DoesNotExist
-_FIRST_VALUE = re.compile(r"(?:expected )?[\[{('\"<]")
-_ONLY_SAYS_FAILED = re.compile(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
-_ERROR_LINE = re.compile(r"(?i)(?:\w*error|fatal)\b[^:]{0,20}: \S")
+_PYTHON_EXCEPTION = pattern(r"(?:\w++\.)*+[A-Z]\w*+(?:: |$)")  # of any name, such as Member.DoesNotExist
+_FIRST_VALUE = pattern(r"(?:expected )?[\[{('\"<]")
+_ONLY_SAYS_FAILED = pattern(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
+_ERROR_LINE = pattern(r"(?i)(?:\w*error|fatal)\b[^:]{0,20}: \S")
 _LONG_COMPARISON = 80
+_REPORT_LINES = 60
 _CONTINUED_LINES = 6
 
 
@@ -71,13 +71,12 @@ def is_frame(text: str) -> bool:
 
 def _pytest(texts: list[str]) -> Reason | None:
     """The last group of `E` lines: earlier groups are the exceptions that led to it."""
-    marked = [index for index, text in enumerate(texts) if text == "E" or text.startswith("E   ")]
-    if not marked:
+    first = last = next((at for at in reversed(range(len(texts))) if texts[at].startswith("E   ")), -1)
+    if last < 0:
         return None
-    first = marked[-1]
     while first and texts[first - 1].partition(" ")[0] == "E":
         first -= 1
-    group = [text[1:].strip() for text in texts[first : marked[-1] + 1]]
+    group = [text[1:].strip() for text in texts[first : last + 1]]
     # A syntax error shows its source first, and the failure of another process comes with its own traceback.
     reason = _python_traceback(group) or Reason(0, _statement(group, 0))
     source = next((text[1:].strip() for text in reversed(texts[:first]) if text.startswith("> ")), texts[first - 1])
@@ -180,7 +179,7 @@ def _root_cause(texts: list[str], index: int) -> Reason | None:
 def _statement(texts: list[str], index: int) -> str:
     """A line with the values that it compared, or with the next lines if it only introduces them."""
     text = texts[index].partition(" // ")[0]
-    report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 :]))
+    report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 : index + _REPORT_LINES]))
     details = compared_values(text, report)
     if details and len(text) > _LONG_COMPARISON and has_elided_values(text):
         text = _FIRST_VALUE.split(text, 1)[0] + "…"

@@ -3,6 +3,7 @@
 import re
 from functools import partial
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.excerpt import shorten
 
 _TITLE_CHARS = 200
@@ -11,21 +12,21 @@ _EASY_CHARS = 130  # a longer title loses the outer parts of the test's name
 _NAME_CHARS = 60
 _SHORTEST_NAME = 20
 
-_PREAMBLE = re.compile(
+_PREAMBLE = pattern(
     r"""^(?: Error:\ (?=\S) | AssertionError:\ (?=assert\ .*\ (?:[=!<>]=?|in|is)\ ) | thrown:\ "?
            | (?: \w{3}\ +\d+ | [\d/-]{10} ) \ [\d:.]{8,15} :?\     # Dec  8 17:08:48.006:
         )""",
     re.VERBOSE,
 )
-_PYTEST_PHASE = re.compile(r'^failed on (?:setup|teardown) with "(.*?)"?$')
-_MATCHER = re.compile(r"expect\(\w+\)\.([\w.]+)\(\w*\)(?= (?:Expected|Snapshot|Locator))")
-_PYTHON_OBJECT = re.compile(r"<(?:\w++\.)*+(\w++) object at 0x[0-9a-fA-F]++>")
-_LONG_FOLDER = re.compile(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))")
-_ADVICE = re.compile(
+_PYTEST_PHASE = pattern(r'^failed on (?:setup|teardown) with "(.*?)"?$')
+_MATCHER = pattern(r"expect\(\w+\)\.([\w.]+)\(\w*\)(?= (?:Expected|Snapshot|Locator))")
+_PYTHON_OBJECT = pattern(r"<(?:\w++\.)*+(\w++) object at 0x[0-9a-fA-F]++>")
+_LONG_FOLDER = pattern(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))")
+_ADVICE = pattern(
     r"(?:(?<=[.!]) (?:For |If |Please |Use |See |Add |Try |Make sure|Pay attention|Consider )[^:]*|; please .*)$"
 )
-_VALUE = re.compile(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
-_OUTER_PART = re.compile(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=\w))")
+_VALUE = pattern(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
+_OUTER_PART = pattern(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=\w))")
 _VALUE_CHARS = 40
 
 

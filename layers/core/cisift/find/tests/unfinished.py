@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cisift.find.ci.step import Step
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.model.result import Line
 
-_LAST_WORDS = re.compile(
+_LAST_WORDS = pattern(
     r"""(?P<timeout> \+{5}\ Timeout\ \+{5} )                                  # pytest-timeout
       | Fatal\ Python\ error:\ .* | \bKeyboardInterrupt\b | \bExit:\ [^!]*[^!\ ]
       | \bKilled(?=$|\ \ ) | Segmentation\ fault | Aborted\ +\(core\ dumped\)  # a shell's words

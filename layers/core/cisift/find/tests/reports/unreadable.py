@@ -2,11 +2,12 @@
 
 import re
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.read.text import sniff_encoding
 
-_REPORT_NAME = re.compile(r"(?i)\.(?:xml|trx|tap)$|(?:junit|test|report|result)[^/]*\.json$")
-_EMPTY = re.compile(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
-_OTHER_FORMAT = re.compile(
+_REPORT_NAME = pattern(r"(?i)\.(?:xml|trx|tap)$|(?:junit|test|report|result)[^/]*\.json$")
+_EMPTY = pattern(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
+_OTHER_FORMAT = pattern(
     r"""(?: \ufeff | \s | <\?.*?\?> | <!--.*?--> )*+
         (?: < (?: [\w:-]* (?:[Tt]est[\w-]*[Rr]esults?|TestLog|TestRun|testExecutions) | robot | Catch | e:events
                 | test-?run | testcase ) [\s>/]
@@ -18,7 +19,7 @@ _OTHER_FORMAT = re.compile(
         )""",
     re.VERBOSE | re.DOTALL,
 )
-_FAILURE_COUNT = re.compile(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\w*"?\s*[=:]\s*"?(\d+)""")
+_FAILURE_COUNT = pattern(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\w*"?\s*[=:]\s*"?(\d+)""")
 
 
 def doubt_about(name: str, head: bytes) -> str | None:

@@ -1,12 +1,12 @@
 """One module for each test runner's console output."""
 
-import re
 from collections import Counter
 from typing import Protocol
 
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.model.result import Line
 
-_TOTAL = re.compile(r"(?<!\d)(\d{1,9}) ([A-Za-z]+)")
+_TOTAL = pattern(r"(?<!\d)(\d{1,9}) ([A-Za-z]+)")
 
 
 class Runner(Protocol):

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass
 
 from cisift.find.tests.collector import Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.model.result import Line
 
 MARKERS = (r"(?: *\[junit\] )?(?:Testsuite|Testcase): \S",)
 
-_TASK = re.compile(r" *\[junit\] ?")
-_TEST = re.compile(
+_TASK = pattern(r" *\[junit\] ?")
+_TEST = pattern(
     r"""Testcase:\ (?: (?P<brief>.+) \( (?P<owner>[\w.$]+) \):\s+ (?:FAILED|Caused\ an\ ERROR)  # formatter "brief"
                      | (?P<plain>.+) \ took\ [\d.,]+\ sec                                      # formatter "plain"
                    )$""",

@@ -4,6 +4,7 @@ import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
@@ -11,16 +12,16 @@ from cisift.model.result import Line
 
 MARKERS = (r"running \d+ tests?$", "test result: ")
 
-_START = re.compile(r"running \d+ tests?$")
-_FAILED = re.compile(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
-_OUTPUT = re.compile(r"---- (.+) stdout ----$")
-_RUNNING = re.compile(
+_START = pattern(r"running \d+ tests?$")
+_FAILED = pattern(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
+_OUTPUT = pattern(r"---- (.+) stdout ----$")
+_RUNNING = pattern(
     r"""test\ (\S+)\ (?: \.\.\.$ | has\ been\ running\ for\ over )
       | (?:test\ \S+\ \.\.\.\ )? thread\ '([^']+)'\ (?:\(\d+\)\ )? has\ overflowed
     """,
     re.VERBOSE,
 )
-_PANIC = re.compile(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicked at ")
+_PANIC = pattern(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicked at ")
 
 
 class Reader:

@@ -1,9 +1,9 @@
 """Ginkgo 1 and 2: a block for each failed attempt, a summary that names them again, and a line of totals."""
 
-import re
 from collections import Counter
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
@@ -19,14 +19,14 @@ MARKERS = (
     "Running Suite: ",
 )
 
-_BLOCK = re.compile(
+_BLOCK = pattern(
     r"(?:•(?:!|\.\.\.)? |↺ |\[\w+Suite\] )"
     r"(?:Failure|Panic|Timeout|\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|FLAKEY))"
     r"|Failure \[\d"
 )
-_TOTALS = re.compile(r"(?:FAIL|SUCCESS)! .*?(\d{1,9} Passed \|.*|A BeforeSuite)")
-_SUMMARY_ENTRY = re.compile(r"\s*+\[(?:Fail|Panic!|Timeout\.\.\.|FAIL|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\] (.+)")
-_LOCATION = re.compile(r"(?:\[[\w ()]+\] )?\S+:\d+$")
+_TOTALS = pattern(r"(?:FAIL|SUCCESS)! .*?(\d{1,9} Passed \|.*|A BeforeSuite)")
+_SUMMARY_ENTRY = pattern(r"\s*+\[(?:Fail|Panic!|Timeout\.\.\.|FAIL|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\] (.+)")
+_LOCATION = pattern(r"(?:\[[\w ()]+\] )?\S+:\d+$")
 _DELIMITER = "-" * 30
 _LONGEST_HEADING = 40
 

@@ -1,9 +1,9 @@
 """go test. A test's messages come before its result with -v and after it without, and its package comes last."""
 
-import re
 from collections import Counter
 
 from cisift.find.tests.collector import TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.gopackage import Package
 from cisift.find.tests.runners.gotestsum import Summary
@@ -19,10 +19,10 @@ MARKERS = (
     r"DONE \d",
 )
 
-_SWITCH = re.compile(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
-_RESULT = re.compile(r"\s*+--- (PASS|FAIL|SKIP): (\S+) \(\d")
-_PACKAGE = re.compile(r"(?:FAIL|ok  )\t(\S+)")
-_DONE = re.compile(r"DONE (?:\d+ runs, )?\d+ tests?\b")
+_SWITCH = pattern(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
+_RESULT = pattern(r"\s*+--- (PASS|FAIL|SKIP): (\S+) \(\d")
+_PACKAGE = pattern(r"(?:FAIL|ok  )\t(\S+)")
+_DONE = pattern(r"DONE (?:\d+ runs, )?\d+ tests?\b")
 _LINES_AFTER_A_SUITE = 60  # room for Ginkgo's deprecation notices
 _MOST_STRAY_LINES = 20_000  # then the run is over, though its last line never came
 

@@ -1,15 +1,15 @@
 """gotestsum's closing summary, which lists every failed attempt with its package."""
 
-import re
 from collections import Counter
 
 from cisift.find.tests.collector import Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.model.result import Line
 
-_ENTRY = re.compile(r"=== FAIL: (\S+) (\S+)(?: \(re-run (\d{1,4})\))? \(")
+_ENTRY = pattern(r"=== FAIL: (\S+) (\S+)(?: \(re-run (\d{1,4})\))? \(")
 
 
 class Summary:

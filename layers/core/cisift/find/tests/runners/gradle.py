@@ -3,6 +3,7 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
@@ -10,14 +11,14 @@ from cisift.model.result import Line
 
 MARKERS = (r"(?:[^\s>].* >|  Test) .* FAILED(?: \(.*\))?$", r"\d+ tests? completed, \d+ failed")
 
-_RESULT = re.compile(
+_RESULT = pattern(
     r"""(?: (?:Gradle\ Test\ \w+\ \S+\ >\ )*+ (?P<owners> [^\s>].* ) \ >   # CartTest > discount() FAILED
           | \ \ Test                                                       # the test-logger plug-in
         ) \ (?P<name>.+) \ (?P<verdict>FAILED|PASSED) (?:\ \(.*\))?$
     """,
     re.VERBOSE,
 )
-_TOTALS = re.compile(r"(\d{1,9}) tests? completed, ")
+_TOTALS = pattern(r"(\d{1,9}) tests? completed, ")
 
 
 class Reader:

@@ -1,8 +1,7 @@
 """Jest: under each failed file, a `●` block for each failure; at the end all of them again, and the totals."""
 
-import re
-
 from cisift.find.tests.collector import Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
@@ -10,9 +9,9 @@ from cisift.model.result import Line
 
 MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d")
 
-_FILE = re.compile(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
-_PASSED_FILE = re.compile(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
-_TOTALS = re.compile(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
+_FILE = pattern(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
+_PASSED_FILE = pattern(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
+_TOTALS = pattern(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
 _BROKEN_FILE = "Test suite failed to run"
 _NOT_TESTS = ("Console", "Cannot log after tests are done", "Validation Warning", "Deprecation Warning", "process.exit")
 

@@ -1,8 +1,7 @@
 """Mocha, which Cypress and Hardhat print like: the totals first, then a numbered block for each failure."""
 
-import re
-
 from cisift.find.tests.collector import Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.reasons import is_frame
@@ -10,8 +9,8 @@ from cisift.model.result import Line
 
 MARKERS = (r" +\d+ passing \(\d",)
 
-_TOTAL = re.compile(r" +(\d{1,9}) (passing|pending|failing)\b")
-_NUMBERED = re.compile(r" {1,4}(\d{1,9})\) (.*)")
+_TOTAL = pattern(r" +(\d{1,9}) (passing|pending|failing)\b")
+_NUMBERED = pattern(r" {1,4}(\d{1,9})\) (.*)")
 _DEEPEST_TITLE = 12
 
 

@@ -3,6 +3,7 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.model.result import Line
@@ -13,13 +14,13 @@ MARKERS = (
     r"  \d+ (?:(?:failed|flaky|interrupted|skipped|did not run)$|passed \(\d)",
 )
 
-_TEST = re.compile(
+_TEST = pattern(
     r"""(?: \ \ (?P<number>\d+)\)\  | \ {4} )       #   2) [firefox] › e2e/cart.spec.ts:9:3 › cart › adds ─────
         (?: \[ (?P<project>.+?) \] \ ›\  )? (?P<file>\S+?) : (?P<place>\d+:\d+) \ ›\  (?P<title>.*[^─\ ])
     """,
     re.VERBOSE,
 )
-_TOTAL = re.compile(r"  (\d{1,9}) (failed|flaky|interrupted|skipped|did not run|passed|errors? w\w+ not a part)\b")
+_TOTAL = pattern(r"  (\d{1,9}) (failed|flaky|interrupted|skipped|did not run|passed|errors? w\w+ not a part)\b")
 
 
 class Reader:

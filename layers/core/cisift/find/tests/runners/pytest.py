@@ -1,11 +1,11 @@
 """pytest: a section for each failure, a summary that gives their full ids, and a line of totals."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation, spans
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.pytest_nodes import (
@@ -19,8 +19,10 @@ from cisift.find.tests.runners.pytest_nodes import (
 from cisift.model.result import Line
 
 MARKERS = (
-    "=+ (?:test session starts|FAILURES|ERRORS|short test summary info|no tests ran|.* in [\\d.]+s)",
-    r"=+ \d+ (?:failed|passed|skipped|xfailed|xpassed|error)",
+    "=+ .* =+ *$",
+    "_+ .* _+ *$",
+    "-+ (?:Captured |coverage: |[Gg]enerated )",
+    "!!+ ",
     r"[1-9]\d* (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
     r"(?:FAILED|ERROR|RERUN) (?:\S+ )?[^\s:]+\.py::",
     r"\[gw\d+\] .*(?:FAILED|ERROR|RERUN) ",
@@ -29,20 +31,22 @@ MARKERS = (
     *STOP_MARKERS,
 )
 
+_MOST_OUTPUTS = 50  # captured output only ties a test to services, and is most of a large log
 _START = "test session starts"
-_LAST_BANNER = re.compile(r"no tests ran|.* in [\d.]+s\b")
-_BANNER = re.compile(r"=++ (.*) =+$")
-_TOTALS = re.compile(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
-_HEADING = re.compile(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
-_CAPTURED = re.compile(r"-++ Captured ")
-_REPORT = re.compile(r"-++ (?:coverage: |[Gg]enerated )")
+_OWN_BANNER = pattern(r"test session starts$|FAILURES$|ERRORS$|short test summary info$|no tests ran|\d.* in [\d.]+ ?s")
+_LAST_BANNER = pattern(r"no tests ran|.* in [\d.]+s\b")
+_BANNER = pattern(r"=++ (.*) =+$")
+_TOTALS = pattern(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
+_HEADING = pattern(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
+_CAPTURED = pattern(r"-++ Captured ")
+_REPORT = pattern(r"-++ (?:coverage: |[Gg]enerated )")
 _VERDICT = r"(FAILED|ERROR|RERUN|PASSED)"
 _TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
-_VERDICT_FIRST = re.compile(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
-_VERDICT_LAST = re.compile(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
-_PROGRESS = re.compile(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
-_CRASHED = re.compile(r"worker '\w+' crashed while running '(.+)'$")
-_FRAME = re.compile(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
+_VERDICT_FIRST = pattern(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
+_VERDICT_LAST = pattern(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
+_PROGRESS = pattern(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
+_CRASHED = pattern(r"worker '\w+' crashed while running '(.+)'$")
+_FRAME = pattern(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
 
 @dataclass(slots=True)
@@ -92,9 +96,16 @@ class Reader:
             return session.running.following or bool(session.part and self._earlier)
         return True
 
+    @property
+    def printout(self) -> Printout | None:
+        section = self._session.section
+        return (section.output or section.trace) if section else None
+
     def read(self, line: Line) -> bool:
         session, text = self._session, line.text
         banner = _BANNER.match(text) if text.startswith("=") else None
+        if banner and not session.part and not _OWN_BANNER.match(banner[1]):
+            return False
         totals = _TOTALS.match(text) if banner or text[:1].isdigit() else None
         starts = bool(banner and banner[1] == _START)
         ends = bool(totals or (banner and _LAST_BANNER.match(banner[1])))
@@ -114,7 +125,7 @@ class Reader:
             self._read_section(line)
             return session.section is not None
         else:
-            is_stop = session.running.read(line, in_progress=session.part in ("", _START))
+            is_stop = session.running.read(line, in_progress=session.part == _START)
             return self._read_verdict(line) or is_stop or session.part == "warnings summary"
         return True
 
@@ -130,7 +141,7 @@ class Reader:
             self._end_section()
         elif section:
             if not section.output and _CAPTURED.match(line.text):
-                section.output = Printout()
+                section.output = Printout() if len(self._session.explained) < _MOST_OUTPUTS else Printout(end_lines=1)
             (section.output or section.trace).add(line)
 
     def _read_verdict(self, line: Line) -> bool:

@@ -1,8 +1,7 @@
 """pytest's ids for tests, such as `tests/test_cart.py::TestCart::test_adds[2]`, and which of them are running."""
 
-import re
-
 from cisift.find.tests.collector import Capped
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.match.locations import repository_path
@@ -12,17 +11,16 @@ NODE = r"[^\s:]++(?:::[^\s\[]++(?:\[.*?\](?= - | [A-Z]|$))?)?"
 STOP_MARKERS = (
     r"\S+\.py(?: [.FEsxX]*)?$",  # a file's line of progress that never got its percentage
     r".*(?:\+{5} Timeout \+{5}|Fatal Python error: )",
-    r"!+ (?:KeyboardInterrupt|\S*Exit: )",
 )
 
-_STARTED = re.compile(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
-_VERDICT = re.compile(
+_STARTED = pattern(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
+_VERDICT = pattern(
     r"(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)(?: \(.*\))?(?: +\[[^\]]*\])*$|\[ *\d+%\]$"
 )
-_WORKERS_VERDICT = re.compile(rf"\[gw\d+\] (?:\[[ \d/%]+\] )?[A-Z]+ ({NODE})")
-_CRASH = re.compile(r"\+{5} Timeout \+{5}|Fatal Python error: ")
-_INTERRUPTION = re.compile(r"!+ (?:KeyboardInterrupt|\S*Exit: )")
-_TEST_FRAME = re.compile(r'\s*+File "([^"]+)", line \d+,? in (test\w*)$')
+_WORKERS_VERDICT = pattern(rf"\[gw\d+\] (?:\[[ \d/%]+\] )?[A-Z]+ ({NODE})")
+_CRASH = pattern(r"\+{5} Timeout \+{5}|Fatal Python error: ")
+_INTERRUPTION = pattern(r"!+ (?:KeyboardInterrupt|\S*Exit: )")
+_TEST_FRAME = pattern(r'\s*+File "([^"]+)", line \d+,? in (test\w*)$')
 _STACK_DUMP = ("  ", "~~~", "+++", "Thread 0x", "Current thread 0x", "Extension modules: ")
 
 

@@ -4,6 +4,7 @@ import re
 
 from cisift.find.tests.collector import Failure, TestCollector
 from cisift.find.tests.explanation import spans
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.model.result import Line, TestCounts
@@ -16,18 +17,18 @@ MARKERS = (
     r"\[ERROR\] (?:Failures|Errors): ?$",
 )
 
-_LEVEL = re.compile(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
-_TOTALS = re.compile(
+_LEVEL = pattern(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
+_TOTALS = pattern(
     r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9})(?:, Skipped: (\d{1,9}))?(?:, Flakes: (\d{1,9}))?"
     r"(, Time elapsed.*?(?: in (\S+))?)?$"
 )
-_FAILED_TEST = re.compile(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
-_CLASS = re.compile(r"(?:\w++\.)*+[A-Z][\w$]*+$")
-_CLASS_LAST = re.compile(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
-_CLASS_FIRST = re.compile(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
-_ENTRY = re.compile(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
-_SAYS_WHERE = re.compile(r":\d| » |\(.*\): ")
-_PLACES = re.compile(r"^(?::\S*+)? *+(?:» )?")
+_FAILED_TEST = pattern(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
+_CLASS = pattern(r"(?:\w++\.)*+[A-Z][\w$]*+$")
+_CLASS_LAST = pattern(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
+_CLASS_FIRST = pattern(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
+_ENTRY = pattern(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
+_SAYS_WHERE = pattern(r":\d| » |\(.*\): ")
+_PLACES = pattern(r"^(?::\S*+)? *+(?:» )?")
 _MOST_SPANS = 3
 
 

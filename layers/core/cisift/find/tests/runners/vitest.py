@@ -1,8 +1,7 @@
 """Vitest: each error once, under the names of all the tests that it failed, and then the totals."""
 
-import re
-
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
+from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
@@ -15,10 +14,10 @@ MARKERS = (
     r" RUN  v\d",
 )
 
-_TEST = re.compile(r" FAIL +(\S+ +)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
-_UNHANDLED = re.compile(r"⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
-_ORIGIN = re.compile(r'This error originated in "(.+?)"')
-_TOTALS = re.compile(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$| +Tests  no tests")
+_TEST = pattern(r" FAIL +(\S+ +)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
+_UNHANDLED = pattern(r"⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
+_ORIGIN = pattern(r'This error originated in "(.+?)"')
+_TOTALS = pattern(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$| +Tests  no tests")
 
 
 class Reader:
