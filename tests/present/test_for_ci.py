@@ -30,7 +30,9 @@ def test_a_finding_is_marked_at_its_location_and_red_only_if_it_may_be_this_chan
     own.evidence = [evidence("assert total == 3\n::error::100% wrong")]
     flake = finding(2, "test", blame="flaky", location=Location("tests/test_b.py"))
     folded = finding(3, "test", folded=True, folded_by="mute", location=Location("tests/test_c.py", 1))
-    first, second, verdict = commands(github.render(report(own, flake, folded)))
+    logged = finding(4, "error", blame="change")
+    first, second, third, verdict = commands(github.render(report(own, flake, logged, folded)))
+    assert (third[0], third[1].keys()) == ("warning", {"title"})
     assert (first[0], first[1]["file"], first[1]["line"]) == ("error", "tests/a,b: 100%.py", "5")
     assert "assert total == 3%0A::error::100%25 wrong" in first[2]
     assert (second[0], second[1].keys()) == ("warning", {"file", "title"})

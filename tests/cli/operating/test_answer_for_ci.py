@@ -160,6 +160,6 @@ def test_the_two_policies_are_enough_and_reading_needs_only_its_own(upload, serv
     grant("UploadPolicy", "ReadPolicy")
     assert upload(FAILED_LOG, "shop", 1, "--pull-request", 4, "--wait").code == 0
     grant("ReadPolicy")
-    for words in (["report", "shop", 1], ["report", "*", "--pull-request", 4], ["history", "shop"]):
+    for words in (["report", "shop", 1], ["report", "*", "--pull-request", 4], ["history", "shop"], ["overview"]):
         assert served.run(*words).code == 0
     assert "may not call PutObject" in upload(FAILED_LOG, "shop", 2).err

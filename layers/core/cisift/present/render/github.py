@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from cisift.model.report import Finding, Report
 from cisift.present.render.terminal import inert
 from cisift.present.summary import MOST_FINDINGS, SEPARATOR, summarize_report
+from cisift.present.summary.blame import is_cause
 from cisift.present.summary.finding import describe
 from cisift.present.summary.plain import clip
 
@@ -33,8 +34,9 @@ def _annotation(finding: Finding, report: Report, shown: list[Finding]) -> str:
     place = {"file": inert(finding.location.file), "line": finding.location.line} if finding.location else {}
     title = clip(f"{item.label}: {item.title}", _LONGEST_TITLE)
     lines = [item.title, *item.quote, *item.notes, SEPARATOR.join([*item.facts, item.fingerprint])]
-    # Red only for what the author has to look at, not for a flake or a failure that the default branch has too.
-    level = "error" if finding.blame in ("change", "unknown") else "warning"
+    # Red only for what the author has to look at, not for a flake, a broken default branch or an error on the side.
+    failed_the_run = is_cause(finding) or finding is shown[0]
+    level = "error" if failed_the_run and finding.blame in ("change", "unknown") else "warning"
     return _command(level, {**place, "title": title}, lines)
 
 

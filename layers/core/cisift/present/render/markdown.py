@@ -6,7 +6,7 @@ Log text is set as code, where it stays exactly as logged and nothing in it is a
 import re
 
 from cisift.model.report import Finding, Report
-from cisift.present.summary import MOST_FINDINGS, SEPARATOR, Link, run, summarize_report
+from cisift.present.summary import MOST_FINDINGS, SEPARATOR, Item, Link, run, summarize_report
 from cisift.present.summary.finding import describe
 from cisift.present.summary.markup import BREAK, escape_markdown
 from cisift.present.summary.plain import clip, name, sentence
@@ -47,7 +47,10 @@ def _document(report: Report, detailed: int, listed: int) -> str:
 
 
 def _finding(finding: Finding, report: Report, shown: list[Finding]) -> str:
-    item = describe(finding, report, shown, quoted_lines=12 if finding is shown[0] else 5)
+    return in_full(describe(finding, report, shown, quoted_lines=12 if finding is shown[0] else 5))
+
+
+def in_full(item: Item) -> str:
     facts = [*map(prose, item.facts), code(item.fingerprint), *([link_to(item.link)] if item.link else [])]
     blocks = [
         f"**{prose(item.label)}** {code(item.title)}",

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from typing import get_args
 
 from cisift.model.report import Blame, Report
-from cisift.present.render.markdown import LONGEST, MARKS, code, fenced, link_to, prose
-from cisift.present.summary import SEPARATOR, Item, Summary, summarize_report
+from cisift.present.render.markdown import LONGEST, MARKS, code, in_full, link_to, prose
+from cisift.present.summary import SEPARATOR, Summary, summarize_report
 from cisift.present.summary.plain import name
 
 MARKER = "<!-- cisift -->"  # by which a workflow finds its comment again
 
 _ORDER = (*get_args(Blame), "muted", None)
 _TONES = ("failed", "unclear", "passed")
-_NOT_THIS_CHANGE = ("default_branch", "infrastructure", "flaky", "muted")
+_NOT_THIS_CHANGE = ("default_branch", "infrastructure", "flaky")
 _ROOM_FOR_THE_LAST_LINE = 100
 
 
@@ -59,7 +59,7 @@ def _heading(jobs: list[_Job]) -> str:
         verdict = f"{tones['failed']:,} {of_all} failed"
         if own := blames.count("change"):
             verdict += f", {f'{own:,} ' if own < len(blames) else ''}probably because of this change"
-        elif all(blame in _NOT_THIS_CHANGE[:-1] for blame in blames):
+        elif all(blame in _NOT_THIS_CHANGE for blame in blames):
             verdict += ", probably not because of this change"
         return f"{MARKS['failed']} {verdict}"
     if tones["unclear"]:
@@ -78,21 +78,13 @@ def _detailed(job: _Job, first_with: dict[str, str]) -> str:
     findings = []
     for item, cause in zip(summary.items, job.causes, strict=True):
         shown_under = first_with.setdefault(cause, job.name)
-        findings.append(_finding(item, None if shown_under == job.name else shown_under))
-    body = "\n\n".join([*findings, *map(prose, summary.footer[:-1])])
+        mention = f"**{prose(item.label)}** {code(item.title)}{SEPARATOR}same cause as in {prose(shown_under)}"
+        findings.append(in_full(item) if shown_under == job.name else mention)
+    body = "\n\n".join([*findings, *map(prose, summary.footer[:-1])])  # the last line says what was read
     if findings and job.blame in _NOT_THIS_CHANGE:
         body = f"<details><summary>What failed</summary>\n\n{body}\n\n</details>"
     notes = [f"> {prose(note)}" for note in (summary.blame, *summary.notes) if note]
     return "\n\n".join(filter(None, [_brief(job), "\n>\n".join(notes), body]))
-
-
-def _finding(item: Item, shown_under: str | None) -> str:
-    title = f"**{prose(item.label)}** {code(item.title)}"
-    if shown_under:
-        return f"{title}{SEPARATOR}same cause as in {prose(shown_under)}"
-    facts = [*map(prose, item.facts), code(item.fingerprint), *([link_to(item.link)] if item.link else [])]
-    notes = "\n".join(f"- {line}" for line in [*map(prose, item.notes), SEPARATOR.join(facts)])
-    return "\n\n".join(filter(None, [title, fenced(item.quote) if item.quote else "", notes]))
 
 
 def _size(*blocks: str) -> int:
