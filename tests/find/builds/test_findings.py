@@ -7,7 +7,7 @@ from cisift.judge.builds.causes import choose_causes, possible_causes
 from cisift.model.config import Rule
 from cisift.model.result import Candidate, Evidence
 from tests.find.builds.logs import filler, findings, job, scan, step
-from tests.find.logs import findings_of
+from tests.find.logs import findings_of, report_of
 
 COMPILER = "src/cart.c:12:5: error: 'total' undeclared"
 TRACEBACK = "Traceback (most recent call last):\n  File \"pay.py\", line 9, in charge\nKeyError: 'card'"
@@ -103,6 +103,34 @@ def test_a_line_that_the_passing_run_has_too_gives_way(gap):
     assert finding.title == "fatal: the staging lock is held"
     assert finding.fingerprint in [cause.fingerprint for cause in possible_causes(scan(log)[0])]
     assert "old_t" in findings(log)[0].title
+
+
+def routine_errors(count):
+    names = (str(n).translate(str.maketrans("0123456789", "ghijklmnop")) for n in range(count))
+    return [f"TypeError: {name} is not a function" for name in names]
+
+
+@pytest.mark.parametrize("gap", [0, 70])
+def test_the_one_new_error_is_found_in_the_middle_of_routine_ones(gap):
+    routine, between = routine_errors(200), f"\n{filler(gap)}\n"
+    log = between.join([*routine[:100], "TypeError: cart.total is not a function", *routine[100:], ""])
+
+    assert "cart.total" in findings(log, baseline=between.join([*routine[::-1], ""]))[0].title
+
+
+def test_the_one_new_error_is_found_in_the_last_of_many_members():
+    routine = [scan(f"{error}\n", name=f"{n:02}.log") for n, error in enumerate(routine_errors(60))]
+    blocks = [block for each in (*routine, scan("TypeError: no cart\n", name="99.log")) for block in each[0]]
+    familiar = {shape for _, shapes in routine for shape in shapes}
+
+    found = choose_causes(keep_best(blocks, [])[0], [], outcome="failed", familiar=familiar)
+
+    assert found[0].title == "TypeError: no cart"
+
+
+def test_coverage_says_when_errors_were_dropped():
+    (member,) = report_of(routine_errors(1100), name="ci.log").coverage.members
+    assert "over 1,000 different errors" in member.note
 
 
 GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 108, want 110\nFAIL\nFAIL\texample.com/cart\t0.01s"

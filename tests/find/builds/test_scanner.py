@@ -2,6 +2,7 @@
 
 import re
 import tracemalloc
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -71,6 +72,8 @@ def test_any_log_gives_the_same_blocks_wherever_the_readers_blocks_end(log, bloc
     assert all(finding.evidence for finding in found)
     endings = [choose_causes([block], [], outcome="failed", familiar=set()) for block in whole[0] if block.ending]
     known = [*possible_causes(whole[0]), *(cause for causes in endings for cause in causes)]
+    spares = [replace(block, spare=False) for block in whole[0] if block.spare]
+    known += possible_causes(spares)
     assert {finding.fingerprint for finding in found} <= {cause.fingerprint for cause in known}
 
 
@@ -89,14 +92,14 @@ def test_memory_does_not_grow_with_the_log(monkeypatch):
     held_after(10)
     (small, _), (large, hashes) = held_after(1000), held_after(6000)
     assert large < 1.5 * small
-    assert hashes <= 2000
+    assert hashes <= 4000
 
 
 def test_what_is_stored_of_many_members_is_bounded():
     blocks = [block for n in range(200) for block in scan(f"error: no cart {n}\n", name=f"{n}.log")[0]]
     kept, hashes = keep_best(blocks, range(10_000))
     assert len(kept) <= 40
-    assert len(hashes) == 2000
+    assert len(hashes) == 4000
     assert keep_best(blocks[::-1], [])[0] == kept
 
 

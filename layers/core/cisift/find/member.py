@@ -67,7 +67,7 @@ def read_log(
     for test in tests.candidates:
         step = ci_reader.job.step_at_line(test.evidence[0].first_line) if test.evidence else None
         test.step = step.name if step else None
-    for note in services.notes():
+    for note in [*services.notes(), *(builds.notes() if builds and not is_service_log else ())]:
         add_note(member.coverage, note, lost=False)
     if records.has_unknown_format and ci_reader.system is None and tests == Result():
         add_note(member.coverage, _UNKNOWN_FORMAT, lost=False)

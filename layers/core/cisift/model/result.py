@@ -202,6 +202,7 @@ class BuildBlock:
     matches: int = 1  # how many lines that rule matched
     step_name: str | None = None
     timed_out: bool = False  # its step hit a time limit, or was cancelled after a long silence
+    spare: bool = False  # one error that ranked too low for a full block, in case a baseline has all the others
 
 
 @dataclass(slots=True)

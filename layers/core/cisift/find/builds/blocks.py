@@ -1,6 +1,6 @@
 """Turns the likeliest lines of a member into blocks that can be stored."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 from itertools import takewhile
 
@@ -11,7 +11,7 @@ from cisift.find.builds.kinds import CAUSES, CONCLUSIVE, STRONG
 from cisift.find.builds.ranker import Weights, pooled, score
 from cisift.find.builds.survey import ABOVE, SCRIPT_LINES, RuleMatch, Survey
 from cisift.find.ci.step import Step
-from cisift.match.excerpt import masked
+from cisift.match.excerpt import masked, shorten
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 8
@@ -22,6 +22,8 @@ _BARE_ENDING_LINES = 10
 _NEAR_THE_END = 3
 _FEW_LINES_AFTER = 10  # lines
 _SILENT_FAILURE = -0.5  # a step that fails without a word is still likelier than an error in one that passed
+_SPARE = -2.0  # for all that its kind and its step do not say
+_SPARE_LENGTH = 300
 _UNRANKED = -30.0
 _IN_SERVICE_LOG = -4.0
 
@@ -63,6 +65,8 @@ def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
             block.why += [reason for name, reason in _REASONS.items() if name in described.features]
             blocks.append(block)
     if not survey.service_log:
+        keys = {block.key_line for block in blocks}
+        blocks += [spare for step in survey.steps if step.has_failed for spare in _spares(survey, step, keys, weights)]
         blocks += [ending for step in survey.steps if step.has_failed and (ending := _ending(survey, step))]
     return blocks + [_user_block(survey, match) for match in survey.matches if _may_match(survey, match)]
 
@@ -135,6 +139,18 @@ def _add_scores(block: BuildBlock, span: range, scores: Mapping[int, float]) -> 
     block.score = round(pooled(line.score for line in block.lines if line.score is not None), 3)
 
 
+def _spares(survey: Survey, step: Step, keys: Set[int], weights: Weights) -> Iterator[BuildBlock]:
+    """Each other error of a failed step, alone. Only a baseline can tell the new one among many routine ones."""
+    errors = [line.index for line in survey.steps[step].distinct_errors() if survey.kind(line.index) in STRONG]
+    indexes = sorted(index for index in errors if survey.lines[index].number not in keys)
+    empty = _empty_block(survey, step)
+    for index, shown in zip(indexes, masked([survey.lines[index] for index in indexes]), strict=False):
+        line = _line(survey, index, shorten(shown.text, _SPARE_LENGTH))
+        line.score = round(weights[f"kind:{survey.kind(index)}"] + weights[f"step:{step.state}"] + _SPARE, 3)
+        why = [f"it is {CAUSES[survey.kind(index)][0]}", "passing runs have the likelier errors, but not this one"]
+        yield replace(empty, lines=[line], key_line=line.number, score=line.score, why=why, spare=True)
+
+
 def _ending(survey: Survey, step: Step) -> BuildBlock | None:
     """How a failed step ended: the totals and the exit code, or all there is to show if it gave no sign."""
     indexes = takewhile(survey.lines.__contains__, range(step.end, max(step.start, step.end - ABOVE) - 1, -1))
@@ -169,10 +185,18 @@ def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
     below = [index for index in range(span.stop, span.stop + _CONTEXT) if index in survey.lines]
     texts = [line.text for line in masked([survey.lines[index] for index in (*above, *span, *below)])]
     lines = [_line(survey, index, text) for index, text in zip(span, texts[len(above) :], strict=False)]
+    block = _empty_block(survey, step)
+    block.lines, block.key_line = lines, survey.lines[key].number
+    block.before = "\n".join(texts[: len(above)]) or None
+    block.after = "\n".join(texts[len(above) + len(span) :]) or None
+    return block
+
+
+def _empty_block(survey: Survey, step: Step) -> BuildBlock:
     return BuildBlock(
         survey.member,
-        lines,
-        key_line=survey.lines[key].number,
+        lines=[],
+        key_line=0,
         score=_UNRANKED,
         step=step.number,
         step_state=step.role,
@@ -180,8 +204,6 @@ def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
         step_name=step.name,
         timed_out=step.timed_out,
         exit_code=step.exit_code,
-        before="\n".join(texts[: len(above)]) or None,
-        after="\n".join(texts[len(above) + len(span) :]) or None,
     )
 
 

@@ -3,20 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from cisift.find.builds.kinds import STRONG
 from cisift.model.config import Rule
-from cisift.model.result import BuildBlock
+from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 24
 _MAX_ENDINGS = 8
 _MATCHES_PER_RULE = 3
-_MAX_HASHES = 2000
+_MAX_SPARES = 1000
+_MAX_HASHES = 4000
 _MAX_CONCLUSIVE = 4
 
 
 def keep_best(blocks: Iterable[BuildBlock], hashes: Iterable[int]) -> tuple[list[BuildBlock], list[int]]:
     """Bound what is stored of any number of members, whatever their order."""
     ranked = sorted(blocks, key=lambda block: (-block.score, block.member, block.key_line))
-    causes = [block for block in ranked if not block.ending and not block.user_rule]
+    causes = [block for block in ranked if not (block.ending or block.user_rule or block.spare)]
     kept = causes[:_MAX_BLOCKS]
     kept += [block for block in causes[_MAX_BLOCKS:] if block.conclusive][:_MAX_CONCLUSIVE]
     order = {(block.member, block.step): position for position, block in reversed(list(enumerate(kept)))}
@@ -25,7 +27,18 @@ def keep_best(blocks: Iterable[BuildBlock], hashes: Iterable[int]) -> tuple[list
     for same_rule in by_user_rule(ranked).values():
         *first, last = same_rule[:_MATCHES_PER_RULE]
         kept += [*first, replace(last, matches=sum(block.matches for block in same_rule[len(first) :]))]
-    return kept, sorted(set(hashes))[:_MAX_HASHES]
+    spares: dict[int, BuildBlock] = {}
+    whole = set(map(id, kept))
+    for block in ranked:
+        if id(block) not in whole and not (block.ending or block.user_rule) and len(spares) < _MAX_SPARES:
+            key = next(line for line in block.lines if line.number == block.key_line)
+            if key.kind in STRONG and key.shape not in spares:
+                spares[key.shape] = block if block.spare else _as_spare(block, key)
+    return [*kept, *spares.values()], sorted(set(hashes))[:_MAX_HASHES]
+
+
+def _as_spare(block: BuildBlock, key: BuildLine) -> BuildBlock:
+    return replace(block, lines=[key], before=None, after=None, spare=True)
 
 
 def by_user_rule(blocks: Sequence[BuildBlock]) -> dict[Rule, list[BuildBlock]]:

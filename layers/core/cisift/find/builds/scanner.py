@@ -9,7 +9,7 @@ from cisift.find.builds.kinds import CAUSES, SOUGHT, STRONG
 from cisift.find.builds.ranker import shipped_weights
 from cisift.find.builds.store import LineStore
 from cisift.find.builds.survey import ABOVE, BELOW, SCRIPT_LINES, RuleMatch, Survey
-from cisift.find.builds.suspects import Suspects
+from cisift.find.builds.suspects import MAX_ERRORS, Suspects
 from cisift.find.ci import Job
 from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
@@ -17,7 +17,7 @@ from cisift.model.config import Rule
 from cisift.model.result import BuildBlock
 from cisift.read.text import Block
 
-_HASHES_OF_EACH_STRENGTH = 950
+_HASHES_OF_EACH_STRENGTH = 1900
 _FIRST_FAILED_STEPS = 2
 _LAST_FAILED_STEPS = 3
 _OTHER_STEPS = 5
@@ -68,6 +68,11 @@ class BuildScanner:
         last_words = {line.shape for block in blocks for line in block.lines if line.score is not None}
         return blocks, [] if service_log else sorted(self._strong_shapes | self._weak_shapes | last_words)
 
+    def notes(self) -> list[str]:
+        if len(self._strong_shapes) <= MAX_ERRORS:
+            return []
+        return [f"its build output has over {MAX_ERRORS:,} different errors; past those, only the likeliest were kept"]
+
     def survey(self, *, service_log: bool = False) -> Survey:
         self._sort_into_steps(self._job.line_count)
         self._store.keep(self._wanted())
@@ -115,6 +120,7 @@ class BuildScanner:
             anchors += [line.index for line in suspects.kept()]
             if step.has_failed or step.state == "open" or step is self._job.steps.last_work:
                 anchors += [step.end, *suspects.echoes[:1]]
+                yield from (range(line.index, line.index + 1) for line in suspects.distinct_errors())
         yield from (range(anchor - ABOVE, anchor + BELOW + 1) for anchor in set(anchors))
 
 

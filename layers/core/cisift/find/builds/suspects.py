@@ -2,6 +2,7 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import islice
 
 from cisift.find.builds.kinds import ABOUT_TESTS, STRONG, telling
 
@@ -10,6 +11,7 @@ _LAST_LINES = 4
 _OPENERS = 2  # of each later burst
 _BURST_GAP = 60  # lines
 _LINES_OF_OTHER_STEPS = 6
+MAX_ERRORS = 1000  # different ones
 _MAX_SHAPES = 5000
 _MAX_ECHOES = 200
 _RETRY_REACH = 120  # lines between a failure and its retry, and between that and its success
@@ -98,7 +100,7 @@ class Suspects:
         line.strong_before = self.strong
         self.strong += line.kind in STRONG
         of_kind.add(line)
-        if len(self._by_shape) < _MAX_SHAPES:
+        if len(self._by_shape) < _MAX_SHAPES + (MAX_ERRORS if line.kind in STRONG else 0):
             self._by_shape[line.shape] = line
 
     def excuses(self, index: int, kind: str) -> bool:
@@ -112,6 +114,10 @@ class Suspects:
         if self._remnant is not None:
             return self._remnant
         return [line for of_kind in self.by_kind.values() for line in of_kind.kept()]
+
+    def distinct_errors(self) -> list[SuspectLine]:
+        """One strong line of each shape, wherever in the step it is."""
+        return list(islice((line for line in self._by_shape.values() if line.kind in STRONG), MAX_ERRORS))
 
     def thin_out(self) -> None:
         """Keep the little that could still matter of a step that did not fail."""

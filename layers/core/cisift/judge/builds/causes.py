@@ -41,11 +41,14 @@ def choose_causes(
     if any(block.step_state == "failed" for block in blocks):  # so a cancelled step was stopped because of that
         blocks = [block for block in blocks if block.step_state != "cancelled" or block.user_rule]
     endings = {(block.member, block.step): block for block in blocks if block.ending}
-    choices = [block for block in blocks if not block.ending and not block.user_rule]
+    choices = [block for block in blocks if not (block.ending or block.user_rule or block.spare)]
     if outcome == "failed":
         explained = {(block.member, block.step) for block in choices}
         choices += [ending for place, ending in endings.items() if place not in explained]
         ranked = rank(choices, familiar)
+        if familiar and ranked and (ranked[0].familiar or not ranked[0].is_strong):
+            spares = [block for block in blocks if block.spare and block.lines[0].shape not in familiar]
+            ranked = rank(choices + spares, familiar)
     else:
         ranked = [s for s in rank([block for block in choices if block.conclusive], familiar) if not s.familiar]
 
@@ -63,7 +66,8 @@ def choose_causes(
 def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     """Every cause that the blocks could be reported as, whatever the baseline, likeliest first and without evidence."""
     # Every failed run has an ending, whatever its cause.
-    ranked = sorted((block for block in blocks if not block.ending and not block.user_rule), key=lambda b: -b.score)
+    choices = [block for block in blocks if not (block.ending or block.user_rule or block.spare)]
+    ranked = sorted(choices, key=lambda block: -block.score)
     unique = {cause.fingerprint: cause for cause in map(named_by, by_user_rule(blocks))}
     for statement in (way for round_ in zip_longest(*map(statements, ranked)) for way in round_ if way):
         if statement.fingerprint not in unique:

@@ -9,6 +9,7 @@ from cisift.match.masks import short_fingerprint
 from cisift.model.result import Candidate, title_of_tests
 
 _MAX_SUBJECTS = 100
+_EVIDENCE_LINES = 20  # a shorter report is followed by those of the next tests
 
 
 def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None:
@@ -34,4 +35,6 @@ def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None
         finding.subjects = [name for test in tests for name in test.subjects[:1]][:_MAX_SUBJECTS]
         finding.subject_count = len(tests)
         for entry in others:
+            if sum(span.text.count("\n") + 1 for span in finding.evidence) < _EVIDENCE_LINES:
+                finding.evidence = [*finding.evidence, *entry.finding.evidence[:1]]
             entry.fold("same_cause", f"fails for the same cause as {short_fingerprint(finding.fingerprint)}")

@@ -22,6 +22,8 @@ _PREFIX = re.compile(
             | (?=\[(?!internal\ f)|DONE\ |CACHED|CANCELED|ERROR|WARN|sha256:|resolve\ |[a-z]+ing\ |\.\.\.$))
         | \d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}(?:\d\d)?(?:Z|[+-]\d\d:\d\d)(?:\ |$)(?!%(level_follows)s)  # docker logs -t
         | \ ++\[(?:exec|javac|java|junit)\](?:\ |$)     # Ant: "    [javac] "
+        | \[[\d-]{10}\ [\d:]{8}\]\ \[(?:autobuild|build-std(?:out|err))\](?:\ |$)  # CodeQL
+        | DEBUG\ util\.py:\d++:\ \ ?                    # Mock, which builds RPMs
         | (                                             # The rest name who wrote the line.
             [a-z@][\w@/.-]{0,250}+ (?:
                 \ {1,80}+\|                             # Compose: "api  |"
