@@ -37,7 +37,7 @@ def check(world, texts, is_rewritten):
             assert any(f" {job} #{run.id} " in _heading(text) for text in texts), "a lost part went untold in chat"
     for run in newest.values():
         if run.outcome == "failed":
-            _check_failure(world.report(run.job, run.id, run.attempt), texts, is_rewritten)
+            _check_failure(world.report(run.job, run.id, run.attempt), texts, may_be_over=is_rewritten)
     if not is_rewritten and all(run.outcome == "passed" for run in newest.values() if not run.pull_request):
         _check_recovery([run.job for run in newest.values() if not run.pull_request], texts)
     for cause in _CAUSES:
@@ -45,13 +45,21 @@ def check(world, texts, is_rewritten):
         assert "SS" not in story.replace("F", ""), f"the spread of {cause} was posted twice"
 
 
-def _check_failure(report, texts, is_rewritten):
+def check_every_failure(world):
+    """For schedules in which no run is overtaken."""
+    texts = [each.text for each in world.received if each.route == "chat"]
+    for run in (each.run for job in world.history.jobs() for each in world.history.runs(job)):
+        if run.outcome == "failed":
+            _check_failure(world.report(run.job, run.id, run.attempt), texts, may_be_over=True)
+
+
+def _check_failure(report, texts, may_be_over):
     run = report.run
     own = [f for f in report.findings if not (run.pull_request and f.blame == "default_branch")]
     for cause in (cause for cause in _CAUSES if any(cause in finding.title for finding in own)):
         about = [text for text in texts if cause in text]
         assert "F" in map(_event, about), f"{cause} in {run.job} #{run.id} went unannounced in chat"
-        if not (run.pull_request or is_rewritten):
+        if not (run.pull_request or may_be_over):
             is_over = re.search(f"^OVER .*{cause}", about[-1], re.MULTILINE)
             assert not is_over, f"chat says that {cause} is over, but {run.job} #{run.id} has it"
 

@@ -22,6 +22,7 @@ class Step:
     salt: str
     facts: dict
     is_outage: bool = False
+    opens_a_push: bool = False  # a patient schedule first lets the uploads before it be posted
 
     @property
     def content(self):
@@ -60,11 +61,11 @@ def across_jobs(chance):
     shared = chance.choice(["outage", "test_cart"])
     for number, troubles in enumerate(([shared] * 4 + [None], [shared, "test_pay", None], [None] * 5 + [shared]), 1):
         lane = chance.choice(_LANES) if number < 3 else {}
-        for job in chance.sample(jobs, len(jobs)):
+        for place, job in enumerate(chance.sample(jobs, len(jobs))):
             trouble = chance.choice(troubles)
             facts = {"job": job, "run_id": str(number), "outcome": "failed" if trouble else "passed"} | lane
             failing = (trouble,) if trouble not in (None, "outage") else ()
-            steps.append(Step(f"ci/{len(steps)}/all", failing, str(len(steps)), facts, trouble == "outage"))
+            steps.append(Step(f"ci/{len(steps)}/all", failing, str(len(steps)), facts, trouble == "outage", place == 0))
     return steps
 
 

@@ -74,6 +74,7 @@ class Schedule:
         self.aim = aim or self.chance.choice([None, None, POST])
         self.repeats_left = self.chance.randint(0, 8)
         self.faults_left = 40
+        self.is_patient = steps[0].opens_a_push and self.chance.random() < 0.75
         self.injected = Counter()
         self.workers = []
         self.uploaded = 0
@@ -97,7 +98,7 @@ class Schedule:
         moves = {}
         for worker in self.workers:
             moves[lambda worker=worker: self._advance(worker)] = 0.15 if worker.timed_out else 3
-        if self.uploaded < len(self.steps):
+        if self.uploaded < len(self.steps) and not self._must_wait():
             moves[self._upload] = 1
         if sum(not worker.timed_out for worker in self.workers) < _MOST_WORKERS:
             if self.world.events:
@@ -106,6 +107,14 @@ class Schedule:
                 if waiting := [message for message in self.world.queue(name) if not message.in_flight]:
                     moves[lambda name=name, waiting=waiting: self._start(name, self.chance.choice(waiting))] = 1
         return moves
+
+    def _must_wait(self):
+        """Without this, most runs are overtaken before they are posted, and their stories never begin."""
+        world = self.world
+        waiting = [each for name in (AGGREGATE, POST) for each in (*world.queue(name), *world.failures(name))]
+        is_parsing = world.events or any(each.function == PARSE and not each.timed_out for each in self.workers)
+        is_busy = is_parsing or any(not message.delayed_until for message in waiting)
+        return self.is_patient and self.steps[self.uploaded].opens_a_push and is_busy
 
     def _upload(self):
         scenarios.upload(self.world, self.steps, self.uploaded)
@@ -223,6 +232,8 @@ def check_schedule(seed, aim=None):
         check_messages(
             world, steps, sum(n for (fault, function, _), n in faults if fault in FAULTS and function == POST)
         )
+        if schedule.is_patient:
+            chat_checks.check_every_failure(world)
         # Only an injected fault may fail a step: any other error is a bug that the retries would hide.
         bugs = {log["problem"] for log in world.logs() if log.get("level") == "ERROR" and "fake" not in log["problem"]}
         assert not bugs, bugs

@@ -154,6 +154,12 @@ def test_a_pull_request_that_only_inherits_posts_nothing_until_it_has_a_failure_
     assert team.headings() == ["api #4 failed", "api #5 failed"]
 
 
+def test_a_pull_request_inherits_nothing_from_a_main_that_passes(team):
+    team.push("api", "test_pay", outcome="passed")
+    team.push("api", "test_pay", pull_request=5)
+    assert team.headings() == ["api #3 failed"]
+
+
 def test_another_cause_in_a_test_that_is_broken_on_main_is_posted_at_once(team):
     team.push("api", junit("test_queue", because=TIMEOUT))
     team.push("api", junit("test_queue", because=BUG), pull_request=5)

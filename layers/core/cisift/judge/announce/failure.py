@@ -70,8 +70,11 @@ def _blamed(report: Report) -> list[Finding]:
 
 
 def _inherited_causes(report: Report) -> set[str]:
-    """By cause, since of the tests that share one only the first has a blame."""
-    return {f.cause for f in report.findings if f.blame == "default_branch" and report.run.pull_request}
+    """By cause, since of the tests that share one only the first has a blame.
+
+    What the default branch has but passes with is not inherited: nobody has been told of it.
+    """
+    return {finding.cause for finding in report.findings if finding.broken_since and report.run.pull_request}
 
 
 def _stops_a_run(finding: Finding) -> bool:
