@@ -22,6 +22,7 @@ class Read(NamedTuple):
     found: list
     coverage: list
     result: Result
+    outcome: str
 
     @property
     def titles(self):
@@ -37,13 +38,17 @@ def fixture(name):
 
 
 def read(*members, **named):
-    sources = [
-        Source.from_stream(name, io.BytesIO(data.encode() if isinstance(data, str) else data))
-        for name, data in [*((f"member-{index}", data) for index, data in enumerate(members)), *named.items()]
-    ]
-    result = merge([analyze(sources, Config())], Config()).result
+    named = {f"member-{index}": data for index, data in enumerate(members)} | named
+    merged = merge([analyze([_source(name, data) for name, data in named.items()], Config())], Config())
+    result = merged.result
     found = [candidate for candidate in result.candidates if candidate.test]
-    return Read(result.tests and astuple(result.tests), found, result.coverage.members, result)
+    return Read(result.tests and astuple(result.tests), found, result.coverage.members, result, merged.run.outcome)
+
+
+def _source(name, data):
+    if isinstance(data, Path):
+        return Source.from_path(data)
+    return Source.from_stream(name, io.BytesIO(data.encode() if isinstance(data, str) else data))
 
 
 def scan(data, size):

@@ -14,7 +14,7 @@ _VALUE = pattern(
 )
 _PYTEST_DETAIL = pattern(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
 _DIFF_LEGEND = pattern(r"(?i)[-+]{1,3} (?:expected|received|snapshot|actual|want|got)\b|[-+]{3}(?: |$)|-{4}")
-_HAS_VALUES = pattern(r" [=!]==? | to (?:\w+ )?(?:be|equal) |\bbut (?:was|got)\b|\bgot\b.*\bwant|\bwant.*\bgot\b")
+_HAS_VALUES = pattern(r" [=!]==? | to (?:\w+ )?(?:be|equal) |\bbut (?:was|got)\b|\bgot:? \S.* want|\bwant:? \S.* got\b")
 _PLAYWRIGHT_WAIT = pattern(r"- waiting for \S+\(")
 _ELIDED = pattern(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)")
 _NEAR_LINES = 8

@@ -188,7 +188,9 @@ def _statement(texts: list[str], index: int) -> str:
     if not text or text.endswith((":", "[", "{", "(")):
         introduced = _continuation(texts, index + 1 if report[:1] == [""] else index)
         # A long value or a diff is better told by what differs.
-        if introduced and not (details and (len(introduced) == _CONTINUED_LINES or introduced[0][0] in "+-")):
+        if introduced and not (
+            details and (len(introduced) == _CONTINUED_LINES or any(line[0] in "+-" for line in introduced))
+        ):
             details = " ".join(introduced)
     return _PACKAGE.sub("", f"{text} {details}".strip().removesuffix(":"))
 

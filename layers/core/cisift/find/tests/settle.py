@@ -106,7 +106,7 @@ def _joined(records: list[Candidate]) -> Candidate:
         records, key=lambda each: (not each.rule, each.inconclusive, not each.message, each.flaky != flaky)
     )
     return replace(
-        combine(by_telling),
+        combine(by_telling) if len(records) > 1 else first,
         fingerprint=first.fingerprint,
         test=first.test,
         subjects=first.subjects,

@@ -12,7 +12,7 @@ _FAULTS = {
         "ERROR: Coverage for .* does not meet ",  # Vitest, nyc and c8
         r"(?:\[ant:jacocoReport\] Rule violated for |\[ERROR\] .*Coverage checks have not been met)",
     ),
-    "pytest could not run the tests": ("INTERNALERROR> ", "ImportError while loading conftest "),
+    "pytest could not run the tests": ("ImportError while loading conftest ",),
     "the JVM that ran the tests died": (
         r"\[ERROR\] .*(?:The forked VM terminated without properly saying goodbye|There was a timeout in the fork)",
         r"> Process 'Gradle Test Executor \d+' finished with non-zero exit value",

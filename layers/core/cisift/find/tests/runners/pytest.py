@@ -22,7 +22,7 @@ MARKERS = (
     "=+ .* =+ *$",
     "_+ .* _+ *$",
     "-+ (?:Captured |coverage: |[Gg]enerated )",
-    "!!+ ",
+    "!+ .* !+ *$",
     r"[1-9]\d* (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
     r"(?:FAILED|ERROR|RERUN) (?:\S+ )?[^\s:]+\.py::",
     r"\[gw\d+\] .*(?:FAILED|ERROR|RERUN) ",
@@ -121,7 +121,7 @@ class Reader:
                 self._end_session(None)
                 self._tests.session_started("pytest")
             self._session.part = banner[1]
-        elif session.part in ("FAILURES", "ERRORS") and not text.startswith("!!!"):
+        elif session.part in ("FAILURES", "ERRORS") and not (text.startswith("!") and text.endswith("!")):
             self._read_section(line)
             return session.section is not None
         else:

@@ -51,8 +51,6 @@ class RunningTests:
         elif _VERDICT.search(text) and not self._has_workers:
             self._started, self._crashed = Capped(), False
         elif not self._crashed and (started := _STARTED.match(text)):
-            if not self._has_workers:
-                self._started = Capped()
             self._started[started[1]], self._output = line, Printout()
         else:
             self._output.add(line)
@@ -64,7 +62,10 @@ class RunningTests:
         """The test in which the session stopped early, with what was printed since it began."""
         if not self._interruption and (has_totals or not self.following):
             return None
-        node, start = next(iter(self._started.items()), ("", None))
+        # Of several workers' tests, the one that began first is the likeliest to hang.
+        node, start = next(
+            iter(self._started.items()) if self._has_workers else reversed(self._started.items()), ("", None)
+        )
         lines = [line for line in (start, *self._output.lines, self._interruption) if line]
         frames = [frame for line in lines if self._crashed and (frame := _TEST_FRAME.match(line.text))]
         if frames and "::" not in node:

@@ -7,12 +7,14 @@ from xml.parsers import expat
 from cisift.find.tests.reports import PROLOG
 from cisift.find.tests.reports.junit.elements import Case, Problem, Suite, seconds
 from cisift.find.tests.reports.xml_text import LONGEST_TAG, SAFE_PROLOG, Piece, Text
+from cisift.model.result import Line
 
 _FILE_PROLOG = re.compile(PROLOG.encode(), re.DOTALL)
 _RESUME = re.compile(rb"<(?:\w{1,5}:)?test(?:suites?|case)[\s>/]")
 _PROBLEM = re.compile(rb"<(?:failure|error)[\s>/]")
 _SUITES = {"testsuites", "testsuite"}
 _PROBLEMS = {"failure", "error", "flakyFailure", "flakyError", "rerunFailure", "rerunError"}
+_FAILURE_TOTALS = ("failures", "errors")
 _OUTPUTS = {"system-out", "system-err"}
 _DEEPEST = 100
 
@@ -23,7 +25,7 @@ class _UnreadableError(Exception):
 
 class Parser:
     def __init__(self, deliver: Callable[[Case], None], wants_text: Callable[[], bool]) -> None:
-        self.declares_failures = False
+        self.declared_failure: Line | None = None  # a suite whose totals have one
         self._deliver = deliver
         self._wants_text = wants_text
         self._expat: expat.XMLParserType | None = None
@@ -126,9 +128,8 @@ class Parser:
             suite.elapsed += seconds(attributes)
         elif name in _SUITES and not self._case:
             self._suites.append(Suite(tag, attributes))
-            self.declares_failures |= any(
-                attributes.get(key, "").strip("0").isdecimal() for key in ("failures", "errors")
-            )
+            if total := next((key for key in _FAILURE_TOTALS if attributes.get(key, "").strip("0").isdecimal()), None):
+                self.declared_failure = Line(*self._place(), f'<{name} {total}="{attributes[total][:20]}">')
         elif self._case:
             self._start_detail(self._case, name, attributes)
         elif name in ("failure", "error") and self._suites and self._open[-2] == self._suites[-1].tag:

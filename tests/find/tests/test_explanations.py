@@ -1,0 +1,165 @@
+"""A failed test's title, location, category and cause."""
+
+from xml.sax.saxutils import escape
+
+import pytest
+
+from tests.find.tests.reading import failing, fixture, read, suite
+
+LONG = "x" * 80
+
+
+def explained(text, name="t"):
+    return read(suite(failing(name, escape(text)))).found[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (
+            'expect(a).toEqual(b) // deep\n\n- Expected\n+ Received\n\n  {\n-   "s": "open",\n+   "s": "new",',
+            'expect(a).toEqual(b) Expected: "s": "open" Received: "s": "new"',
+        ),
+        (
+            f'expect(received).toBe(expected)\nExpected: "{LONG} cart"\nReceived: "{LONG} card"',
+            'toBe: Expected: …xxxxxxxxxxxx cart" Received: …xxxxxxxxxxxx card"',
+        ),
+        (
+            "Test timeout of 30000ms exceeded.\nCall log:\n  - waiting for getByLabel('Pay')",
+            "Test timeout of 30000ms exceeded. (waiting for getByLabel('Pay'))",
+        ),
+        ("Error: Timeout of 50ms exceeded. For async tests, call done().", "Timeout of 50ms exceeded."),
+        ("Error: Command failed: make\nbuilding\nerror: no rule", "Command failed: make (error: no rule)"),
+        ("> assert cart.is_paid\nE   assert False", "AssertionError: assert cart.is_paid"),
+        (
+            "E   AssertionError: assert {'a': 1, ...} == {'a': 1, ...}\nE   Differing items:\nE   {'b': 2} != {'b': 3}",
+            "assert {'a': 1, ...} == {'a': 1, ...} ({'b': 2} != {'b': 3})",
+        ),
+        (
+            'E   RemoteError:\nE   Traceback (most recent call last):\nE   File "a.py", line 1\nE   OSError: full',
+            "OSError: full",
+        ),
+        ('File "a.py", line 3, in f\n  get()\nshop.Cart.DoesNotExist: no cart', "shop.Cart.DoesNotExist: no cart"),
+        (
+            "java.lang.IllegalStateException: no context\n"
+            + "  at a.B.c(B.java:1)\n" * 200
+            + "Caused by: java.io.IOException: no mail.host\n"
+            + "  at a.B.c(B.java:1)\n" * 200,
+            "IOException: no mail.host",
+        ),
+        (
+            "java.lang.RuntimeException: saving\nCaused by: java.lang.NullPointerException",
+            "RuntimeException: saving, caused by NullPointerException",
+        ),
+        (
+            "Assert.Equal() Failure: Values differ\nExpected: 10\nActual:   9",
+            "Assert.Equal() Failure: Values differ Expected: 10 Actual: 9",
+        ),
+        ("  Expected: True\n  But was:  False", "Expected: True But was: False"),
+        (
+            "Failure/Error: expect(total).to eq 90\n\n expected: 90\n got: 80",
+            "Failure/Error: expect(total).to eq 90 expected: 90 got: 80",
+        ),
+        (
+            "CartTest::testTotal\nFailed asserting that 80 is identical to 90.",
+            "Failed asserting that 80 is identical to 90.",
+        ),
+        (
+            "a_test.go:9: mismatch (-want +got):\n  Cart{\n- Total: 90,\n+ Total: 80,\n  }",
+            "mismatch (-want +got): -Total: 90 +Total: 80",
+        ),
+        ("/src/e2e/a.go:630\nDec  8 17:08:48.006: every node is full\n/src/e2e/b.go:113", "every node is full"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_the_message_is_the_reason_with_its_values(text, message):
+    test = explained(text)
+    assert (test.message, test.title[: 3 + len(message)]) == (message, f"t: {message}")
+
+
+def test_a_long_name_gives_way_to_the_reason():
+    reason = "TypeError: " + "the price list is stale " * 4 + "since Monday"
+    title = explained(reason, f"{LONG} › {LONG} › takes the discount once").title
+    assert title == f"takes the discount once: {reason}"
+
+
+def test_a_long_reason_keeps_both_ends():
+    title = explained("OSError: " + "could not go on: " * 40 + "disk full", LONG * 3).title
+    assert len(title) <= 200
+    assert ": OSError: could not" in title
+    assert title.endswith("disk full")
+
+
+@pytest.mark.parametrize(
+    ("log", "name", "location"),
+    [
+        ("unittest.log", "test_rate (region='fr')", "cart.py:5"),
+        ("mocha.log", "cart › lists its items", "src/cart.js:2"),
+        ("playwright.log", "checkout › thanks the buyer", "e2e/checkout.spec.js:7"),
+        ("playwright.log", "checkout › sends a receipt @slow", "e2e/checkout.spec.js:9"),
+        ("gradle-test.log", "discount", "CartTest.java:5"),
+    ],
+)
+def test_the_location_is_where_the_users_code_raised(log, name, location):
+    assert [str(test.location) for test in read(fixture(log)).found if test.subjects == [name]] == [location]
+
+
+@pytest.mark.parametrize(
+    ("text", "location"),
+    [
+        ("tests/a.py:3: in t\nshop/db.py:8: in f\n/v/site-packages/x.py:1: in g\nE   KeyError: 1", "shop/db.py:8"),
+        (
+            "java.io.IOException: no\n at com.lib.Io.read(Io.java:1)\n at org.shop.db.Repo.load(Repo.java:7)\n"
+            " at org.shop.RepoTest.loads(RepoTest.java:9)",
+            "org/shop/db/Repo.java:7",
+        ),
+        ("thread 't' panicked at src/cart.rs:12:5:\nno cart", "src/cart.rs:12"),
+        ("System.Exception : no\n at A.B() in /builds/o/shop/src/Cart.cs:line 61", "src/Cart.cs:61"),
+        ("TypeError: no\n at f (node_modules/a/index.js:1:2)", "None"),
+    ],
+)
+def test_libraries_are_no_location(text, location):
+    assert str(explained(text).location) == location
+
+
+def test_a_go_file_is_in_its_packages_folder():
+    log = "--- FAIL: TestAdd (0.00s)\n    cart_test.go:9: no cart\nFAIL\tgithub.com/acme/shop/v2/pkg/cart\t0.1s\n"
+    assert str(read(log).found[0].location) == "pkg/cart/cart_test.go:9"
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "shared"),
+    [
+        ("a.py:1: in f\nE   OSError: table orders is gone", "b.py:2: in g\nE   OSError: table orders is gone", True),
+        ("E   OSError: job 4f3a91c2d07a is gone", "E   OSError: job 9be0c1a7d07a is gone", True),
+        ("E   OSError: table orders is gone", "E   OSError: table prices is gone", False),
+        ("a.py:1: in f\nE   assert 1.21 == 1.2", "a.py:1: in f\nE   assert 2.42 == 2.4", True),
+        ("a.py:1: in f\nE   assert 500 == 200", "a.py:9: in g\nE   assert 500 == 200", False),
+        ("a.py:1: in f\nE   KeyError: 'id'", "b.py:1: in f\nE   KeyError: 'id'", False),
+        ("a.py:1: in f\nE   KeyError: 'id'", "a.py:1: in f\nE   KeyError: 'id'", True),
+        ("Test timed out in 5000ms.", "Test timed out in 5000ms.", False),
+    ],
+)
+def test_tests_share_a_cause_on_a_specific_message_or_one_place(one, other, shared):
+    assert (explained(one, "a").cause == explained(other, "b").cause) is shared
+
+
+@pytest.mark.parametrize(
+    ("text", "category"),
+    [
+        ("RuntimeError: CUDA error: out of memory", "resource"),
+        ("Error: getaddrinfo ENOTFOUND registry.example.com", "network"),
+        ("SyntaxError: invalid syntax", "compile"),
+        ("AssertionError: expected 'out of memory' in the log", "test"),
+        ("Test timed out in 5000ms.", "test"),
+    ],
+)
+def test_the_category(text, category):
+    assert explained(text).category == category
+
+
+def test_many_failures_of_one_cause_do_not_push_out_another():
+    alike = (failing(f"t{number}", "OSError: table orders is gone") for number in range(150))
+    result = read(suite(*alike, failing("last", "setting up\n" * 12 + "ValueError: the total is wrong")))
+    (last,) = (test for test in result.found if test.subjects == ["last"])
+    assert (result.counts[1], last.message, len(last.evidence)) == (151, "ValueError: the total is wrong", 2)
