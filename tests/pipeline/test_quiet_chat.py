@@ -150,8 +150,15 @@ def test_a_pull_request_that_only_inherits_posts_nothing_until_it_has_a_failure_
     assert team.headings() == ["api #2 failed"]
     assert team.world.received[-1].data["blame"] == "default_branch"
     team.push("api", junit("test_pay", "test_cart"), pull_request=5)
-    team.push("api", "test_pay", branch="release", then=10 * MINUTE)
-    assert team.headings() == ["api #4 failed", "api #5 failed"]
+    assert team.headings() == ["api #4 failed"]
+
+
+def test_a_branch_without_a_pull_request_is_told_once_that_main_is_broken_too(team):
+    twins = ["unit (3.12)", "unit (3.13)"]
+    team.push(twins, "test_pay")
+    team.push(twins, "test_pay", branch="release", then=10 * MINUTE)
+    _, on_branch = team.chat()
+    assert "broken on main too, since run 2" in on_branch
 
 
 def test_a_pull_request_inherits_nothing_from_a_main_that_passes(team):

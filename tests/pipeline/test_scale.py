@@ -1,8 +1,11 @@
 import random
+import zlib
 
 import pytest
 
 from cisift.adapters.table import MAX_DATA_BYTES
+from cisift.judge.announce import News, Stories, Strike, tell
+from cisift.model.codec import to_json
 from cisift.model.history import Occurrence
 from cisift.pipeline.archive_index import MAX_ARCHIVES
 from tests.pipeline.scale import cost_of_one_archive, summary_of
@@ -41,3 +44,15 @@ def test_the_list_of_a_runs_archives_is_far_from_the_limit_on_an_item(world):
         world.run(f"shop/1/{part}.xml", junit(salt=part))
     [item] = world.dynamodb.partitions["archives#shop"].values()
     assert len(item["data"]["B"]) / 10 * MAX_ARCHIVES < MAX_DATA_BYTES / 2
+
+
+def test_a_routes_stories_stay_far_from_the_limit_on_an_item():
+    chance = random.Random(1)
+    stories = Stories()
+    for number in range(1500):
+        job, commit, title = (chance.randbytes(size).hex() for size in (25, 20, 100))
+        strike = Strike(job, "branch:main", str(number), commit, is_default_branch=True, tests=commit[:16])
+        _, stories = tell(stories, News("failure", "failed", number, strike, {f"v1-{number // 7:016}": title}))
+    assert len(stories.open) > 100
+    # It is stored twice while a message is under way.
+    assert len(zlib.compress(to_json(stories))) < MAX_DATA_BYTES * 0.45

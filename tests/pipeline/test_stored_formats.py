@@ -7,8 +7,8 @@ import pytest
 from cisift.model.codec import from_json, to_json
 from cisift.model.report import Report
 from cisift.model.result import Result
-from tests.pipeline.stored_formats import FOLDER, restore
-from tests.pipeline.world import World, junit
+from tests.pipeline.stored_formats import BUILD_LOG, FOLDER, restore
+from tests.pipeline.world import World, hook, junit
 
 RELEASES = sorted(FOLDER.glob("*.json"))
 
@@ -47,3 +47,16 @@ def test_the_stack_carries_on_from_stored_history(release):
         assert [mute.reason for mute in world.history.mutes("shop")] == ["known"]
         fixed = [each["title"].partition(":")[0] for each in world.received[-1].data["fixed"]]
         assert {"test_pay", "test_ship"} <= {title.rpartition(".")[2] for title in fixed}
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.stem)
+def test_chat_carries_on_from_what_it_was_told(release):
+    with World(hook("default")) as world:
+        restore(world, release)
+        for number in (3, 4):  # the failure that stands, and then its test for another cause
+            world.upload(f"shop/{number}/build.log", BUILD_LOG, outcome="failed")
+            because = "boom" if number == 3 else "KeyError: 'currency'"
+            world.run(f"shop/{number}/junit.xml", junit("test_pay", because=because), outcome="failed")
+        world.run("shop/5/junit.xml", junit())
+        headings = [each.text.partition("\n")[0] for each in world.received]
+        assert headings == ["❌ shop #4 failed with another cause", "✅ shop #5 tests passed"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
 
@@ -17,6 +18,7 @@ from cisift.model.errors import UsageError
 from cisift.model.report import Report
 from cisift.model.result import MemberCoverage
 from cisift.present import chat
+from cisift.present.chat.shared_parts import notification
 from cisift.present.summary import notice, summarize_report
 from tests.present.markup_checks import ADDRESS, CONTROL, MENTION, markdown_structure, running_text, walk
 from tests.present.reports import ACTIVE, filled_with, hostile_text, long_text, report, typical
@@ -239,3 +241,12 @@ def test_what_was_posted_is_safe_to_print(kind):
 def test_an_unknown_kind_is_refused_by_name():
     with pytest.raises(UsageError, match=r"'irc'.*slack"):
         body_of("irc", typical())
+
+
+@pytest.mark.parametrize("kind", SERVICES)
+def test_the_blame_comes_before_the_caveats_and_the_findings(kind):
+    summary = replace(summarize_report(typical()), blame="Probably a flake: it has gone away before", notes=["Caveat"])
+    text = chat.plain_text(kind, chat.render(kind, summary, None, timestamp=NOW))
+    assert text.split("\n")[1:].index(summary.blame) <= 2
+    assert text.index(summary.blame) < text.index("Caveat") < text.index("test_refund_is_booked")
+    assert notification(summary).startswith("shop/e2e #8841 failed · Probably a flake · test_refund_is_booked")

@@ -46,6 +46,7 @@ class News:
     strike: Strike
     causes: dict[str, str]  # of a failure, with their titles: those that are new to its lane, or else all
     is_infrastructure: bool = False
+    is_inherited: bool = False  # the default branch fails for it too
     is_urgent: bool = False  # a new cause on the default branch, which no cap holds back
 
 
@@ -74,6 +75,7 @@ def news_of(report: Report, at: str, decision: Decision, told: Announced | None,
         strike=strike,
         causes=_causes(findings, strike) if is_failure else {},
         is_infrastructure=bool(findings) and all(finding.infrastructure for finding in findings),
+        is_inherited=any(finding.broken_since for finding in findings),
         is_urgent=is_failure and is_default_branch and decision.occasion != "reminder",
     )
 

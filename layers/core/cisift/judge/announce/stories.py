@@ -90,9 +90,13 @@ def _tell_failure(stories: Stories, news: News) -> tuple[Telling, Stories]:
 def _speaks_for(story: Story, news: News) -> bool:
     """Whether what has been posted of a story makes a message about this failure needless."""
     strike = news.strike
-    is_merged_bug = strike.is_default_branch and not story.on_default_branch() and not story.is_infrastructure
+    # A bug is news for the default branch once it has been merged, and for a branch that has then inherited it.
+    is_new_to_branch = not strike.pull_request and all(each.lane != strike.lane for each in story.strikes)
+    is_bug_arriving = (
+        is_new_to_branch and (strike.is_default_branch or news.is_inherited) and not story.is_infrastructure
+    )
     is_shared = any(each.place != strike.place for each in story.strikes)
-    return story.is_going_on(news.at) and is_shared and not is_merged_bug
+    return story.is_going_on(news.at) and is_shared and not is_bug_arriving
 
 
 def _struck(story: Story, news: News, *, is_posted: bool) -> Story:

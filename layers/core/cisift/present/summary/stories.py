@@ -18,7 +18,12 @@ def spread(stories: Sequence[Story], report_url: str) -> Summary:
     kind = "pull requests" if all(strike.pull_request for strike in strikes) else "branches"
     where = count(len(jobs), "job") if len(jobs) > 1 else f"{len(strikes):,} {kind}"
     is_infrastructure = all(story.is_infrastructure for story in stories)
-    ending = " One message follows when it is over." if any(story.red_jobs() for story in stories) else ""
+    if any(story.red_jobs() for story in stories):
+        ending = "One message follows when the default branch passes again."
+    elif is_infrastructure:
+        ending = "If it reaches the default branch, one message follows when that passes again."
+    else:
+        ending = "It is posted again if it reaches the default branch."
     link = safe_url(report_url)
     return Summary(
         tone="failed",
@@ -27,7 +32,7 @@ def spread(stories: Sequence[Story], report_url: str) -> Summary:
         blame="Probably the infrastructure, not the code: another try may pass." if is_infrastructure else None,
         notes=[f"Jobs so far: {_listed(jobs)}.", f"On {_lanes(strikes)}."],
         items=[_item("SPREAD", story) for story in stories[:MOST_FINDINGS]],
-        footer=[f"While it goes on, further runs that it fails are not posted.{ending}"],
+        footer=[f"While it goes on, further runs that it fails are not posted. {ending}"],
         links=[Link("Report of one such run", link)] if link else [],
     )
 
