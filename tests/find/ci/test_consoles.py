@@ -91,6 +91,7 @@ def test_an_ending_that_is_only_quoted_decides_nothing(system, opening, ending, 
 def test_a_closing_line_counts_at_the_end_only_and_also_after_an_unfinished_line(opening, ending, outcome):
     assert Read(opening + ending + OUTPUT).facts.outcome is None
     assert Read(opening + OUTPUT + "downloading..." + ending).facts.outcome == outcome
+    assert Read(OUTPUT + "waiting ... " + ending).facts.outcome == outcome
     assert Read(OUTPUT + "x" * 50_000 + ending).facts.outcome == outcome
 
 
@@ -136,13 +137,14 @@ def test_an_ending_is_known_without_the_start(ending, outcome):
             ACTION + "##[error]The region is closed\n" + "|  at deploy.js:3\n" * 30 + "done\n" + ACTION + WIND_UP,
             "failed",
         ),
+        (ACTION + "##[error]The region is closed\n" + "    at deploy.js:3\n" * 30 + WIND_UP, "failed"),
         (ACTION + "##[error]The region is slow\n" + OUTPUT + WIND_UP, None),
         (ACTION + "##[error]tar: File exists\n##[warning]Failed to restore: tar\n" + WIND_UP, None),
         ("downloading..." + EXIT + WIND_UP, "failed"),
         ('echo "' + EXIT + WIND_UP, None),
         ("Post job cleanup.\n##[error]Cache upload failed\nCleaning up orphan processes\n", "failed"),
     ],
-    ids=range(19),
+    ids=range(20),
 )
 @pytest.mark.parametrize("block_bytes", [1, 150, 1 << 20])
 def test_an_actions_job_has_failed_if_any_step_ends_in_an_error(text, outcome, block_bytes):

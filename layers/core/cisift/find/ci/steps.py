@@ -16,6 +16,7 @@ _SHORT_SCRIPT = 3  # lines; a longer group is an echoed script only if the runne
 _SAME_FAILURE = 2  # lines between two markers that tell of it
 _ACTIONS_LAST_WORDS = 10  # lines that an action may print after the error with which it fails
 _EXIT_CODE = re.compile(rb"(?:code|status|with)\W{1,3}(\d{1,10})\b(?!\")")
+_NO_OUTPUT = re.compile(rb"##\[|\s+at ")
 _ACTION = re.compile(r"(?:[\w.-]+/\S+@|docker://)\S+")  # actions/checkout@v4
 
 
@@ -200,8 +201,8 @@ class Steps:
             error, may_follow = self._error
             lines = self._recent.backwards(end, error)
             *following, (_, stamped) = [*lines] or [(b"", None)]
-            # Only the first line of a message has a time, so the error's own further lines do not count.
-            printed = (text for text, time in following if (time or not stamped) and not text.startswith(b"##["))
+            # The error's own further lines do not count: they have no time, or are the frames of its stack.
+            printed = (text for text, time in following if (time or not stamped) and not _NO_OUTPUT.match(text))
             if next(islice(printed, may_follow, None), None) is None:
                 return "failed"
         return "ended"

@@ -13,6 +13,7 @@ from cisift.model.run import Outcome
 
 # A shell's trace of a command, or an opening quote.
 _QUOTES = re.compile(rb"""\A(?:\++|\$) |["'`]\Z""")
+_SENTENCE = re.compile(rb"[A-Za-z:\]]\s")  # "INFO Job succeeded" is some logger's message
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,7 +60,6 @@ class MarkerSearch:
     """Looks for the markers of one system, or of all. Where several fit a line, the first in its file wins."""
 
     def __init__(self, system: str | None) -> None:
-        self._is_known = system is not None
         chosen = [systems()[system], systems()["shell"]] if system else systems().values()
         self._patterns = [(pattern, marker) for one in chosen for marker in one.markers for pattern in marker.patterns]
         self._matching = pattern_set(pattern for pattern, _ in self._patterns)
@@ -74,15 +74,14 @@ class MarkerSearch:
         for position in sorted(self._matching(line) or ()):
             pattern, marker = self._patterns[position]
             match = re.search(pattern.encode(), line)
-            if match and not self._is_quoted(marker, line[: match.start()]):
+            if match and not _is_quoted(marker, line[: match.start()]):
                 name = match.groupdict().get("name")
                 return marker, name[:3000].decode(errors="replace").strip() if name else marker.name
         return None
 
-    def _is_quoted(self, marker: Marker, before: bytes) -> bool:
-        # After a space it may be the message of some logger, as in "INFO Job succeeded".
-        is_doubtful = marker.outcome == "passed" or not (self._is_known or marker.identifies)
-        return bool(_QUOTES.search(before)) or (is_doubtful and before[-1:].isspace())
+
+def _is_quoted(marker: Marker, before: bytes) -> bool:
+    return bool(_QUOTES.search(before) or (marker.outcome == "passed" and _SENTENCE.fullmatch(before[-2:])))
 
 
 marker_search = cache(MarkerSearch)
