@@ -245,8 +245,14 @@ CANCELLED = "##[error]The operation was canceled."
             + "2026-05-04T08:45:00.123456Z 00O ERROR: Job failed: canceled\n",
             True,
         ),
+        (
+            "2026-05-04T08:30:00.123456Z 00O " + GITLAB + "2026-05-04T08:45:00.123456Z 00O Running after_script\n"
+            "2026-05-04T08:45:01.123456Z 00O ERROR: Job failed: canceled\n",
+            True,
+        ),
+        (JENKINS + "[2026-05-04T08:30:00.000Z] test_pay\n[2026-05-04T08:45:00.000Z] Finished: ABORTED\n", True),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 @pytest.mark.parametrize("block_bytes", [1, 1 << 20])
 def test_a_cancellation_after_ten_silent_minutes_is_a_hang(log, hung, block_bytes):

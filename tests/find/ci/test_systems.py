@@ -6,6 +6,7 @@ import re
 import pytest
 
 from cisift.find.archive import analyze
+from cisift.find.builds.catalog import classify
 from cisift.find.ci.steps import MEANINGS
 from cisift.find.ci.system import marker_search, systems
 from cisift.model.config import Config
@@ -27,6 +28,12 @@ def test_every_pattern_has_an_example_that_is_read_as_its_marker(marker):
         assert list(search.lines(f"x\n{example}\nx\n".encode())) == [2]
         assert search.read(example.encode())[0] is marker
         assert search.read(f"+ echo '{example}'".encode()) is None
+
+
+@pytest.mark.parametrize(("means", "rule"), [("timed_out", "job-time-limit"), ("cancelled", "cancelled")])
+def test_the_build_rules_agree_on_what_stopped_a_step(means, rule):
+    examples = [example for marker in MARKERS if marker.means == means for example in marker.examples]
+    assert [example for example in examples if not classify(example.encode()).id.startswith(rule)] == []
 
 
 @pytest.mark.parametrize("name", sorted(systems().keys() - {"shell"}))

@@ -44,6 +44,7 @@ class Steps:
         self._is_action = False  # the current step has no exit code, and fails by an error alone
         self._error: tuple[int, int] | None = None  # its latest, and how many lines may follow it if it is fatal
         self._has_own_prompts = False
+        self._work_hung = False  # it was silent until the clean-up began, if the job turns out to be cancelled
 
     @property
     def settled(self) -> int:
@@ -74,6 +75,8 @@ class Steps:
         self.current.logged_name, self.current.started = line.name, line.time
 
     def start_cleanup(self, line: MarkedLine) -> None:
+        if not self.current.cleanup:
+            self._work_hung = self._recent.follows_a_hang(line.at)
         self.start_step(line)
         self.current.cleanup = True
 
@@ -168,12 +171,16 @@ class Steps:
         step = self._just_failed(line)
         if step and step.cancelled:  # said twice, and perhaps only now with a time
             step.timed_out |= self._recent.follows_a_hang(line.at)
-        elif not step and not self._stopped_step():
-            if line.closes_job and self.current.cleanup:
+        elif not step and not self._stopped_step() and not (line.closes_job and self.first_failure):
+            hung = self._recent.follows_a_hang(line.at)
+            if line.closes_job and self.current.cleanup and self.last_work:
+                step, hung = self.last_work, self._work_hung
+                step.cancelled = True
                 self.skip(line)
-            self.current.cancelled = True
-            step = self.fail(line)
-            step.cancelled, step.timed_out = True, self._recent.follows_a_hang(line.at)
+            else:
+                self.current.cancelled = True
+                step = self.fail(line)
+            step.timed_out = hung
 
     def time_out(self, line: MarkedLine) -> None:
         step = self._stopped_step()
