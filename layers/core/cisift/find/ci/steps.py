@@ -255,23 +255,23 @@ def _exit_code(line: MarkedLine) -> int | None:
 MEANINGS: dict[str, Callable[[Steps, MarkedLine], object]] = {
     "job_starts": Steps.start_job,
     "step_starts": Steps.start_step,
-    "cleanup_starts": Steps.start_cleanup,
-    "prompt": Steps.prompt,
+    "cleanup_starts": Steps.start_cleanup,  # all later steps of the job are clean-up too
+    "prompt": Steps.prompt,  # starts a step, unless a tool is printing prompts of its own
     "own_prompts_start": Steps.start_own_prompts,
     "own_prompts_end": Steps.end_own_prompts,
-    "script_starts": Steps.start_script,
+    "script_starts": Steps.start_script,  # a group in which the runner may be echoing a step's script
     "script_is_shell": Steps.note_shell,
     "script_has_inputs": Steps.note_inputs,
     "script_ends": Steps.end_script,
-    "error": Steps.note_error,
-    "error_in_a_file": Steps.note_error_in_a_file,
-    "fatal_error": Steps.note_fatal_error,
+    "error": Steps.note_error,  # fails its step if the step ends in it
+    "error_in_a_file": Steps.note_error_in_a_file,  # the same, but not in a shell step, which has an exit code
+    "fatal_error": Steps.note_fatal_error,  # fails its step whatever follows
     "error_was_harmless": Steps.forget_error,
     "passed": Steps.pass_step,
-    "last_step_passed": Steps.pass_last_step,
-    "retried": Steps.retry,
-    "failed": Steps.fail,
-    "work_failed": Steps.fail_work,
+    "last_step_passed": Steps.pass_last_step,  # the job has passed, unless an earlier step failed
+    "retried": Steps.retry,  # this attempt failed, and another follows
+    "failed": Steps.fail,  # the current step did
+    "work_failed": Steps.fail_work,  # the last step before any clean-up did
     "skipped": Steps.skip,
     "cancelled": Steps.cancel,
     "timed_out": Steps.time_out,
