@@ -1,14 +1,17 @@
 """The words for whose problem a run is, and for where to look."""
 
+import json
 from dataclasses import replace
 
 import pytest
 
 from cisift.find.overflow import OVERFLOW_FINGERPRINT
-from cisift.model.report import Elsewhere, Fixed, Flakiness, RunMark, Tie
+from cisift.model.codec import from_json
+from cisift.model.report import Elsewhere, Fixed, Flakiness, Report, RunMark, Tie
 from cisift.model.result import Location, Period
-from cisift.present.render import markdown, terminal
+from cisift.present.render import html, markdown, terminal
 from cisift.present.summary import summarize_report
+from tests.pipeline.stored_formats import FOLDER
 from tests.present.reports import START, evidence, finding, report
 
 NEW = {"blame": "change", "status": "new"}
@@ -144,3 +147,10 @@ def test_all_is_not_promised_to_list_what_is_past_the_limit():
     assert "past the limit on findings (--all lists those within the limit)" in terminal.render(report(rest))
     stall = finding(2, "stall", folded=True, folded_by="limit")
     assert "of further stalls (--all lists them)" in terminal.render(report(stall))
+
+
+@pytest.mark.parametrize("release", sorted(FOLDER.glob("*.json")), ids=lambda path: path.stem)
+def test_a_report_that_an_earlier_release_stored_renders_without_a_blame(release):
+    stored = from_json(Report, json.loads(release.read_text())["objects"]["reports/shop/2/1.json"])
+    assert summarize_report(stored).blame is None
+    assert all("test_pay" in form.render(stored) for form in (terminal, markdown, html))

@@ -3,7 +3,7 @@
 import pytest
 
 from cisift.model.report import Elsewhere, Fixed, Flakiness, Seen, Tie
-from cisift.model.result import MemberCoverage, TestCounts
+from cisift.model.result import MemberCoverage, Period, TestCounts
 from cisift.present.summary import Link, summarize_report
 from cisift.present.summary.links import safe_url
 from cisift.present.summary.plain import duration, inert
@@ -14,6 +14,10 @@ from tests.present.reports import evidence, finding, report, typical
 
 def item_of(one, *others, **run):
     return summarize_report(report(one, *others, **run)).items[0]
+
+
+def hits(subjects):
+    return [Period(0, 0, subject) for subject in subjects]
 
 
 def test_a_typical_failure_has_verdict_causes_and_what_was_read():
@@ -110,6 +114,8 @@ def test_a_warning_is_passed_on_even_if_nothing_was_read():
         ({}, "1 incident"),
         ({"subjects": ["shop/a"]}, "1 incident on shop/a, later seen working"),
         ({"subjects": ["shop/a"], "unrecovered": ["shop/a"]}, "1 incident on shop/a, not seen to recover"),
+        ({"subjects": ["a", "b"], "crash": True, "periods": hits("aab")}, "1 incident on 2 objects (most on a)"),
+        ({"subjects": ["a", "b"], "crash": True, "periods": hits("abab")}, "1 incident on 2 objects"),
         ({"subjects": ["shop/a"], "crash": True}, "1 incident on shop/a"),
         ({"subjects": ["shop/a"], "subject_count": 80}, "1 incident on 80 objects, all later seen working"),
     ],

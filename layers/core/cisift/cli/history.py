@@ -2,10 +2,10 @@
 
 import argparse
 import shutil
-import sys
 
 from cisift.cli import history_tables
 from cisift.cli.job_history import check_job, config_in_force, open_history
+from cisift.cli.printing import write
 from cisift.cli.stack_options import add_stack_options, connect
 from cisift.judge.report import WINDOW_RUNS, lane
 from cisift.judge.report.past import default_lane
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
     else:
         width = shutil.get_terminal_size((120, 40)).columns
         output = history_tables.render(found, width, most_runs=arguments.runs or _RUNS_ON_A_SCREEN)
-    sys.stdout.buffer.write(output.encode("utf-8", "replace") + b"\n")
+    write(output)
     return 0
 
 

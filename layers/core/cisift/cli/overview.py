@@ -8,6 +8,7 @@ from datetime import UTC, date, datetime, time
 
 from cisift.adapters.queues import SqsQueue
 from cisift.cli.job_history import config_in_force, open_history
+from cisift.cli.printing import write
 from cisift.cli.stack_options import add_stack_options, connect
 from cisift.model.codec import to_json
 from cisift.model.errors import UsageError
@@ -45,7 +46,7 @@ def run(arguments: argparse.Namespace) -> int:
             request_digest(queue, f"asked-{clock.microseconds()}", scope)
             print("The stack is posting the digest; 'cisift doctor' tells if a webhook refuses it.", file=sys.stderr)
         overview = read_overview(history, scope, config_in_force(stack))
-    sys.stdout.buffer.write(_render(overview, arguments.format).encode("utf-8", "replace"))
+    write(_render(overview, arguments.format))
     return 0
 
 
@@ -64,7 +65,7 @@ def _since(text: str, now: int) -> int:
 
 def _render(overview: Overview, form: str) -> str:
     if form == "json":
-        return to_json(overview).decode() + "\n"
+        return to_json(overview).decode()
     if form == "text":
         return tables.text(overview, shutil.get_terminal_size((140, 40)).columns)
     return page.render(overview) if form == "html" else tables.markdown(overview)

@@ -1,5 +1,6 @@
 """Words one finding: its status, its history, its ties and its extent."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 from cisift.match.masks import short_fingerprint
@@ -101,7 +102,7 @@ def extent(finding: Finding) -> list[str]:
     if objects == 1 and finding.subjects:
         text += "" if finding.subjects[0] in finding.title else f" on {name(finding.subjects[0], 60)}"
     elif objects:
-        most = f" (most on {name(finding.subjects[0], 60)})" if _one_stands_out(finding, objects) else ""
+        most = f" (most on {name(finding.subjects[0], 60)})" if _first_stands_out(finding) else ""
         text += f" on {count(objects, 'object')}{most}"
     if unrecovered := max(finding.unrecovered_count, len(finding.unrecovered)):
         text += ", not seen to recover" if objects <= 1 else f", {unrecovered:,} not seen to recover"
@@ -111,9 +112,11 @@ def extent(finding: Finding) -> list[str]:
     return [text, when] if when else [text]
 
 
-def _one_stands_out(finding: Finding, objects: int) -> bool:
-    """An error's subjects come most hit first, which tells nothing if each was hit once."""
-    return finding.kind == "error" and bool(finding.subjects) and finding.incidents > objects
+def _first_stands_out(finding: Finding) -> bool:
+    """An error's subjects come most hit first, but several may have been hit as often."""
+    hits = Counter(period.subject for period in finding.periods if period.subject)
+    first = hits.pop(finding.subjects[0], 0) if finding.subjects else 0
+    return finding.kind == "error" and first > max(hits.values(), default=0)
 
 
 def _longest_wait(finding: Finding, objects: int) -> str | None:
