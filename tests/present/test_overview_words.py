@@ -34,6 +34,21 @@ def test_lost_time_is_claimed_only_as_far_as_it_is_known(untimed, said):
     assert words.lost(Totals(**totals(9, 3, failed_untimed=untimed))) == said
 
 
+@pytest.mark.parametrize(
+    ("seconds", "red_now", "said"),
+    [
+        (0, False, "No job was red on a (before: 2 h)."),
+        (0, True, "a has just turned red in a."),
+        (7229, False, "a was red for 2 h (before: 2 h), in a."),
+        (4_585_063, True, "a was red for 53 d 2 h (before: 2 h), in a. Still red: a."),
+    ],
+)
+def test_how_long_the_default_branch_was_red(seconds, red_now, said):
+    overview = replace(overview_with("a", rows=1), red_seconds=seconds)
+    overview.jobs[0].red_now = red_now
+    assert said in words.answers(overview)
+
+
 def test_log_text_stays_text_in_the_tables():
     plain = markdown_structure(tables.markdown(overview_with("a", rows=1)))
     for text in (*ACTIVE, "a\\|b", "漢" * 300):

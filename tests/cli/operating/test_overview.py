@@ -10,7 +10,7 @@ from tests.cli.operating.served import FAILED_LOG
 
 
 def test_every_format_a_pattern_a_search_and_a_post(served):
-    assert "No run was uploaded" in served.run("overview").out
+    assert "No run finished" in served.run("overview").out
     for key in ("shop/unit/1", "shop/e2e/1", "docs/1"):
         served.stack.upload(
             f"uploads/{key}/build.log", FAILED_LOG, {"finished-at": "2099-01-01T00:00:00Z"} if "e2e" in key else {}

@@ -44,14 +44,17 @@ def percent(part: int, whole: int) -> str:
 
 
 def rough(seconds: int) -> str:
-    """Seconds tell a reader nothing once there are minutes."""
+    """In two units at most: seconds tell a reader nothing once there are minutes."""
+    days, hours = divmod(round(seconds / 3600), 24)
+    if days > 2:
+        return f"{days:,} d {hours} h" if hours else f"{days:,} d"
     return duration(seconds if seconds < 60 else round(seconds / 60) * 60)
 
 
 def verdict(overview: Overview) -> str:
     """How many runs failed, and whether that is better than in the period before."""
     if not overview.runs:
-        return "No run was uploaded in this period."
+        return "No run finished in this period."
     failed = f"{overview.failed:,} of {count(overview.runs, 'run')} failed ({percent(overview.failed, overview.runs)})"
     if not (previous := overview.previous):
         return f"{failed}. The period before has no run to compare with."
@@ -89,10 +92,12 @@ def lost(totals: Totals) -> str | None:
 def _red(overview: Overview) -> str | None:
     branch, previous = name(overview.default_branch, 30), overview.previous
     before = f" (before: {rough(previous.red_seconds)})" if previous and previous.red_seconds else ""
-    if not overview.red_seconds:
-        return f"No job was red on {branch}{before}." if overview.runs else None
     still = [row.job for row in overview.jobs if row.red_now]
     now = f" Still red: {some(still, len(still), 3)}." if still else ""
+    if not overview.red_seconds and still:
+        return f"{branch} has just turned red in {some(still, len(still), 3)}."
+    if not overview.red_seconds:
+        return f"No job was red on {branch}{before}." if overview.runs else None
     longest = overview.jobs[0]
     where = "longest in" if sum(bool(row.red) for row in overview.jobs) > 1 else "in"
     return f"{branch} was red for {rough(overview.red_seconds)}{before}, {where} {name(longest.job, 60)}.{now}"
