@@ -39,7 +39,10 @@ _OPENS = re.compile(
 )
 
 
-def opens_document(text: bytes, position: int) -> bool:
+def opens_document(line: bytes, text: bytes, position: int) -> bool:
+    """Whether the `line` at this position of a block's text starts JSON that is more than one record a line."""
+    if line.startswith(b'{"') and not line.rstrip().endswith((b"{", b"[")):
+        return line.endswith(b",") and not json_format.starts_like_record(line)  # a long line that was cut in pieces
     return _OPENS.match(text, position) is not None
 
 
@@ -52,6 +55,8 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
     record = structured_record(fields, text)
     if record and not on_its_own_line and not is_log_entry(record):
         return None
+    if record and "log" not in fields and "textPayload" not in fields:
+        return record, place
     keys = _RAW_LINE_KEYS if record else ("value",) if fields.get("field") == "@message" else _LINE_KEYS
     for key in keys:
         if isinstance(wrapped := fields.get(key), str):

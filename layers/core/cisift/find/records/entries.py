@@ -101,18 +101,19 @@ class Entries:
     def start(self, record: Record, place: Place) -> None:
         self.count_quiet(1)
         self.writer.record = record
-        if record.level < Level.ERROR and not self._interest.is_notable(record.message):
+        is_error = record.level >= Level.ERROR
+        if not is_error and not self._interest.is_notable(record.message):
             return
         record.line, record.offset = place.locate(record.text)
-        more_lines = record.text.count(b"\n") if place.stored is None else 0
+        more_lines = record.text.count(b"\n") if b"\n" in record.text and not place.stored else 0
         record.last_line = record.line + more_lines
-        if record.level >= Level.ERROR and place.block is self._block:
+        if is_error and place.block is self._block:
             self.error_lines.update(range(place.line_index, place.line_index + more_lines + 1))
         if "[" in record.message or "[" in record.error:
             _remove_colours(record)
-        if not _has_year(record.time):
-            record.time = place.time or (place.block.framing and place.block.time(place.line_index)) or record.time
-        if not place.column and place.block is self._block:
+        if (place.time or place.block.framing) and not _has_year(record.time):
+            record.time = place.time or place.block.time(place.line_index) or record.time
+        if is_error and not place.column and place.block is self._block:
             before = place.block.text[max(0, place.line_start - _CONTEXT_BYTES) : place.line_start]
             record.before = before if len(before) == _CONTEXT_BYTES else (self._earlier_text + before)[-_CONTEXT_BYTES:]
 

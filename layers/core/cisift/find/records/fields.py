@@ -1,6 +1,8 @@
 """What the common schemas call the level, the message, the error and the time of a structured record."""
 
-from typing import Any
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from cisift.find.records.record import Level, Record, level_named
 
@@ -29,7 +31,7 @@ _LONGEST_TEXT = 1 << 14
 def level_of(key: str, value: object) -> Level | None:
     if isinstance(value, str) and (len(value) > 3 or not value.isdecimal()):
         return level_named(value[:20])
-    if not isinstance(value, int | str) or isinstance(value, bool):
+    if not isinstance(value, (int, str)) or isinstance(value, bool):
         return None
     number = int(value)
     if key.lower().endswith("number"):
@@ -41,10 +43,10 @@ def level_of(key: str, value: object) -> Level | None:
     return Level(sum(number >= step for step in steps))
 
 
-def level_key_of(fields: dict[str, Any]) -> str | None:
+def level_key_of(fields: dict[str, Any], keys: Sequence[str] = LEVEL_KEYS) -> str | None:
     """Every logger numbers its levels in its own way, so a name beats a number."""
     numbered = None
-    for key in LEVEL_KEYS:
+    for key in keys:
         if key in fields and level_of(key, value := fields[key]) is not None:
             if isinstance(value, str) and not value.isdecimal():
                 return key
@@ -61,22 +63,37 @@ def is_log_entry(record: Record) -> bool:
     return bool(record.message or record.error) and (bool(record.time) or _DIAGNOSTIC_KEYS.isdisjoint(record.fields))
 
 
+class _Layout(NamedTuple):
+    """Which of the known keys a record has. One log has few layouts, and looking for each key anew is slow."""
+
+    levels: list[str]
+    messages: list[str]
+    times: list[str]
+    nested: list[str]
+
+
+@lru_cache(maxsize=256)
+def _layout(keys: tuple[str, ...]) -> _Layout:
+    known = (LEVEL_KEYS, (*MESSAGE_KEYS, "textPayload", "log"), _TIME_KEYS, _PAYLOAD_KEYS + _NESTED_KEYS)
+    return _Layout(*([key for key in choices if key in keys] for choices in known))
+
+
 def structured_record(fields: dict[str, Any], text: bytes) -> Record | None:
     """Make a record of decoded fields, or None if they are data and not a log entry."""
-    level = _level(fields)
-    if payload := _attributes(_first(fields, _PAYLOAD_KEYS)):
-        fields, own_level = fields | payload, _level(payload)
-        level = level if own_level is None else own_level
+    layout = _layout(tuple(fields))
+    level = _level(fields, layout.levels)
+    if layout.nested:
+        for key in layout.nested:
+            inner = _attributes(fields[key])
+            if key in _PAYLOAD_KEYS and (own_level := _level(inner, LEVEL_KEYS)) is not None:
+                level = own_level
+            fields = fields | inner if key in _PAYLOAD_KEYS else inner | fields
+        layout = _layout(tuple(fields))
     if level is None:
         return None
-    for key in _NESTED_KEYS:
-        if key in fields:
-            fields = _attributes(fields[key]) | fields
-    message = _first(fields, MESSAGE_KEYS) or _first(fields, ("textPayload", "log"))
-    record = Record(level, _text(message), text, time=time_of(fields), fields=fields)
-    if level >= Level.ERROR:
-        record.error = error_of(fields)
-    return record
+    message = _text(fields[layout.messages[0]]) if layout.messages else ""
+    error = error_of(fields) if level >= Level.ERROR else ""
+    return Record(level, message, text, error, fields[layout.times[0]] if layout.times else None, fields)
 
 
 def error_of(fields: dict[str, Any]) -> str:
@@ -88,8 +105,10 @@ def error_of(fields: dict[str, Any]) -> str:
     return ""
 
 
-def _level(fields: dict[str, Any]) -> Level | None:
-    if key := level_key_of(fields):
+def _level(fields: dict[str, Any], keys: Sequence[str]) -> Level | None:
+    if keys and isinstance(name := fields.get(keys[0]), str) and (level := level_named(name[:20])) is not None:
+        return level
+    if key := level_key_of(fields, keys):
         return level_of(key, fields[key])
     if isinstance(nested := fields.get("log"), dict):  # ECS
         return level_of("level", nested.get("level"))

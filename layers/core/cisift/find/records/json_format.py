@@ -107,6 +107,8 @@ class Glance:
     def learn(self, fields: dict[str, Any]) -> None:
         """Follow the schema of a record that had to be decoded in full."""
         level_key, message_key, name_key, namespace_key = self._keys
+        if isinstance(value := fields.get(level_key), str) and value in self._known_levels and message_key in fields:
+            return
         if not isinstance(fields.get(level_key), str) or message_key not in fields:
             level_key = level_key_of(fields) or level_key
             message_key = next((key for key in MESSAGE_KEYS if key in fields), message_key)

@@ -15,7 +15,11 @@ class Place(NamedTuple):
 
     def right(self, columns: int) -> "Place":
         """All that a JSON string holds shares one place."""
-        return self if self.stored else Place(*self[:3], self.column + columns, None, self.time)
+        return (
+            self
+            if self.stored
+            else Place(self.block, self.line_index, self.line_start, self.column + columns, None, self.time)
+        )
 
     def after(self, passed: bytes) -> "Place":
         """The place behind the text `passed`, which starts here."""

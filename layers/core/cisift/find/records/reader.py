@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
-from itertools import pairwise
 from typing import Any
 
 from msgspec import MsgspecError
@@ -55,12 +54,12 @@ class RecordReader:
             if block.interleaved:
                 entries.turn_to(block.source(index))
             elif text.startswith(b'{"', position):
-                position, index = self._pass_dull_lines(position, index)
+                position, index = self._read_json_lines(position, index)
                 if position == len(text):
                     break
             end = text.index(b"\n", position)
             line = text[position:end]
-            if line.startswith((b"{", b"[")) and self._opens_document(line, position):
+            if line.startswith((b"{", b"[")) and documents.opens_document(line, text, position):
                 position, index = self._read_document(position, index)
                 continue
             if not line.startswith(b"{") and is_quiet_entry(line) and not may_be_notable(line):
@@ -86,39 +85,48 @@ class RecordReader:
             index += lines
         return end, index
 
-    def _pass_dull_lines(self, position: int, index: int) -> tuple[int, int]:
-        lines = io.BytesIO(self._block.text)
+    def _read_json_lines(self, position: int, index: int) -> tuple[int, int]:
+        """Returns the first line that is not one JSON object."""
+        block = self._block
+        lines = io.BytesIO(block.text)
         lines.seek(position)
-        dull, line = self._pass_dull(lines)
-        return lines.tell() - len(line), index + dull
+        for number, line in self._worth_a_look(lines):
+            position = lines.tell() - len(line)
+            if len(line) >= _LONGEST_SINGLE_RECORD or not (fields := json_format.decode(line)):
+                return position, index + number
+            self._read_object(fields, line[:-1], Place(block, index + number, position))
+        return len(block.text), block.line_count
 
-    def _pass_dull(self, entries: Iterator[bytes]) -> tuple[int, bytes]:
-        """The hot loop: count JSON records up to the first that needs more than a glance, and return that."""
-        interest = self._interest
-        self._glance.watch(interest.object_keys)
-        decode, quiet_levels = self._glance.decode, self._glance.quiet_levels
+    def _worth_a_look(self, texts: Iterable[bytes]) -> Iterator[tuple[int, bytes]]:
+        """The hot loop: counts the JSON records that need only a glance, and yields the rest, numbered."""
+        interest, entries, glance = self._interest, self.entries, self._glance
         dull_messages, is_notable, objects = interest.dull_messages, interest.is_notable, interest.objects
-        count, unfinished = 0, self.entries.writer.record is not None
-        for entry in entries:
+        decode, quiet_levels = glance.decode, glance.quiet_levels
+        counted, number, is_unfinished = 0, -1, True
+        for number, text in enumerate(texts):
             try:
-                seen = decode(entry)
-            except (MsgspecError, ValueError, RecursionError):
-                break
-            if unfinished:
-                self.entries.end()  # may add to `objects`, and change the fields that name them
-                unfinished = False
-                if self._glance.watch(interest.object_keys):
-                    break
-            if seen.level not in quiet_levels or (seen.message not in dull_messages and is_notable(seen.message)):
-                break
-            if seen.name in objects and seen.namespace in objects[seen.name]:
-                break
-            count += 1
-        else:
-            entry = b""
-        if count:
-            self.entries.count_quiet(count)
-        return count, entry
+                seen = decode(text)
+                if is_unfinished:
+                    entries.end()  # may add to `objects`, and change the fields that name them
+                    is_unfinished = False
+                    if glance.watch(interest.object_keys):
+                        decode = glance.decode
+                        seen = decode(text)
+                if (
+                    seen.level in quiet_levels
+                    and (seen.message in dull_messages or not is_notable(seen.message))
+                    and not (seen.name in objects and seen.namespace in objects[seen.name])
+                ):
+                    continue
+            except (MsgspecError, UnicodeDecodeError, RecursionError):
+                pass
+            if number > counted:
+                entries.count_quiet(number - counted)
+            counted = number + 1
+            yield number, text
+            decode, is_unfinished = glance.decode, True
+        if number >= counted:
+            entries.count_quiet(number + 1 - counted)
 
     def _read_line(self, line: bytes, place: Place) -> None:
         if line.startswith((b'{"', b'{ "')):
@@ -153,16 +161,10 @@ class RecordReader:
         )
 
     def _read_run_together(self, line: bytes, place: Place) -> None:
-        starts = [0, *(gap.end() for gap in RECORD_GAP.finditer(line)), len(line)]
-        pieces = (line[start:end] for start, end in pairwise(starts))
-        number = 0
-        while True:
-            dull, piece = self._pass_dull(pieces)
-            if not piece:
-                return
-            number += dull
+        starts = [0, *map(re.Match.end, RECORD_GAP.finditer(line)), len(line)]
+        pieces = map(line.__getitem__, map(slice, starts, starts[1:]))
+        for number, piece in self._worth_a_look(pieces):
             self._read_piece(piece.rstrip(b" \t\x1e"), place.right(starts[number]))
-            number += 1
 
     def _read_piece(self, piece: bytes, place: Place) -> None:
         if fields := json_format.decode(piece):
@@ -176,16 +178,14 @@ class RecordReader:
             self.entries.start(record, place.right(start)) if record else self.entries.count_plain(1)
 
     def _read_object(self, fields: dict[str, Any], text: bytes, place: Place) -> None:
-        if found := documents.read_object(fields, text, place, on_its_own_line=True):
-            if isinstance(found[0], Record):
-                self._glance.learn(fields)
+        found = documents.read_object(fields, text, place, on_its_own_line=True)
+        if found and isinstance(record := found[0], Record):
+            self._glance.learn(fields)
+            self.entries.start(record, place)
+        elif found:
             self._take([found])
         elif not documents.may_hold_entries(text) or not self._take(Document().read(text, 0, place, is_last=True)):
             self.entries.count_plain(1)
-
-    def _opens_document(self, line: bytes, position: int) -> bool:
-        goes_on = line.startswith(b'{"') and line.endswith(b",") and not json_format.starts_like_record(line)
-        return goes_on or documents.opens_document(self._block.text, position)
 
     def _read_document(self, position: int, index: int) -> tuple[int, int]:
         """Returns the first line after it. Where it holds no entries, its lines are plain ones."""

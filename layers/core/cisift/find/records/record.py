@@ -43,4 +43,4 @@ class Record:
     line: int = 0
     last_line: int = 0
     offset: int = 0
-    before: bytes = b""  # the lines that precede it
+    before: bytes = b""  # of an error: the lines that precede it

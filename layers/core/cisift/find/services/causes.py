@@ -54,6 +54,7 @@ _SETTING = re.compile(
     """
 )
 _SETTING_KEYS = ("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "key")
+_DETAIL_KEYS = _CODE_KEYS.union(_SETTING_KEYS)
 _SETTING_NAME = re.compile(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")
 _ARGUMENT = re.compile(r"[\w.-]++=<name>")
 _WORD = re.compile(r"(?<![<\w])[^\W\d]{2,}")
@@ -82,6 +83,8 @@ def error_text(record: Record) -> str:
 
 def detail_in_fields(record: Record) -> str:
     """A status, an exit code or a missing setting's name that the record has in a field and not in its text."""
+    if _DETAIL_KEYS.isdisjoint(record.fields):
+        return ""
     for key in sorted(_CODE_KEYS.intersection(record.fields)):
         code = str(record.fields[key])
         if _CODE.fullmatch(code) and code not in record.message and code not in record.error:

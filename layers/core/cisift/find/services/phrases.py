@@ -3,36 +3,35 @@
 import re
 import tomllib
 from collections.abc import Callable
-from enum import Flag, auto
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from cisift.match.patterns import pattern_set, verbose
 
 PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
-_READ_LENGTH = 300
+READ_LENGTH = 300
 _NAMES = list(PHRASES)
 
 
-class Says(Flag):
-    NOTHING = 0
-    WAITING = auto()
-    SUCCESS = auto()
-    WRITE = auto()
+class Says(NamedTuple):
+    waiting: bool = False
+    success: bool = False
+    write: bool = False
 
 
 def says(message: str) -> Says:
-    message = message[:_READ_LENGTH]
+    message = message[:READ_LENGTH]
     found = phrases_in(message.encode("utf-8", "replace"))
     if "pause" in found:
         found = phrases_in(re.sub(_pattern("pause"), "requeue ", message).encode("utf-8", "replace"))
     share = re.search(_pattern("share_ready"), message) if "share_ready" in found else None
     waits = "waiting" in found or ("requeue" in found and "lack" in found) or (share and int(share[1]) < int(share[2]))
     if waits and "idle" not in found:
-        return Says.WAITING
-    said = Says.SUCCESS if "success" in found and "doubt" not in found else Says.NOTHING
-    return said | Says.WRITE if "write" in found and found.isdisjoint(("idle", "harmless_write")) else said
+        return Says(waiting=True)
+    is_write = "write" in found and found.isdisjoint(("idle", "harmless_write"))
+    return Says(success="success" in found and "doubt" not in found, write=is_write)
 
 
 def may_say_something(line: bytes) -> bool:

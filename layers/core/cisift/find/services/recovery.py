@@ -24,10 +24,11 @@ class Recovery:
         self._objects: dict[str, dict[str, _Health]] = {}  # by name, then by kind
 
     def failed(self, subject: Subject, fingerprint: str, incident: str | None) -> None:
-        if str(subject) not in self._objects and len(self._objects) >= _MAX_OBJECTS:
+        if len(self._objects) >= _MAX_OBJECTS and str(subject) not in self._objects:
             return
         kinds = self._objects.setdefault(str(subject), {})
-        health = kinds.setdefault(subject.kind if len(kinds) < _MAX_KINDS else "", _Health())
+        kind = subject.kind if len(kinds) < _MAX_KINDS else ""
+        health = kinds.get(kind) or kinds.setdefault(kind, _Health())
         if not health.failing:
             name, namespace = health.spelled = subject.spelled()
             self.failing.setdefault(name, set()).add(namespace)

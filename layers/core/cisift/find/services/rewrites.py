@@ -33,7 +33,7 @@ class _History:
 
     zoned: bool
     turns: list[_Turn] = field(default_factory=list)
-    counts: Counter[Owner] = field(default_factory=Counter)
+    counts: dict[Owner, int] = field(default_factory=dict)
     evidence: dict[Owner, Evidence] = field(default_factory=dict)
 
 
@@ -53,8 +53,8 @@ class Rewrites:
         history = self._histories[key] = self._histories.pop(key) if key in self._histories else _History(zoned)
         if not history.turns or history.turns[-1].owner != write.owner:
             history.turns.append(_Turn(now, write.owner))
-            history.counts[write.owner] += 1
-            if history.counts[write.owner] == 2 and len(history.evidence) < _MAX_OWNERS:
+            history.counts[write.owner] = history.counts.get(write.owner, 0) + 1
+            if history.counts[write.owner] == _FEWEST_TURNS - 1 and len(history.evidence) < _MAX_OWNERS:
                 history.evidence[write.owner] = evidence_of(record, self._member)
         if len(self._histories) > MAX_FOLLOWED:
             oldest = next(iter(self._histories))

@@ -4,7 +4,7 @@ from collections.abc import Container, Iterator, Mapping
 
 from cisift.find.records import Level, Record, RecordReader
 from cisift.find.services.errors import ErrorGroups
-from cisift.find.services.phrases import Says, may_say_something, says
+from cisift.find.services.phrases import READ_LENGTH, Says, may_say_something, says
 from cisift.find.services.recovery import Recovery
 from cisift.find.services.rewrites import MAX_FOLLOWED, Rewrites
 from cisift.find.services.stalls import MAX_OPEN, Stalls
@@ -13,7 +13,6 @@ from cisift.match.rules import RuleSet
 from cisift.model.result import Candidate
 
 _CACHED_MESSAGES = 4096
-_LONGEST_CACHED = 400
 
 
 class ServiceScanner:
@@ -23,7 +22,7 @@ class ServiceScanner:
         self._rewrites = Rewrites(member)
         self._limit = limit
         self._dull: set[str] = set()
-        self._notable: dict[str, Says] = {}
+        self._said: dict[str, Says] = {}
         self._errors = ErrorGroups(member, user_rules, self._recovery)
         self.dull_messages: Container[str] = self._dull
         self.objects: Mapping[str, Container[str]] = self._recovery.failing
@@ -32,7 +31,7 @@ class ServiceScanner:
 
     def is_notable(self, message: str) -> bool:
         said = self._says(message)
-        return said is not Says.NOTHING and (said is not Says.SUCCESS or bool(self.objects) or self._stalls.is_waiting)
+        return said.waiting or said.write or (said.success and (bool(self.objects) or self._stalls.is_waiting))
 
     def may_be_notable(self, line: bytes) -> bool:
         return may_say_something(line) or (bool(self.objects) and (b"=" in line or b'{"' in line))
@@ -43,18 +42,17 @@ class ServiceScanner:
             self.object_keys = self._recovery.keys
             return
         said = self._says(record.message)
-        if said is Says.WAITING:
+        if said.waiting:
             self._stalls.waiting(record)
             return
-        says_success = said is not Says.NOTHING and Says.SUCCESS in said
-        if said is not Says.NOTHING and Says.WRITE in said:
+        if said.write:
             self._rewrites.written(record)
-        if says_success and self._stalls.is_waiting:
+        if said.success and self._stalls.is_waiting:
             self._stalls.succeeded(record)
         if self.objects and record.level is Level.INFO:
             if subject := subject_of(record):
-                self._recovery.seen(subject, incident_of(record), says_success)
-            if says_success and (named := named_in(record.message)):
+                self._recovery.seen(subject, incident_of(record), said.success)
+            if said.success and (named := named_in(record.message)):
                 self._recovery.seen(named, None, says_success=True)
 
     def hand_over(self) -> list[Candidate]:
@@ -77,15 +75,12 @@ class ServiceScanner:
             yield f"more than {MAX_FOLLOWED:,} objects were written at once, so rewrites may be missing"
 
     def _says(self, message: str) -> Says:
-        if message in self._dull:
-            return Says.NOTHING
-        said = self._notable.get(message) or says(message)
-        if len(message) <= _LONGEST_CACHED:
-            if len(self._dull) + len(self._notable) >= _CACHED_MESSAGES:
+        start = message[:READ_LENGTH]
+        if (said := self._said.get(start)) is None:
+            if len(self._said) >= _CACHED_MESSAGES:
                 self._dull.clear()
-                self._notable.clear()
-            if said is Says.NOTHING:
-                self._dull.add(message)
-            else:
-                self._notable[message] = said
+                self._said.clear()
+            said = self._said[start] = says(start)
+            if not any(said):
+                self._dull.add(start)
         return said

@@ -11,7 +11,6 @@ from cisift.find.services.evidence import evidence_of
 from cisift.find.services.names import mask_names
 from cisift.find.services.subjects import named_in, subject_of
 from cisift.find.services.titles import fit, join_titles
-from cisift.match.excerpt import shorten
 from cisift.match.masks import fingerprint
 from cisift.match.redaction import redact
 from cisift.match.rules import RuleSet, apply_rule
@@ -27,8 +26,7 @@ _SILENCE_BETWEEN_POLLS = 30.0
 _MISSED_POLLS = 10
 _LONGEST_BACKOFF = 330.0
 _READ_LENGTH = 300
-_TITLED_LENGTH = 600
-_TITLE_LENGTH = 160
+_MASKED_LENGTH = 160
 _RECENT = 16
 
 _COUNTER = re.compile(
@@ -42,6 +40,7 @@ _PROGRESS_FIELD = re.compile(
     | avail|percent|pct|processed|migrated|copied|complete|left|offset | ^(?:pods|nodes|items|rows|bytes|lag)$"""
 )
 _NOT_PROGRESS_FIELD = re.compile(r"(?i)retry|attempt|time|second")
+_COUNT = re.compile(r"(?<= )\d\d?(?=,? |$)")
 _KEPT_COUNT = re.compile(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status
 _SUCCEEDED = re.compile(r"(?i)\breconcil\w+ (?:was )?succe|successfully reconciled")  # not just one step of it
 _STEM = re.compile(r"[a-z]{4,5}")
@@ -51,10 +50,11 @@ _FILLER = frozenset(
 
 
 class _Wait(NamedTuple):
+    message: str
+    numbers: tuple[int, ...]
     masked: str
     named: str | None  # the object that the message says is waited for
     first_name: str | None
-    numbers: tuple[int, ...]
     stems: frozenset[str]
 
 
@@ -68,6 +68,7 @@ class _Episode:
     end: float
     zoned: bool
     numbers: tuple[int, ...]
+    latest_message: str
     repeats: int = 1
     pause: float = 0.0
 
@@ -88,13 +89,24 @@ def _start_of(message: str) -> str:
 
 @lru_cache(maxsize=2048)
 def _read_wait(message: str) -> _Wait:
-    message = redact(message).partition("\n")[0]
-    title = _KEPT_COUNT.sub("<n>", mask_names(message))
-    if len(title) > _TITLE_LENGTH:
-        title = title[:_TITLE_LENGTH].rpartition(" ")[0] + "…"
-    numbers = tuple(map(int, _NUMBER.findall(_COUNTER.sub("", message.partition("[")[0] or message))))
+    line = message.partition("\n")[0]
+    numbers = tuple(map(int, _NUMBER.findall(_COUNTER.sub("", line.partition("[")[0] or line))))
+    # Masking is slow, and most repeats differ only in a count that it would take out.
+    return _Wait(line, numbers, *_what_is_waited_for(_COUNT.sub("1", line)))
+
+
+@lru_cache(maxsize=2048)
+def _what_is_waited_for(message: str) -> tuple[str, str | None, str | None, frozenset[str]]:
+    message = redact(message)
+    masked = _KEPT_COUNT.sub("<n>", mask_names(message))
+    if len(masked) > _MASKED_LENGTH:
+        masked = masked[:_MASKED_LENGTH].rpartition(" ")[0] + "…"
     named = named_in(message)
-    return _Wait(title, str(named) if named else None, _unmasked(message, title), numbers, _stems(title))
+    return masked, str(named) if named else None, _unmasked(message, masked), _stems(masked)
+
+
+def _title(message: str) -> str:
+    return fit(redact(message) + ("…]" if message.endswith("[") else ""))
 
 
 def _stems(text: str) -> frozenset[str]:
@@ -121,6 +133,7 @@ class Stalls:
         self._open: dict[tuple[str, str | None], _Episode] = {}  # the most recently repeated last
         self.found: list[Candidate] = []  # one for each episode
         self.lost_track = False
+        self._longest: dict[str, float] = {}  # by fingerprint
 
     @property
     def is_waiting(self) -> bool:
@@ -143,10 +156,11 @@ class Stalls:
             episode.pause = now - episode.end if now - episode.end >= 1 else episode.pause
             episode.end, episode.last, episode.numbers = max(now, episode.end), record, numbers
             episode.repeats += 1
+            episode.latest_message = wait.message
         else:
             if episode:
                 self._close(episode)
-            episode = _Episode(wait, subject, record, record, now, now, zoned, numbers)
+            episode = _Episode(wait, subject, record, record, now, now, zoned, numbers, wait.message)
         self._open[wait.masked, subject] = episode
         oldest = next(iter(self._open))
         if len(self._open) > MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
@@ -174,21 +188,21 @@ class Stalls:
             return
         rule = self._user_rules.first_match(episode.first.message)
         key = fingerprint("stall", "rule", rule.id) if rule else fingerprint("stall", episode.wait.masked)
-        records = (episode.first, episode.last)
         subjects = [episode.subject] if episode.subject else []
         candidate = Candidate(
             key,
             "stall",
-            join_titles(
-                *(fit(redact(shorten(record.message, _TITLED_LENGTH)).partition("\n")[0]) for record in records)
-            ),
-            evidence=[evidence_of(record, self._member) for record in records],
+            join_titles(_title(episode.wait.message), _title(episode.latest_message)),
             seconds=int(seconds),
             subjects=subjects,
             subject_count=len(subjects),
             subject_weights=[int(seconds)] * len(subjects),
             periods=[Period(episode.start, episode.end, episode.subject, episode.zoned)],
         )
+        if seconds > self._longest.get(key, 0):  # only that one's evidence is shown
+            if len(self._longest) < MAX_OPEN:
+                self._longest[key] = seconds
+            candidate.evidence = [evidence_of(record, self._member) for record in (episode.first, episode.last)]
         if rule:
             apply_rule(candidate, rule)
         self.found.append(candidate)

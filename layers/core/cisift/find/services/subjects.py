@@ -55,7 +55,7 @@ class Subject(NamedTuple):
 def incident_of(record: Record) -> str | None:
     fields = record.fields
     for key in _INCIDENT_KEYS:
-        if key in fields and isinstance(value := fields[key], str | int) and str(value).strip("0"):
+        if key in fields and isinstance(value := fields[key], (str, int)) and str(value).strip("0"):
             return str(value)[:128]
     trace = fields.get("trace")  # ECS
     return str(trace["id"])[:128] if isinstance(trace, dict) and trace.get("id") else None
@@ -63,10 +63,10 @@ def incident_of(record: Record) -> str | None:
 
 def subject_of(record: Record) -> Subject | None:
     fields = record.fields
-    kind = (
-        fields.get("controllerKind") or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
-    )
-    subject = _object_of(record)
+    if isinstance(kind := fields.get("controllerKind"), str) and (subject := _reconciled(record, kind)):
+        return subject
+    subject = _object_of(fields)
+    kind = kind or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
     if subject is None or subject.kind or not isinstance(kind, str):
         return subject
     return Subject(*subject[:3], kind[:64].lower().removesuffix("controller").rstrip("-_ "))
@@ -79,10 +79,7 @@ def kind_in(text: str) -> str:
     return found[0] if found else ""
 
 
-def _object_of(record: Record) -> Subject | None:
-    fields = record.fields
-    if isinstance(kind := fields.get("controllerKind"), str) and (subject := _reconciled(record, kind)):
-        return subject
+def _object_of(fields: dict[str, Any]) -> Subject | None:
     for name_key, namespace_key in _NAME_KEYS:
         name, namespace = fields.get(name_key), fields.get(namespace_key)
         # Without a namespace or a controller beside it, `name` is the logger's.
@@ -90,7 +87,7 @@ def _object_of(record: Record) -> Subject | None:
             return Subject(str(namespace or "")[:_NAME_BYTES], name[:_NAME_BYTES], (name_key, namespace_key))
     for key in _REFERENCE_KEYS:
         if isinstance(value := fields.get(key), str) and (reference := _REFERENCE.fullmatch(value)):
-            return Subject(reference[1], reference[2], (key, _NO_KEY), kind_in(key))
+            return Subject(reference[1], reference[2], (key, _NO_KEY), kind_in(key).lower())
     return _in_a_field_of_its_own(fields)
 
 
@@ -120,15 +117,19 @@ def _reconciled(record: Record, kind: str) -> Subject | None:
     # Keys repeat, and a decoder keeps the last. The reconciled object is the first.
     text, marker = record.text, b'"%s":' % kind.encode()
     start = text.find(marker) + len(marker)
-    if start >= len(marker) and (subject := _from_json(text[start : text.find(b"}", start, start + 600) + 1])):
+    if start >= len(marker) and (subject := _from_json(text[start : text.find(b"}", start, start + 600) + 1], kind)):
         return subject
     reference = record.fields.get(kind)
     parts = _REFERENCE.fullmatch(reference) if isinstance(reference, str) else None
-    return Subject(parts[1], parts[2], _NAME_KEYS[-1]) if parts else None
+    return Subject(parts[1], parts[2], _NAME_KEYS[-1], kind.lower()) if parts else None
 
 
 @lru_cache(maxsize=1024)
-def _from_json(text: bytes) -> Subject | None:
+def _from_json(text: bytes, kind: str) -> Subject | None:
     reference = decode(text) or {}
     name = reference.get("name")
-    return Subject(str(reference.get("namespace") or ""), name, _NAME_KEYS[-1]) if isinstance(name, str) else None
+    return (
+        Subject(str(reference.get("namespace") or ""), name, _NAME_KEYS[-1], kind.lower())
+        if isinstance(name, str)
+        else None
+    )

@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 
 from cisift.find.records import Record
 from cisift.find.services.names import mask_names
+from cisift.find.services.phrases import READ_LENGTH
 from cisift.find.services.subjects import Subject, kind_in, subject_of
 
-_READ_LENGTH = 300
 _NAME = r"[a-z0-9][a-z0-9.-]{0,252}(?<!\.)"
 _REFERENCE = re.compile(rf"(?:(?P<namespace>{_NAME})/)?(?P<name>{_NAME})")
 _FOR = re.compile(r"\b(?:by|for|from|behalf[ ]of|to[ ]match)[ ]")
@@ -24,6 +24,7 @@ _OWNER_KEY = re.compile(
     r"""(?ix) (?:owner|owned.?by|(?:field.?)?manager|(?:managed|updated|requested|triggered).?by|by|writer|actor
     | parent|source|tenant) (?:.?(?:name|ref|id))?"""
 )
+_RECONCILE_KEYS = frozenset({"controller", "controllerKind", "name", "Request.Name"})
 _TARGET_KEYS = frozenset({"", "target", "object", "obj", "resource", "child", "key"})
 _WHERE_IT_RUNS = frozenset({"pod", "node", "host", "cluster", "service", "namespace", "container"})
 
@@ -43,19 +44,29 @@ class Write(NamedTuple):
     owner: Owner
 
 
+class _Reading(NamedTuple):
+    """What all records with one message and one set of fields have in common."""
+
+    message: str
+    kind: str
+    target: Subject | None
+    stated_owner: str
+    owner_keys: list[str]
+    target_keys: list[tuple[str, str, str]]  # the fields for a name and its namespace, and the kind that they imply
+
+
 def write_of(record: Record) -> Write | None:
     """None if the record does not say both what was written and by whom."""
-    fields, message = record.fields, _PAIRS_FOLLOW.sub("", record.message[:_READ_LENGTH])
-    if not any(map(_names_a_writer, fields)) and not _FOR.search(message):
+    fields = record.fields
+    reading = _read(record.message[:READ_LENGTH], str(fields.get("kind") or "")[-64:], tuple(fields))
+    if reading is None:
         return None
+    message, kind, target, stated, owner_keys, target_keys = reading
     reconciled = subject_of(record)
-    kind = str(fields.get("kind") or "").rpartition(".")[2][:64] or kind_in(message)
-    target, stated = _named_in_message(message)
-    for key, value in fields.items():
-        if not stated and _is_owner_key(key):
-            stated = str(_reference(value) or (value if isinstance(value, str) else ""))[:_READ_LENGTH]
+    for value in map(fields.get, owner_keys):
+        stated = stated or str(_reference(value) or (value if isinstance(value, str) else ""))[:READ_LENGTH]
     if target is None:
-        in_fields = [each for each in _named_in_fields(fields, message, kind) if str(each) != stated]
+        in_fields = [each for each in _named_in_fields(fields, target_keys, kind) if str(each) != stated]
         others = [each for each in in_fields if not reconciled or each.name != reconciled.name]
         target = next(iter(others or in_fields), reconciled)
     if target is None:
@@ -64,7 +75,7 @@ def write_of(record: Record) -> Write | None:
         target = target._replace(namespace=reconciled.namespace)
     is_own = reconciled is None or str(reconciled) == str(target)
     namespace, owner = ("", "") if reconciled is None or is_own else (reconciled.namespace, str(reconciled))
-    controller = str(fields.get("controller") or "")[:_READ_LENGTH]
+    controller = str(fields.get("controller") or "")[:READ_LENGTH]
     if not (stated or owner or controller):
         return None
     # Two controllers can each tend their own part of the object that both reconcile.
@@ -73,16 +84,14 @@ def write_of(record: Record) -> Write | None:
 
 
 @lru_cache(maxsize=1024)
-def _names_a_writer(key: str) -> bool:
-    return key.lower() in ("controller", "controllerkind", "name", "request.name") or _is_owner_key(key)
+def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
+    message, owner_keys = _PAIRS_FOLLOW.sub("", message), list(filter(_OWNER_KEY.fullmatch, keys))
+    if not owner_keys and _RECONCILE_KEYS.isdisjoint(keys) and not _FOR.search(message):
+        return None
+    kind = kind.rpartition(".")[2] or kind_in(message)
+    return _Reading(message, kind, *_named_in_message(message), owner_keys, list(_target_keys(keys, message, kind)))
 
 
-@lru_cache(maxsize=1024)
-def _is_owner_key(key: str) -> bool:
-    return _OWNER_KEY.fullmatch(key) is not None
-
-
-@lru_cache(maxsize=1024)
 def _named_in_message(message: str) -> tuple[Subject | None, str]:
     target, owner = None, ""
     for found in _IN_MESSAGE.finditer(message):
@@ -95,23 +104,23 @@ def _named_in_message(message: str) -> tuple[Subject | None, str]:
     return target, owner
 
 
-def _named_in_fields(fields: dict[str, Any], message: str, kind: str) -> Iterator[Subject]:
+def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[tuple[str, str, str]]:
     """A field names what was written if it is called so, or after the kind of thing that the message speaks of."""
     words = message.lower().replace("config map", "configmap").split()
-    for key, value in fields.items():
-        stem = key.lower().removesuffix("name").rstrip("._-")
-        is_named_for_it = (
-            stem == kind.lower() if kind else stem in words or (kind_in(stem) and stem not in _WHERE_IT_RUNS)
-        )
-        if (is_named_for_it or stem in _TARGET_KEYS) and (reference := _reference(value)):
-            prefix = key[: -len("name")] if key.lower().endswith("name") else key
-            spellings = (f"{prefix}Namespace", f"{prefix}namespace", "namespace")
-            namespace = reference.namespace or next((str(fields[each]) for each in spellings if each in fields), "")
-            yield Subject(
-                "" if kind.startswith("Cluster") else namespace[:64],
-                reference.name,
-                kind="" if stem in _TARGET_KEYS else stem,
-            )
+    for key in keys:
+        prefix = key[: -len("name")] if key.lower().endswith("name") else key
+        stem = prefix.lower().rstrip("._-")
+        is_some_kind = stem in words or (kind_in(stem) and stem not in _WHERE_IT_RUNS)
+        if stem in _TARGET_KEYS or (stem == kind.lower() if kind else is_some_kind):
+            namespace_key = next((each for each in keys if each.lower() == f"{prefix.lower()}namespace"), "namespace")
+            yield key, namespace_key, "" if stem in _TARGET_KEYS else stem
+
+
+def _named_in_fields(fields: dict[str, Any], keys: list[tuple[str, str, str]], kind: str) -> Iterator[Subject]:
+    for name_key, namespace_key, implied_kind in keys:
+        if reference := _reference(fields[name_key]):
+            namespace = reference.namespace or str(fields.get(namespace_key, ""))[:64]
+            yield Subject("" if kind.startswith("Cluster") else namespace, reference.name, kind=implied_kind)
 
 
 def _reference(value: object) -> Subject | None:

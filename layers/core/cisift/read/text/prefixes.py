@@ -3,8 +3,10 @@
 Unlike a framing, such a prefix can be on a few lines only, anywhere in a log, and one can follow another.
 """
 
+import io
 import re
 from collections import Counter
+from operator import itemgetter
 
 from cisift.read.text.block import Block
 from cisift.read.text.framing import LEVEL, LEVEL_FOLLOWS
@@ -69,6 +71,8 @@ class Prefixes:
         self._columns: set[int] = set()  # Compose pads its names to one width, which vouches for a rare one
 
     def remove(self, block: Block) -> None:
+        if block.text.startswith(b"{") and len(set(map(itemgetter(0), io.BytesIO(block.text)))) == 1:
+            return  # nothing but JSON, which this test tells ten times faster than the search below
         text = original = b"\n" + block.text
         if b"\n------\n > [" in text:
             text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text)
