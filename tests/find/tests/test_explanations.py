@@ -30,6 +30,16 @@ def explained(text, name="t"):
         ),
         ("Error: Timeout of 50ms exceeded. For async tests, call done().", "Timeout of 50ms exceeded."),
         ("Error: Command failed: make\nbuilding\nerror: no rule", "Command failed: make (error: no rule)"),
+        ("> assert user is not None\nE   assert None is not None", "assert user is not None"),
+        (
+            '+ Exception Group Traceback\n| File "a.py", line 2\n+-+--- 1 ---\n| File "b.py", line 1\n| OSError: no',
+            "OSError: no",
+        ),
+        (
+            "expect(f).toThrow()\n\nReceived function did not throw",
+            "expect(f).toThrow() Received function did not throw",
+        ),
+        ("OSError: no /home/runner/work/shop/shop/src/a.csv", "OSError: no src/a.csv"),
         ("> assert cart.is_paid\nE   assert False", "AssertionError: assert cart.is_paid"),
         (
             "E   AssertionError: assert {'a': 1, ...} == {'a': 1, ...}\nE   Differing items:\nE   {'b': 2} != {'b': 3}",

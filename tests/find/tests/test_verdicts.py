@@ -228,6 +228,13 @@ def test_one_title_in_two_files_is_two_tests_also_beside_their_report():
         assert len({test.fingerprint for test in result.found}) == 2
 
 
+@pytest.mark.parametrize("failed", [1, 2])
+def test_jests_totals_tell_a_tables_rows_from_one_tests_errors(failed):
+    blocks = "  ● doubles\n\n    got 4\n\n  ● doubles\n\n    got 6\n\n"
+    result = read(f"FAIL a.test.js\n{blocks}Tests: {failed} failed, {failed} total\n")
+    assert result.titles == ["doubles: got 4", "doubles: got 6"][:failed]
+
+
 def test_the_lines_of_two_packages_may_alternate():
     web, api = (
         [f"{name}:test: {line}" for line in fixture(log).decode().splitlines()]

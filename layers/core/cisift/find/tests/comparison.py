@@ -9,6 +9,7 @@ _VALUE = pattern(
     r"""(?i)(?: (?:expected|received|actual|want) (?:\ [a-z]+){0,3}    # Expected length: 2
               | got | but(?:\ was)? | left | right | snapshot | locator | which\ is
             ) \ * [:=] \ *+ (?=\S)
+            | received\ (?=function\ |promise\ )                    # Received function did not throw
     """,
     re.VERBOSE,
 )

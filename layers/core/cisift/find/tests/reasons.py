@@ -19,11 +19,17 @@ _PACKAGE = pattern(r"(?<![\w.$/-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*+(?::| at |$))
 _FRAME = pattern(
     r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$            # a place
       | >?\ *\d+\ ?\|                                   # > 12 | expect(total).toBe(90)
-      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | -{20}
+      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | [-+]{15}
     """,
     re.VERBOSE,
 )
-_WITHOUT_VALUES = pattern(r"AssertionError:?$|(?:AssertionError: )?(?:assert (?:not )?\w+$|\w+ is not (?:true|false)$)")
+_WITHOUT_VALUES = pattern(
+    r"""AssertionError:?$
+      | (?:AssertionError:\ )? assert (?:\ (?:not|is|==|None|True|False|0|''|\[\]))+$
+      | AssertionError:\ \w+\ is\ not\ (?:true|false)$
+    """,
+    re.VERBOSE,
+)
 _RUST_PANIC = pattern(r"thread '.*?' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', \S+:\d+(?::\d+)?)?$)?")
 _GO_MESSAGE = pattern(r"[\w.-]+\.go:\d+:(?: |$)")
 _GO_COMPLAINT = pattern(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|got|mismatch)\b")
@@ -39,7 +45,7 @@ _COMPLAINTS = (
     "thrown: ",
     "Fatal Python error: ",
 )
-_ROOT_CAUSE = ("Caused by:", "---> ")  # the JVM's and .NET's
+_ROOT_CAUSE = pattern(r"^(?:Caused by: *|---> )+")  # the JVM's and .NET's
 _PYTHON_EXCEPTION = pattern(r"(?:\w++\.)*+[A-Z]\w*+(?:: |$)")  # of any name, such as Member.DoesNotExist
 _FIRST_VALUE = pattern(r"(?:expected )?[\[{('\"<]")
 _ONLY_SAYS_FAILED = pattern(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
@@ -57,6 +63,8 @@ class Reason(NamedTuple):
 
 def find_reason(lines: Sequence[str]) -> Reason | None:
     texts = [line.strip().removeprefix("##[error]").lstrip() for line in lines]
+    if any(text.startswith("+ Exception Group Traceback") for text in texts):  # Python draws a box around it
+        texts = [text.lstrip("|+ ") for text in texts]
     for style in (_pytest, _python_traceback, _rust, _gomega, _go, _exception):
         if reason := style(texts):
             return reason
@@ -166,10 +174,10 @@ def _exception(texts: list[str], start: int = 0) -> Reason | None:
 
 def _root_cause(texts: list[str], index: int) -> Reason | None:
     """The last `Caused by`. The exceptions that wrap it count only if it has no message."""
-    at = next((at for at in range(len(texts) - 1, index, -1) if texts[at].startswith(_ROOT_CAUSE)), None)
+    at = next((at for at in range(len(texts) - 1, index, -1) if _ROOT_CAUSE.match(texts[at])), None)
     if at is None:
         return None
-    root = _statement([texts[at].partition(" ")[2].removeprefix("by:").strip(), *texts[at + 1 :]], 0)
+    root = _statement([_ROOT_CAUSE.sub("", texts[at]), *texts[at + 1 :]], 0)
     if ": " in root:
         return Reason(at, root)
     wrapper = _statement(texts, index)

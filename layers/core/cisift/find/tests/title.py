@@ -5,6 +5,7 @@ from functools import partial
 
 from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.excerpt import shorten
+from cisift.match.locations import repository_path
 
 _TITLE_CHARS = 200
 _MESSAGE_CHARS = 180
@@ -13,14 +14,20 @@ _NAME_CHARS = 60
 _SHORTEST_NAME = 20
 
 _PREAMBLE = pattern(
-    r"""^(?: Error:\ (?=\S) | AssertionError:\ (?=assert\ .*\ (?:[=!<>]=?|in|is)\ ) | thrown:\ "?
+    r"""^(?: Error:\ (?=\S) | AssertionError:\ (?=assert\ (?:…|.*\ (?:[=!<>]=?|in|is)\ )) | thrown:\ "?
            | (?: \w{3}\ +\d+ | [\d/-]{10} ) \ [\d:.]{8,15} :?\     # Dec  8 17:08:48.006:
         )""",
     re.VERBOSE,
 )
-_PYTEST_PHASE = pattern(r'^failed on (?:setup|teardown) with "(.*?)"?$')
+_QUOTED_REASON = pattern(
+    r"""^failed\ on\ (?:setup|teardown)\ with\ "(.*?)"?$    # pytest's JUnit file
+      | ^\{"message":"[^"]*","stack":"(.*?)\\n.*             # jest-junit, for a hook
+    """,
+    re.VERBOSE,
+)
 _MATCHER = pattern(r"expect\(\w+\)\.([\w.]+)\(\w*\)(?= (?:Expected|Snapshot|Locator))")
 _PYTHON_OBJECT = pattern(r"<(?:\w++\.)*+(\w++) object at 0x[0-9a-fA-F]++>")
+_ABSOLUTE_PATH = pattern(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}+")
 _LONG_FOLDER = pattern(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))")
 _ADVICE = pattern(
     r"(?:(?<=[.!]) (?:For |If |Please |Use |See |Add |Try |Make sure|Pay attention|Consider )[^:]*|; please .*)$"
@@ -32,9 +39,9 @@ _VALUE_CHARS = 40
 
 def tidy_message(message: str) -> str:
     """Without what nobody would quote."""
-    message = _PYTEST_PHASE.sub(r"\1", message[:4000])
+    message = _QUOTED_REASON.sub(r"\1\2", message[:4000])
     message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
-    message = _ADVICE.sub("", message)
+    message = _ABSOLUTE_PATH.sub(lambda path: repository_path(path[0]), _ADVICE.sub("", message))
     if len(message) > _EASY_CHARS - _VALUE_CHARS:
         message = _MATCHER.sub(r"\1:", message)
         message = _LONG_FOLDER.sub("…/", message)

@@ -5,6 +5,7 @@ from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.find.tests.runners.titles import TitledFailures
 from cisift.model.result import Line
 
 MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d")
@@ -22,8 +23,7 @@ class Reader:
         self._tests = tests
         self._file = ""
         self._block: Printout | None = None
-        self._seen: set[tuple[str, str]] = set()
-        self._failed = self._broken_files = 0
+        self._failures = TitledFailures(tests)
         self._in_session = self._a_file_failed = False
 
     def read(self, line: Line) -> bool:
@@ -35,12 +35,12 @@ class Reader:
             self._end_block()
             self._tests.session_ended("Jest")
             totals = read_totals(text)
-            self._failed = totals["failed"]
-            if self._a_file_failed and not self._failed + self._broken_files:
+            if self._a_file_failed and not totals["failed"] + self._failures.count:
                 self._tests.runner_failed("Jest counts a failed file, though none of its tests failed")
             self._in_session = self._a_file_failed = False
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
-            self.close()
+            self._failures.close(totals["failed"])
+            self.following = False
         elif file := _FILE.match(text):
             self._end_block()
             self._file, self.following = file[1], True
@@ -59,20 +59,16 @@ class Reader:
 
     def close(self) -> None:
         self._end_block()
-        self._tests.count(failed=self._failed + self._broken_files)  # Jest's totals leave out such files
-        self._seen, self._failed, self._broken_files, self.following = set(), 0, 0, False
+        self._failures.close()
+        self.following = False
 
     def _end_block(self) -> None:
         block, self._block = self._block, None
-        if not block or not self._tests.has_room():
+        if not block:
             return
         lines = block.lines
         name = lines[0].text[4:]
-        if (self._file, name) in self._seen:  # a test's further errors, or the summary of all failures
-            return
-        self._seen.add((self._file, name))
-        self._broken_files += name == _BROKEN_FILE
-        self._failed += name != _BROKEN_FILE
         # Without the file, which jest-junit does not record.
         test = TestName.of("", self._file if name == _BROKEN_FILE else name)
-        self._tests.add(Failure(test, self._tests.explain(lines, heading=1), row=self._file))
+        failure = Failure(test, self._tests.explain(lines, heading=1), row=self._file)
+        self._failures.add(failure, is_file=name == _BROKEN_FILE)

@@ -45,6 +45,7 @@ _TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
 _VERDICT_FIRST = pattern(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
 _VERDICT_LAST = pattern(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
 _PROGRESS = pattern(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
+_SUBTEST = pattern(r"^([\w.]++(?:\[[^\]]*+\])?) [\[(].*")  # test_rate (region='fr'), which its JUnit file lacks
 _CRASHED = pattern(r"worker '\w+' crashed while running '(.+)'$")
 _FRAME = pattern(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
@@ -177,7 +178,7 @@ class Reader:
             explanation = self._tests.explain(lines, heading=1, output=output)
             # xdist heads the crash of a worker with the file alone.
             crashed = next((found for line in lines[:4] if (found := _CRASHED.match(line.text))), None)
-            title = title_of_node(crashed[1]) if crashed else section.title
+            title = title_of_node(crashed[1]) if crashed else _SUBTEST.sub(r"\1", section.title)
             session.explained.append(_Explained(title, section.phase, file, explanation))
 
     def _end_session(self, totals: Counter[str] | None) -> None:

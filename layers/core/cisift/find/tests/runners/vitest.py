@@ -5,6 +5,7 @@ from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.find.tests.runners.titles import TitledFailures
 from cisift.model.result import Line
 
 MARKERS = (
@@ -27,16 +28,15 @@ class Reader:
         self._names: list[tuple[TestName, str, Line]] = []  # with its project
         self._unhandled = ""
         self._error: Printout | None = None
-        self._failed = self._broken_files = 0
+        self._failures = TitledFailures(tests)
 
     def read(self, line: Line) -> bool:
         text = line.text
         if _TOTALS.match(text):
             self._tests.session_ended("Vitest")
             totals = read_totals(text)
-            self._failed = totals["failed"]
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
-            self.close()
+            self.close(totals["failed"])
         elif text.startswith(" RUN  v"):
             self._tests.session_started("Vitest")
         elif text.startswith("     Errors  "):
@@ -49,8 +49,6 @@ class Reader:
         elif test := _TEST.match(text):
             if self._error:
                 self._end_error()
-            self._failed += bool(test[3])
-            self._broken_files += not test[3]
             if len(self._names) < MOST_FAILURES:
                 self._names.append(
                     (TestName.of(test[2], test[3]) if test[3] else TestName.of("", test[2]), test[1] or "", line)
@@ -62,15 +60,16 @@ class Reader:
             return False
         return True
 
-    def close(self) -> None:
+    def close(self, failed: int | None = None) -> None:
         self._end_error()
-        self._tests.count(failed=self._failed + self._broken_files)
-        self._failed, self._broken_files, self.following = 0, 0, False
+        self._failures.close(failed)
+        self.following = False
 
     def _end_error(self) -> None:
         error = self._error.lines if self._error else []
         for test, project, line in self._names:
-            self._tests.add(Failure(test, self._tests.explain([line, *error], heading=1), row=project))
+            failure = Failure(test, self._tests.explain([line, *error], heading=1), row=project)
+            self._failures.add(failure, is_file=not test.scope)
         if self._unhandled:
             origin = next((f" in {found[1]}" for line in error if (found := _ORIGIN.match(line.text))), "")
             self._tests.add_error(self._unhandled + origin, error, heading=1)
