@@ -1,3 +1,4 @@
+import json
 import random
 
 import pytest
@@ -203,6 +204,16 @@ def test_what_a_runner_does_not_explain_stays_unclaimed():
     broken = ["# shop/ledger", "ledger/ledger.go:9:7: undefined: fee", "FAIL\tshop/ledger [build failed]"]
     _, claimed = scan("\n".join([*broken, go_run("FAIL"), "make: *** [test] Error 1"]).encode(), 1 << 20)
     assert claimed == go_run("FAIL").splitlines()
+
+
+def test_public_logs_give_their_labelled_failures(corpus):
+    folder = corpus("named")
+    cases = [json.loads(line) for line in (folder / "cases.jsonl").read_text().splitlines()]
+    labelled = {
+        each["log"]: each["failed"] for each in cases if each["log"].startswith(("jna", "CACAO", "sahi", "poi"))
+    }
+    assert len(labelled) == 4
+    assert {log: len(read((folder / log).read_bytes()).found) for log in labelled} == labelled
 
 
 def test_ginkgo_1(corpus):

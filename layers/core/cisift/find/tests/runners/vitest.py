@@ -27,6 +27,7 @@ class Reader:
         self._tests = tests
         self._names: list[tuple[TestName, str, Line]] = []  # with its project
         self._unhandled = ""
+        self._in_suites = False  # files and hooks, which are not in its total
         self._error: Printout | None = None
         self._failures = TitledFailures(tests)
 
@@ -43,6 +44,7 @@ class Reader:
             self._tests.runner_failed("Vitest caught an error outside any test")
         elif text.startswith(("⎯", " Test Files ")):
             self._end_error()
+            self._in_suites = " Failed Suites " in text or (self._in_suites and " Failed Tests " not in text)
             if unhandled := _UNHANDLED.match(text):
                 self._unhandled, self._error = unhandled[1].capitalize(), Printout([line])
             self.following = True
@@ -63,13 +65,13 @@ class Reader:
     def close(self, failed: int | None = None) -> None:
         self._end_error()
         self._failures.close(failed)
-        self.following = False
+        self.following = self._in_suites = False
 
     def _end_error(self) -> None:
         error = self._error.lines if self._error else []
         for test, project, line in self._names:
             failure = Failure(test, self._tests.explain([line, *error], heading=1), row=project)
-            self._failures.add(failure, is_file=not test.scope)
+            self._failures.add(failure, is_file=self._in_suites or not test.scope)
         if self._unhandled:
             origin = next((f" in {found[1]}" for line in error if (found := _ORIGIN.match(line.text))), "")
             self._tests.add_error(self._unhandled + origin, error, heading=1)
