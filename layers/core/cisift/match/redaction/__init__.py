@@ -43,8 +43,7 @@ def _find(text: str) -> list[Span]:
     views = [text]
     if "\\n" in text:  # a JSON string can hold a whole file: look at its lines as lines, in the same positions
         views.append(_ESCAPED_LINE_END.sub(lambda found: "\n".rjust(len(found[0]), "\r"), text))
-    searches = [(view, KINDS[index]) for view in views for index in _triggers()(view.encode("utf-8", "replace"))]
-    spans = (span for view, kind in searches for span in kind.find(view))
+    spans = (span for view in views for kind in _kinds_in(view) for span in kind.find(view))
     return [(start, end) for start, end in spans if text[start:end] != MASK]
 
 
@@ -73,7 +72,14 @@ def _masked(text: str, spans: list[Span]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def _kinds_in(text: str) -> list[SecretKind]:
+    """Which kinds can be in a text. For most texts that is none."""
+    data = text.encode("utf-8", "replace")
+    return [kinds[index] for kinds, triggered in _triggers() for index in triggered(data)]
+
+
 @cache
-def _triggers() -> Callable[[bytes], list[int]]:
-    """One pass over a text that tells which kinds can be in it. For most texts that is none."""
-    return pattern_set(kind.trigger for kind in KINDS)
+def _triggers() -> list[tuple[list[SecretKind], Callable[[bytes], list[int]]]]:
+    # In one automaton, a count such as {64} would multiply the states of all the other patterns.
+    groups = [[kind for kind in KINDS if ("{64" in kind.trigger) is counts] for counts in (True, False)]
+    return [(kinds, pattern_set(kind.trigger for kind in kinds)) for kinds in groups]

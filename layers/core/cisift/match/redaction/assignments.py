@@ -11,11 +11,11 @@ from functools import cache
 
 from cisift.match.redaction import values
 from cisift.match.redaction.kind import SecretKind, Span, matching
-from cisift.match.redaction.names import STEMS, Telling, telling_word
+from cisift.match.redaction.names import STEMS, TELLING_PART, Telling, telling_word
 from cisift.match.redaction.values import QUOTE
 
 # From a name's telling word to the start of its value, in lower case.
-_ASSIGNMENT = rf"""(?:{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
+_ASSIGNMENT = rf"""(?:pass|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
     (?! (?:(?<=token)|(?<=secret)) :\ (?:[\w-]{{0,5}}|[a-z]{{1,11}}):? \ \w )  # "token: not valid", quickly
     (?:
         # name: A_TOKEN, value: x
@@ -227,7 +227,7 @@ KINDS = (
     ),
     SecretKind(
         "named value",
-        rf"""(?i)({STEMS})[\w.-]*([\\"'`\] \t]*([:=>]|%3D)|[\\"'`,\sn]*(parameter)?value|[ \t]|\\*["'],)""",
+        rf"""(?i){TELLING_PART}([\\"'`\] \t]*([:=>]|%3D)|[\\"'`,\sn]*(parameter)?value|[ \t]|\\*["'],)""",
         _named_values,
         secrets=(
             "PGPASSWORD={word} psql -h db",

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cisift.match.redaction.kind import SecretKind, Span, matching, within
-from cisift.match.redaction.names import STEMS, telling_word
+from cisift.match.redaction.names import TELLING_PART, telling_word
 
 _INDENTED_LINES = r"((?:\1[ \t][^\n]*+\n?)++)"  # further than the indentation in the pattern's first group
 
@@ -29,7 +29,7 @@ def _secret_data(text: str) -> Iterator[Span]:
 KINDS = (
     SecretKind(
         "YAML block",
-        rf"(?i)({STEMS})[\w.-]*: [|>]",
+        rf"(?i){TELLING_PART}: [|>]",
         _named_blocks,
         secrets=("db:\n  password: |\n    {word}\n    {short}\n  host: db",),
         harmless=("key: |\n  two lines\n  of text",),

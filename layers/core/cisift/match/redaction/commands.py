@@ -21,11 +21,13 @@ _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run
 def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harmless: tuple[str, ...]) -> SecretKind:
     """After one of `programs`, the secret is what follows `lead`. A space in either is the gap between arguments."""
     trigger = r"(?:^|\W)(?:" + programs.replace(" ", ".{1,6}") + r""")(?:\.exe)?[\s\\"',]"""
-    program = rf"{_PROGRAM_START}(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP}({_REST_OF_COMMAND}))"
+    program = rf"(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP}({_REST_OF_COMMAND}))"
     lead = lead.replace(" ", _GAP).replace("ARGUMENT", _ARGUMENT)
 
     def find(text: str) -> Iterator[Span]:
         for command in re.finditer(program, text):
+            if not re.compile(_PROGRAM_START).match(text, command.start()):
+                continue
             for found in re.finditer(lead, text[command.end() : command.end(1)]):
                 start = command.end() + found.end()
                 quote = re.search(_OPENING_QUOTE, found[0])

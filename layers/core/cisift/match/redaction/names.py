@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-# Every telling word has one of these. Both `re` and RE2 accept it.
-STEMS = "pass|pw|psw|secret|token|key|cred|auth|jwt|salt|bearer|_pat|-pat|_pin|_cookie"
+# Every telling word has one of these, or "pass". Both `re` and RE2 accept the pattern.
+STEMS = "pw|psw|secret|token|key|cred|auth|jwt|salt|bearer|_pat|-pat|_pin|_cookie"
+TELLING_PART = rf"(?:(?:{STEMS}|pass[a-df-hj-z0-9_.-])[\w.-]*|pass)"  # to the name's end; not in "passed"
 
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 # Searched in the name's words, in lower case and with a space between them.

@@ -25,7 +25,8 @@ def _prefixed(name: str, prefixes: str, rest: str, harmless: tuple[str, ...], ex
     starts = "|".join(map(re.escape, prefixes.split()))
     examples = tuple(f"using {prefix}{example} for it" for prefix in prefixes.split())
     find = matching(f"{_START}(?:{starts}){rest}", lambda key: not key.startswith(_LIKE_WORDS) or _is_random(key))
-    return SecretKind(name, starts, find, examples, harmless)
+    trigger = f"(?:{starts})" + re.sub(r"(?<=[*+}])\+", "", rest)  # RE2 has no possessive repeats
+    return SecretKind(name, trigger, find, examples, harmless)
 
 
 def _is_web_token(text: str) -> bool:
@@ -81,7 +82,7 @@ KINDS = (
     ),
     SecretKind(
         "key with its mark inside",
-        r"\dQ~|\.atlasv1\.|dapi[0-9a-f]{32}|SG\.|\d:AA|\b[MNO][\w-]{23,27}\.[\w-]{6}\.",
+        r"\dQ~|\.atlasv1\.|dapi[0-9a-f]{32}|SG\.|\d:AA|\.[\w-]{6}\.[\w-]{27}",
         matching(
             rf"""{_START}(?: [\w~.]{{3}}\dQ~[\w~.-]{{30,}}+                 # Azure
                 | [A-Za-z0-9]{{14}}\.atlasv1\.[\w=-]{{30,}}+                # Terraform

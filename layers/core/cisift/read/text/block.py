@@ -5,19 +5,21 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from functools import partial
+from functools import lru_cache, partial
 from itertools import accumulate
 from typing import NamedTuple
 
-from cisift.read.text.decorations import undecorate
 from cisift.read.text.encoding import stored_length
 
 STAMP = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
 
 _PREFIX_BYTES = 400
-_STAMP = re.compile(STAMP)
+_STAMP = re.compile(rb"(%s)" % STAMP)
+_FRAMING_STAMP = re.compile(  # at the start, after Tekton's "[task] " or `gh run view`'s "job<tab>step<tab>"
+    rb"(?:[^\t]*+\t[^\t]*+\t|\S*\[[a-z][^\]]*+\]\S* )??(?:\xef\xbb\xbf)?\[?(%s)" % STAMP
+)
 _BUILDKITE_STAMP = re.compile(rb"\x1b_bk;t=(\d{10})")
-_CLOCK = re.compile(STAMP + rb"(?: \w\w[OE]| std... [FP])?|\d++\.\d++ ")  # what differs between one writer's prefixes
+_CLOCK = re.compile(STAMP + rb"|\d++\.\d++ ")  # what differs between one writer's prefixes
 
 
 class Origin(NamedTuple):
@@ -38,16 +40,19 @@ class RawLines:
     _lines: list[bytes] = field(default_factory=list)
     _offsets: list[int] = field(default_factory=list)
 
-    def origin(self, index: int) -> Origin:
+    def locate(self, index: int) -> tuple[int, int]:
         if not self._lines:
             self._lines = [*io.BytesIO(self.data).readlines(), b""]
             size = len if self.encoding == "utf-8" else partial(stored_length, encoding=self.encoding)
             self._offsets = list(accumulate(map(size, self._lines), initial=self.offset))
-        return Origin(self.first_line + index, self._offsets[index], self._lines[index][:_PREFIX_BYTES])
+        return self.first_line + index, self._offsets[index]
+
+    def origin(self, index: int) -> Origin:
+        return Origin(*self.locate(index), self._lines[index][:_PREFIX_BYTES])
 
     def offset_within(self, index: int, column: int, text: bytes) -> int:
         """Where `text` is, given that it starts at `column` of the cleaned line; else where the line is."""
-        start = self.origin(index).offset
+        start = self.locate(index)[1]
         line = self._lines[index]
         found = line.find(text[:64], column)  # cleaning only removes, so it cannot be further left
         if found < 0:
@@ -67,7 +72,8 @@ class Block:
     cut_lines: int = 0  # how many lost their end to the limit on a record
     interleaved: bool = False  # prefixes have shown that several programs write to this log
     repeated: set[int] = field(default_factory=set)  # lines that BuildKit prints a second time when a step fails
-    _lines: list[bytes] = field(default_factory=list)
+    prefixed: bytes | None = None  # the text with its prefixes, if it had any
+    _prefixes: list[bytes] | None = None
 
     def origin(self, index: int) -> Origin:
         return self.raw.origin(index) if self.origins is None else self.origins[index]
@@ -77,32 +83,36 @@ class Block:
         prefix = self.origin(index).prefix
         if seconds := _BUILDKITE_STAMP.match(prefix):
             return datetime.fromtimestamp(int(seconds[1]), UTC).isoformat()
-        stamp = (self.framing and _STAMP.match(prefix)) or _STAMP.search(self._removed(index))
-        return stamp[0].decode() if stamp else None
+        stamp = (self.framing and _FRAMING_STAMP.match(prefix)) or _STAMP.search(self._prefix(index))
+        return stamp[1].decode() if stamp else None
 
     def source(self, index: int) -> bytes:
         """The prefix that names who wrote a line, such as `api |`. Empty if it had none."""
-        return b" ".join(_CLOCK.sub(b"", self._removed(index)).split())
+        task = self.origin(index).prefix.partition(b"]")[0] if "tekton" in self.framing else b""
+        prefix = self._prefix(index)
+        return task + _without_clock(prefix) if prefix else task
 
-    def _removed(self, index: int) -> bytes:
-        if self.text is self.raw.data:
+    def _prefix(self, index: int) -> bytes:
+        if self.prefixed is None:
             return b""
-        self._lines = self._lines or self.text.split(b"\n")
-        prefix, line = undecorate(self.origin(index).prefix).rstrip(b"\n"), self._lines[index]
-        if prefix.endswith(line):
-            return prefix.removesuffix(line)
-        return prefix.partition(line[:20])[0]  # only the start of a long line is kept
+        if self._prefixes is None:
+            self._prefixes = list(map(bytes.removesuffix, self.prefixed.split(b"\n"), self.text.split(b"\n")))
+        return self._prefixes[index]
 
     def locate(self, index: int) -> tuple[int, int]:
         """The number and the byte offset that a line has in the member."""
-        line, offset, _ = self.origin(index)
-        return line, offset
+        return self.raw.locate(index) if self.origins is None else self.origins[index][:2]
 
     def locate_record(self, index: int, position: int, column: int, text: bytes) -> tuple[int, int]:
         """The same for the record `text`, which is `column` bytes into the line that starts at `position`."""
         if self.text is self.raw.data and self.raw.encoding == "utf-8":  # nothing was removed
             return self.raw.first_line + index, self.raw.offset + position + column
-        line, offset, _ = self.origin(index)
+        line, offset = self.locate(index)
         if column and self.origins is None:
             offset = self.raw.offset_within(index, column, text)
         return line, offset
+
+
+@lru_cache(maxsize=256)
+def _without_clock(prefix: bytes) -> bytes:
+    return b" ".join(_CLOCK.sub(b"", prefix).split())

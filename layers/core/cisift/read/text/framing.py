@@ -86,10 +86,14 @@ FRAMINGS = (
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = re.compile(rb"Started by |\[Pipeline\] ")
+# Every framing has a line that starts like this. It spares most small files the search for each.
+_MAY_BE_FRAMED = re.compile(rb'\n(?:[12\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
     """The framings of a log that starts with `head`, outermost first."""
+    if not _MAY_BE_FRAMED.search(b"\n" + head):
+        return []
     lines = head.removeprefix(b"\xef\xbb\xbf").split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
     text = b"\n".join(lines) + b"\n"
     block = Block(text, len(lines), RawLines(text, 1, 0))

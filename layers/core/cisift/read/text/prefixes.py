@@ -78,7 +78,8 @@ class Prefixes:
             text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text)
         for _ in range(_MOST_NESTED):
             parts = _PREFIX.split(text)  # text, a name or None, the space after it, text, ...
-            names = parts[1::3]
+            if not (names := parts[1::3]):
+                break
             counts = Counter(filter(None, names))
             kept = self._disbelieved(counts)
             if len(names) == sum(counts[name] for name in kept):
@@ -88,7 +89,7 @@ class Prefixes:
             del parts[2::3]
             text = b"".join(parts)
         if text is not original:
-            block.text = text[1:]
+            block.prefixed, block.text = block.text, text[1:]
         block.interleaved = len(self._names) > 1 or "tekton" in block.framing
 
     def _disbelieved(self, counts: Counter[bytes]) -> set[bytes]:

@@ -7,10 +7,11 @@ from cisift.read.text.block import Block, RawLines
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.encoding import as_utf8, sniff_encoding
 from cisift.read.text.framing import detect
-from cisift.read.text.lines import LineCutter
+from cisift.read.text.lines import LineCutter, count_lines
 from cisift.read.text.prefixes import Prefixes
 
 _HEAD_BYTES = 1 << 16
+_END = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
 _PROGRESS_BYTES = b"0123456789 .,:%#=>-|/\\[]()kKMGiB"
 
 
@@ -22,15 +23,19 @@ def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_b
     if _ends_lines_with_returns(head):
         head, stream = _peek(chunk.replace(b"\r", b"\n") for chunk in stream)
     framings = detect(head, record_bytes)
-    names = frozenset(framing.name for framing in framings)
+    names = frozenset([framing.name for framing in framings])
     layers = [framing.layer(record_bytes) for framing in framings]
     prefixes = Prefixes()
 
-    end = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
-    for raw, count in chain(LineCutter(encoding, record_bytes, block_bytes).cut(stream), [(end, 0)]):
+    runs: Iterable[tuple[RawLines, int]]
+    if len(head) < min(_HEAD_BYTES, block_bytes, record_bytes) and head.endswith(b"\n"):  # most files need no cutting
+        runs = [(RawLines(head, 1, 0, encoding), count_lines(head))]
+    else:
+        runs = LineCutter(encoding, record_bytes, block_bytes).cut(stream)
+    for raw, count in chain(runs, [(_END, 0)]) if layers else runs:
         block = Block(raw.data.removeprefix(b"\xef\xbb\xbf"), count, raw, names, cut_lines=int(raw.cut))
         for layer in layers:
-            layer.unwrap(block, raw is end)
+            layer.unwrap(block, raw is _END)
         if block.line_count or block.cut_lines:
             block.text = undecorate(block.text)
             prefixes.remove(block)
