@@ -19,6 +19,7 @@ OLD = {"blame": "change", "status": "recurring"}
 ON_MAIN = {"blame": "default_branch", "status": "recurring", "broken_since": RunMark("8830", "9ab04c1")}
 OUTAGE = {"blame": "infrastructure", "infrastructure": True}
 FLAKE = {"blame": "flaky"}
+RETRIED = FLAKE | {"flaky": Flakiness("retry", 1, 1)}
 UNKNOWN = {"blame": "unknown"}
 PULL_REQUEST, BRANCH, MAIN = {"pull_request": "17"}, {"branch": "spike"}, {"branch": "trunk"}
 SINCE = "since run 8830 (9ab04c1)"
@@ -49,6 +50,8 @@ def blamed(*causes, **run):
         ([OUTAGE], MAIN, "Probably the infrastructure, not the code: another try may pass."),
         ([FLAKE], MAIN, "Probably a flake: this failure has gone away before with no change to the code."),
         ([UNKNOWN | {"inconclusive": True}], MAIN, "Cannot tell whose problem it is."),
+        ([UNKNOWN | {"inconclusive": True}, RETRIED], MAIN, "Cannot tell whose problem it is."),
+        ([NEW | {"kind": "error"}, RETRIED], MAIN, "Probably this change: the cause is new."),
         (
             [UNKNOWN, OUTAGE],
             MAIN,

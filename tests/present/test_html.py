@@ -76,34 +76,35 @@ def test_control_characters_are_replaced():
 
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all tests, since opening it takes most of a test's time. It notes what a page asks for and logs."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
     if not path:
         pytest.skip("Chromium is not on PATH, so the HTML report was not checked in a browser")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
-
-
-@pytest.fixture
-def show(browser, tmp_path):
-    """Opens a page, and afterwards checks that it asked for nothing else and broke no rule of its policy."""
-    context = browser.new_context(offline=True)
-    events = []
-
-    def show(html, width=1100, scheme="light", anchor=""):
-        (tmp_path / "report.html").write_text(html, encoding="utf-8")
-        page = context.new_page()
-        page.set_viewport_size({"width": width, "height": 800})
-        page.emulate_media(color_scheme=scheme)
+        page = playwright.chromium.launch(executable_path=path).new_page(offline=True)
+        events = []
         page.on("request", lambda request: request.is_navigation_request() or events.append(request.url))
         page.on("console", lambda message: events.append(message.text))
         page.on("dialog", lambda dialog: (events.append("a script ran"), dialog.dismiss()))
+        yield page, events
+
+
+@pytest.fixture
+def show(tab, tmp_path):
+    """Opens a page, and afterwards checks that it asked for nothing else and broke no rule of its policy."""
+    page, events = tab
+    events.clear()
+
+    def show(html, width=1100, scheme="light", anchor=""):
+        (tmp_path / "report.html").write_text(html, encoding="utf-8")
+        page.set_viewport_size({"width": width, "height": 800})
+        page.emulate_media(color_scheme=scheme)
         page.goto((tmp_path / "report.html").as_uri() + anchor)
         return page
 
     show.events = events
     yield show
-    context.close()
     assert events == []
 
 

@@ -10,8 +10,9 @@ from cisift.present.summary.plain import name, run_name
 
 def blame_sentence(report: Report) -> str | None:
     """None if the run did not fail, if every cause is muted, or if the report is older than the `blame` field."""
-    causes = [finding for finding in report.findings if finding.blame and is_cause(finding)]
-    causes = causes or [finding for finding in report.findings if finding.blame]
+    # The same findings that the run's blame was taken from.
+    blamed = [finding for finding in report.findings if finding.blame and not _passed_on_retry(finding)]
+    causes = [finding for finding in blamed if is_cause(finding) and not finding.inconclusive] or blamed
     others = [finding for finding in causes if finding.blame != report.blame]
     match report.blame:
         case "change":
@@ -36,9 +37,11 @@ def blame_sentence(report: Report) -> str | None:
 
 def is_cause(finding: Finding) -> bool:
     """A failed test, a build cause or a crash: what can make a run fail."""
-    flaky = finding.flaky
-    passed_on_retry = flaky is not None and flaky.reason == "retry" and flaky.in_this_run
-    return finding.crash or (finding.kind in ("test", "build") and not passed_on_retry)
+    return finding.crash or (finding.kind in ("test", "build") and not _passed_on_retry(finding))
+
+
+def _passed_on_retry(finding: Finding) -> bool:
+    return finding.flaky is not None and finding.flaky.reason == "retry" and finding.flaky.in_this_run
 
 
 def default_branch(report: Report) -> str:
