@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 
 from cisift.match.patterns import line_finder, verbose
 from cisift.match.redaction import redact, secret_values
-from cisift.model.result import Result
+from cisift.model.result import Coverage, Result
 
 T = TypeVar("T")
 
@@ -36,9 +36,15 @@ class Gate:
 
     def without_secrets(self, result: Result) -> Result:
         # A known value is sought in findings only: the run's commit or branch must not change by a coincidence.
-        rest = without_secrets(replace(result, candidates=[], build_blocks=[]))
+        rest = without_secrets(replace(result, candidates=[], build_blocks=[], coverage=Coverage()))
         candidates, blocks = without_secrets((result.candidates, result.build_blocks), self._known)
-        return replace(rest, candidates=candidates, build_blocks=blocks)
+        return replace(rest, candidates=candidates, build_blocks=blocks, coverage=_clean_coverage(result.coverage))
+
+
+def _clean_coverage(coverage: Coverage) -> Coverage:
+    """There can be 100,000 entries, so they are looked at all at once first."""
+    texts = "\n".join([f"{member.name}\n{member.note or ''}" for member in coverage.members])
+    return coverage if without_secrets(texts) == texts else without_secrets(coverage)
 
 
 def without_secrets(value: T, known: Collection[str] = ()) -> T:
@@ -54,14 +60,17 @@ def _clean(value: Any, known: Collection[str]) -> Any:
         return value if cleaned == list(value) else type(value)(cleaned)
     if is_dataclass(value) and not isinstance(value, type):
         changes = {}
-        for field in fields(value):
-            old = getattr(value, field.name)
-            if old and not isinstance(old, int | float) and field.name not in _TRUSTED:
-                new = _clean(old, known)
-                if new is not old and new != old:
-                    changes[field.name] = new
+        for name in _untrusted_fields(type(value)):
+            old = getattr(value, name)
+            if old and not isinstance(old, int | float) and (new := _clean(old, known)) is not old and new != old:
+                changes[name] = new
         return replace(value, **changes) if changes else value
     return value
+
+
+@cache
+def _untrusted_fields(kind: type) -> list[str]:
+    return [field.name for field in fields(kind) if field.name not in _TRUSTED]
 
 
 @cache

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
     from cisift.find.tests.console import ConsoleScanner
 
+_NOTHING = Result()
 _UNKNOWN_FORMAT = "it looks like a service's log, but no level in it was understood, so its errors are not counted"
 
 
@@ -53,7 +54,7 @@ def read_log(
 
     candidates = early + services.finish()
     ci_reader.close()
-    tests = console.finish() if console else Result()
+    tests = console.finish() if console else _NOTHING
     member.coverage.records = records.count + records.plain_lines
     member.coverage.errors = records.errors
     if cut_lines:
@@ -69,10 +70,12 @@ def read_log(
         test.step = step.name if step else None
     for note in [*services.notes(), *(builds.notes() if builds and not is_service_log else ())]:
         add_note(member.coverage, note, lost=False)
-    if records.has_unknown_format and ci_reader.system is None and tests == Result():
+    if records.has_unknown_format and ci_reader.system is None and tests == _NOTHING:
         add_note(member.coverage, _UNKNOWN_FORMAT, lost=False)
     candidates[:0] = tests.candidates
-    yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=ci_reader.timed_out)
+    if candidates or blocks or hashes or console or ci_reader.timed_out:
+        timed_out = ci_reader.timed_out
+        yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=timed_out)
 
 
 def _output_scanners(member: Member, user_rules: RuleSet, job: Job) -> tuple["ConsoleScanner", "BuildScanner"]:

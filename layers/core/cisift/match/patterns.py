@@ -47,6 +47,7 @@ def pattern_set(patterns: Iterable[str], *, anchored: bool = False) -> Callable[
 
 def line_finder(pattern: str) -> Callable[..., Iterator[int]]:
     """A function that yields where each line of a text starts that has the pattern. `^` and `$` hold at every line."""
+    pattern = re.sub(r"(?<!\\)\(\?P<\w+>", "(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
     # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
     match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
 

@@ -32,7 +32,7 @@ _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjso
 def _possible_entries() -> Callable[..., Iterator[int]]:
     """Finds the lines that may hold an entry, so that a build's other output is passed over in one search."""
     openings = [r"\[$|\[\[?\{|\{", verbose(traces.CRASH_OPENING), *sorted({each.opening for each in text_formats()})]
-    return line_finder("^(?:" + re.sub(r"\?P<\w+>", "?:", "|".join(openings)) + r')|\{ ?".*\} *$|' + LOGFMT_LEVEL)
+    return line_finder("^(?:" + "|".join(openings) + r')|\{ ?".*\} *$|' + LOGFMT_LEVEL)
 
 
 class RecordReader:

@@ -19,6 +19,7 @@ _PART = re.compile(r"<<(\w+)>>")
 _PAIR = re.compile(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
 _FIRST_PAIR = re.compile(r" [\w.-]{1,64}=")
+_CLOCK = re.compile(rb":\d\d")  # a quick look for what every time has
 _PREFIX_BYTES = 200
 _SHAPE_BYTES = 48
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
@@ -97,9 +98,9 @@ def is_stamped(line: bytes) -> bool:
 
 
 def time_in(prefix: bytes) -> str | None:
-    found = (
-        re.search(_expand("<<time>>"), prefix[:_PREFIX_BYTES].decode("utf-8", "replace")) if b":" in prefix else None
-    )
+    if not _CLOCK.search(prefix, 0, _PREFIX_BYTES):
+        return None
+    found = re.search(_expand("<<time>>"), prefix[:_PREFIX_BYTES].decode("utf-8", "replace"))
     return found[0] if found else None
 
 

@@ -85,7 +85,8 @@ class GarbageWatch:
         if self.start is None and (found := self._find(chunk)):
             self.start = self._size + found.start()
         self._size += len(chunk)
-        self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        if self.start is not None:
+            self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
 
     @property
     def reaches_end(self) -> bool:

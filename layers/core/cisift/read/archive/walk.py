@@ -13,11 +13,12 @@ from cisift.read.archive.budget import Budget
 from cisift.read.archive.compression import compression_of, decompress
 from cisift.read.archive.member import Container, Entry, Member, add_note
 from cisift.read.archive.source import Source, folder_entries
-from cisift.read.archive.stream import Stream, zeros
+from cisift.read.archive.stream import Damage, Stream, zeros
 
 _LONGEST_NAME = 1000
 _SHORTENED_NAME = 100
 _NAME_BYTES = 1 << 23  # once the names add up to this, the rest are shortened
+_BLANK = b"\0\t\n\r \xef\xbb\xbf\xfe\xff"  # also byte order marks
 _SELF_EXTRACTING = "not read: a self-extracting zip, or a zip behind other data; upload the zip or its files"
 
 
@@ -117,7 +118,8 @@ class Walk:
         if compression_of(head):
             self._skip_too_deep(file)
         elif not is_zip and not tar.is_tar(head):
-            yield from self._leaf(file, head)
+            if member := self._leaf(file, head):
+                yield member
         elif file.depth >= self._limits.depth:
             self._skip_too_deep(file)
         else:
@@ -136,7 +138,7 @@ class Walk:
     def _skip_too_deep(self, file: _File) -> None:
         self._skip(file, f"not read: nested deeper than the limit of {self._limits.depth} (limits.depth)", lost=True)
 
-    def _leaf(self, file: _File, head: bytes) -> Iterator[Member]:
+    def _leaf(self, file: _File, head: bytes) -> Member | None:
         stream = file.streams[-1]
         if unsupported := content.unsupported_format(head):
             self._skip(file, f"not read: {unsupported} files are not supported", lost=True)
@@ -147,37 +149,39 @@ class Walk:
         elif not head and any(layer.fault for layer in file.streams):
             self._skip(file, None, lost=True)
         elif content.is_text(head):
-            yield from self._text(file, head, iter(stream))
+            return self._text(file, head, iter(stream))
         else:
             # A log that was rotated while open starts with a hole.
             hole = stream.skip_zeros() if head.startswith(bytes(16)) else 0
             sample = stream.peek(content.SECOND_LOOK_BYTES)
             if content.has_lines_of_text(sample):
-                yield from self._text(file, head, chain(zeros(hole), stream))
-            elif content.holds_zip(sample):
+                return self._text(file, head, chain(zeros(hole), stream))
+            if content.holds_zip(sample):
                 self._skip(file, _SELF_EXTRACTING, lost=True)
             else:
                 self._skip(file, "skipped: binary" if sample else "skipped: binary (only NUL bytes)", lost=False)
+        return None
 
-    def _text(self, file: _File, head: bytes, chunks: Iterator[bytes]) -> Iterator[Member]:
-        def noting_faults() -> Iterator[bytes]:
-            metered = Stream(self._budget.text(chunks))
-            file.streams.append(metered)
-            garbage = content.GarbageWatch(head)
-            for chunk in metered:
+    def _text(self, file: _File, head: bytes, chunks: Iterator[bytes]) -> Member:
+        coverage = file.coverage = MemberCoverage(self._unique(file.name))
+        self.coverage.append(coverage)
+        self._found_text = self._found_text or len(head) == content.HEAD_BYTES or bool(head.strip(_BLANK))
+        return Member(coverage.name, file.path, file.container, head, coverage, self._read(file, coverage, head, chunks))
+
+    def _read(self, file: _File, coverage: MemberCoverage, head: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """A text's chunks. Once they end, its coverage says what was wrong with them."""
+        garbage = content.GarbageWatch(head)
+        try:
+            for chunk in self._budget.text(chunks):
                 garbage.feed(chunk)
                 yield chunk
-            if garbage.start is not None and garbage.reaches_end:
-                self._note(file, f"turns to garbage near byte {garbage.start:,}, and was understood only that far")
-            elif garbage.start is not None and file.coverage:
-                add_note(file.coverage, f"has binary data near byte {garbage.start:,}", lost=False)
-            self._note_faults(file)
-
-        file.coverage = MemberCoverage(self._unique(file.name))
-        self.coverage.append(file.coverage)
-        self._found_text = self._found_text or bool(head.strip(b"\0\t\n\r \xef\xbb\xbf\xfe\xff"))
-        self._found_text = self._found_text or len(head) == content.HEAD_BYTES
-        yield Member(file.coverage.name, file.path, file.container, head, file.coverage, noting_faults())
+        except Damage as limit:
+            self._note(file, str(limit))
+        if garbage.start is not None and garbage.reaches_end:
+            self._note(file, f"turns to garbage near byte {garbage.start:,}, and was understood only that far")
+        elif garbage.start is not None:
+            add_note(coverage, f"has binary data near byte {garbage.start:,}", lost=False)
+        self._note_faults(file)
 
     def _skip(self, file: _File, note: str | None, *, lost: bool) -> None:
         file.coverage = self._account(file.name, note, lost=lost)
