@@ -4,10 +4,12 @@ import re
 import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
+
+from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT
 from cisift.find.builds.vagueness import is_vague
@@ -17,6 +19,7 @@ from cisift.read.text.prefixes import MARK, without_marks
 
 _FOLDER = Path(__file__).with_name("rules")
 _LONGEST_CACHED_LINE = 300
+_MOST_CACHED = 1 << 14
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
@@ -67,8 +70,16 @@ def classify(line: bytes) -> BuildRule:
     return examine(line).rule
 
 
+_readings: dict[bytes | int, Reading] = {}  # a long line is remembered by its hash
+
+
 def examine(line: bytes) -> Reading:
-    return _examine_short(line) if len(line) <= _LONGEST_CACHED_LINE else _examine(line)
+    key = line if len(line) <= _LONGEST_CACHED_LINE else xxh3_64_intdigest(line)
+    if (reading := _readings.get(key)) is None:
+        if len(_readings) >= _MOST_CACHED:
+            _readings.clear()
+        reading = _readings[key] = _examine(line)
+    return reading
 
 
 def shape_of(line: bytes) -> int:
@@ -104,9 +115,6 @@ def _examine(line: bytes) -> Reading:
     elif len(text) > _LONGEST_CACHED_LINE and text.count(b";") > 3 and len(_CODE.findall(text[:1000])) > _MINIFIED:
         rule = QUOTED
     return Reading(rule, shape_of(line) if rule.kind in SOUGHT else 0)
-
-
-_examine_short = lru_cache(maxsize=1 << 13)(_examine)
 
 
 class _Matcher:

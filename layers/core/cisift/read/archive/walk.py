@@ -166,7 +166,9 @@ class Walk:
         coverage = file.coverage = MemberCoverage(self._unique(file.name))
         self.coverage.append(coverage)
         self._found_text = self._found_text or len(head) == content.HEAD_BYTES or bool(head.strip(_BLANK))
-        return Member(coverage.name, file.path, file.container, head, coverage, self._read(file, coverage, head, chunks))
+        return Member(
+            coverage.name, file.path, file.container, head, coverage, self._read(file, coverage, head, chunks)
+        )
 
     def _read(self, file: _File, coverage: MemberCoverage, head: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
         """A text's chunks. Once they end, its coverage says what was wrong with them."""
