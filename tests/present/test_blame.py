@@ -106,7 +106,7 @@ def test_the_place_in_the_code_replaces_the_place_in_the_log():
     piece = replace(evidence("boom", "junit.xml", line=1), offset=476)
     placed = finding(1, "build", location=Location("cart.c", 31), step="Build", category="compile", evidence=[piece])
     first, second = summarize_report(report(placed, finding(2, "test", category="test", evidence=[piece]))).items
-    assert (first.facts, second.facts) == (["cart.c:31", "step: Build", "compile"], ["junit.xml"])
+    assert (first.facts, second.facts) == (["cart.c:31", "step: Build", "category: compile"], ["junit.xml"])
 
 
 @pytest.mark.parametrize(

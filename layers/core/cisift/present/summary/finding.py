@@ -68,7 +68,7 @@ def place(finding: Finding) -> list[str]:
     known = (
         name(location, 80) if location not in finding.title else None,
         f"step: {sentence(finding.step, 60)}" if finding.step else None,
-        finding.category if finding.category not in (finding.kind, "other") else None,
+        f"category: {finding.category}" if finding.category not in (None, finding.kind, "other") else None,
     )
     return [fact for fact in known if fact]
 

@@ -28,7 +28,8 @@ def quote(finding: Finding, limit: int) -> list[str]:
         lines = _as_logged(finding, limit)
     else:
         lines = _window(finding.evidence[0].gist or finding.evidence[0].text, finding.title, limit)
-    return [] if lines == [finding.title] else lines
+    repeats_title = len(lines) == 1 and _WORD.findall(lines[0]) == _WORD.findall(finding.title)
+    return [] if repeats_title else lines
 
 
 def _as_logged(finding: Finding, limit: int) -> list[str]:

@@ -24,7 +24,7 @@ _FOLDS = {
     "limit": "of further stalls",
 }
 
-_MANIFEST = re.compile(r"(?:^|/)cisift\.json(?: \(\d+\))?$")
+_ABOUT_THE_RUN = re.compile(r"(?:^|/)(?:cisift\.json|(?i:CODEOWNERS))(?: \(\d+\))?$")
 
 
 def subject(run: Run) -> str:
@@ -190,8 +190,8 @@ def folded(findings: Sequence[Finding]) -> str | None:
 
 
 def read(coverage: Coverage) -> str:
-    # A sound manifest was used, but it is neither a log nor something passed over.
-    members = [m for m in coverage.members if not (m.complete and _MANIFEST.search(m.name))]
+    # A sound manifest or CODEOWNERS was used, but it is neither a log nor something passed over.
+    members = [m for m in coverage.members if not (m.complete and _ABOUT_THE_RUN.search(m.name))]
     opened = sum(member.read for member in members)
     partly = sum(member.read and not member.complete for member in members)
     skipped = sum(not member.read and member.complete for member in members)
