@@ -32,7 +32,8 @@ build: $(SAM_TOOLS) $(LAMBDA_PYTHON) ## Build the functions and the layer
 	@$(OFFLINE) sam build
 
 # The first time, SAM asks its questions and saves the answers in samconfig.toml. GUIDED=1 asks them again.
-ASKS = $(or $(GUIDED),$(if $(ARGS)$(shell grep '^confirm_changeset' samconfig.toml),,yes))
+SAVED_REGION = $(shell sed -n '/^\[default.deploy/,/^\[/p' samconfig.toml | grep '^region')
+ASKS = $(or $(GUIDED),$(if $(ARGS)$(SAVED_REGION),,yes))
 
 deploy: $(BUILT) $(VENV) ## Build, then deploy to your AWS account; ARGS='...' goes to `sam deploy`
 	@$(if $(ASKS),echo "If the stack exists: a different answer to WebhookUrl replaces what its secret holds." >&2)
@@ -65,7 +66,7 @@ $(BUILT): template.yaml $(shell find layers functions -type f -not -name '*.pyc'
 	@$(OFFLINE) sam build
 
 $(RELEASED): tests/sam/e816700.tar.xz | $(SAM_TOOLS) $(LAMBDA_PYTHON)
-	@rm -rf build/released && mkdir -p build/released && tar -xf $< -C build/released
+	@rm -rf build/released && $(PYTHON) -m tarfile --extract $< build/released
 	@cd build/released && $(OFFLINE) sam build
 
 $(SAM_TOOLS): | $(UV)

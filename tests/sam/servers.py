@@ -28,8 +28,10 @@ def eventually(look, what):
     return found
 
 
-def run(command, environment, folder=ROOT):
-    return subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True, timeout=600)
+def run(command, environment, folder=ROOT, typed=""):
+    # In a session of its own it has no terminal, and so reads even a hidden answer from `typed`.
+    options = {"capture_output": True, "text": True, "timeout": 600, "start_new_session": True}
+    return subprocess.run(command, env=environment, cwd=folder, input=typed, **options)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import shutil
 import socket
 import subprocess
 import tarfile
+import tomllib
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
@@ -35,8 +36,8 @@ class Account:
         (folder / ".aws-sam").mkdir(parents=True)
         shutil.copy(ROOT / "samconfig.toml", folder)
 
-    def run(self, *words, expect=0):
-        ran = run([*map(str, words)], self.environment, self.folder)
+    def run(self, *words, expect=0, typed=""):
+        ran = run([*map(str, words)], self.environment, self.folder, typed)
         assert ran.returncode == expect, ran.stdout + ran.stderr
         return ran.stdout
 
@@ -45,6 +46,10 @@ class Account:
         (self.folder / ".aws-sam" / "build").symlink_to(build)
         self.run("sam", "deploy", *words)
         self.client("sqs").set_queue_attributes(QueueUrl=self.output("PostQueueUrl"), Attributes={"DelaySeconds": "1"})
+
+    def would_ask(self):
+        """Whether `make deploy` would be guided, and so ask for the webhook."""
+        return "--guided" in self.run("make", "-nf", ROOT / "aws.mk", "-o", ".aws-sam/build/template.yaml", "deploy")
 
     def output(self, name):
         return Stack("cisift", endpoint_url=self.url).output(name)
@@ -128,6 +133,8 @@ def test_the_next_upload_knows_the_history_of_the_first(account, home):
 def test_doctors_advice_mends_the_stack_and_leaves_the_webhook_alone(account):
     advice = re.search(r"fix: .*make deploy ARGS='(.*AlarmEmail=ADDRESS.*)'", account.run("cisift", "doctor"))[1]
     account.deploy(BUILD, *shlex.split(advice.replace("ADDRESS", "ci@example.com ViewerLinkDays=7")))
+    saved = tomllib.loads((account.folder / "samconfig.toml").read_text())["default"]["deploy"]["parameters"]
+    assert "ci@example.com" in str(saved["parameter_overrides"])
     assert account.secret() == account.hook.url
     assert "nobody is told" not in account.run("cisift", "doctor", "--send-test")
     assert account.message("Test message from the stack cisift")
@@ -159,3 +166,16 @@ def test_the_messages_link_opens_through_the_function_url(account):
 
     assert get(link.query) == (200, True)
     assert get(link.query.replace("expires=", "expires=9")) == (403, False)
+
+
+def test_a_new_stack_needs_only_the_webhook_and_the_default_answers(account):
+    shutil.copy(ROOT / "samconfig.toml", account.folder)
+    assert account.would_ask()
+    url = "https://chat.invalid/hook"  # never called
+    answers = ["fresh", "", "", url]  # the stack's name, the region, WebhookKind and WebhookUrl
+    account.run("sam", "deploy", "--guided", typed="\n".join(answers) + "\n" * 40)
+    fresh = Stack("fresh", endpoint_url=account.url)
+    secret = account.client("secretsmanager").get_secret_value(SecretId=fresh.output("WebhookSecretArn"))
+    assert (fresh.description.status, secret["SecretString"]) == ("CREATE_COMPLETE", url)
+    assert url not in (account.folder / "samconfig.toml").read_text()
+    assert not account.would_ask()

@@ -92,3 +92,10 @@ def test_the_stack_runs_on_without_docker_or_a_bridge_of_its_own(
     monkeypatch.setenv("PATH", str(tmp_path))
     serve_for_sam.open_to_containers(served.server)
     assert ("Docker does not answer" in capsys.readouterr().err) == complains
+
+
+def test_an_event_of_another_bucket_is_skipped_for_that_reason(served):
+    event = json.loads((ROOT / "events" / "parse_archive.json").read_text())
+    event["Records"][0]["s3"]["bucket"]["name"] = "another"
+    assert served.stack.invoke("ParseFunction", event)["skipped"] == 1
+    assert served.stack.logs[-1]["message"] == "skipped: unknown bucket"

@@ -123,6 +123,13 @@ def test_the_repositorys_code_owners_go_beside_the_manifest(upload, logs, monkey
     assert upload(logs)[1]["CODEOWNERS"] == taken.encode()
 
 
+def test_code_owners_are_found_in_the_cis_workspace_from_outside_it(upload, logs, monkeypatch):
+    (logs.parent / "CODEOWNERS").write_text("* @ana")
+    monkeypatch.chdir(logs)
+    monkeypatch.setenv("GITHUB_WORKSPACE", str(logs.parent))
+    assert upload(logs)[1]["CODEOWNERS"] == b"* @ana"
+
+
 def test_code_owners_are_not_read_through_a_link(upload, logs, monkeypatch):
     (logs.parent / ".git").mkdir()
     (logs.parent / "CODEOWNERS").symlink_to(logs / "console.log")
