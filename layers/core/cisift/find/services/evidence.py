@@ -2,12 +2,13 @@
 
 from cisift.find.records import Record
 from cisift.find.services.causes import is_wrapper
-from cisift.match.excerpt import shorten
-from cisift.model.result import Evidence
+from cisift.match.excerpt import excerpt, shorten
+from cisift.model.result import Evidence, Line
 
 _TEXT_LENGTH = 4000
 _GIST_LENGTH = 400
 _CONTEXT_LINES = 2
+_LINES_WITH_NAMES = 3  # above the context: they may say that a value in it is secret
 _CONTEXT_LENGTH = 300
 
 
@@ -17,14 +18,18 @@ def evidence_of(record: Record, member: str, error: str = "") -> Evidence:
     said = [message] if error in message else [error] if message in error or is_wrapper(message) else [message, error]
     # In JSON the quotes are escaped, so only a stretch without them can be found as it is.
     position = text.rfind(max((error or message)[:_GIST_LENGTH].replace("\\", '"').split('"'), key=len))
-    # The first line of the context may be the end of a longer one, and half a secret would not be recognised.
-    context = record.before.decode("utf-8", "replace").split("\n")[1:-1][-_CONTEXT_LINES:]
-    return Evidence(
-        member,
-        record.line,
-        record.last_line,
-        record.offset,
-        shorten(text, _TEXT_LENGTH, around=position),
-        gist="\n".join(shorten(part, _GIST_LENGTH) for part in said),
-        before="\n".join(shorten(line, _CONTEXT_LENGTH) for line in context) or None,
-    )
+    evidence = excerpt(member, _down_to(record), slice(-1, None), context=_CONTEXT_LINES)
+    evidence.text, evidence.last_line = shorten(text, _TEXT_LENGTH, around=position), record.last_line
+    evidence.gist = "\n".join(shorten(part, _GIST_LENGTH) for part in said)
+    return evidence
+
+
+def _down_to(record: Record) -> list[Line]:
+    """The lines above a record, and an empty one in its place."""
+    # The first may be the end of a longer one, and half a secret would not be recognised.
+    above = record.before.decode("utf-8", "replace").split("\n")[1:][-_CONTEXT_LINES - _LINES_WITH_NAMES - 1 :] or [""]
+    return [
+        Line(record.line + distance, record.offset, shorten(text, _CONTEXT_LENGTH) if distance else "")
+        for distance, text in enumerate(above, 1 - len(above))
+        if distance >= -_CONTEXT_LINES or len(text) <= _CONTEXT_LENGTH
+    ]

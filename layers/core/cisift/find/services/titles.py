@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import takewhile
 
+from cisift.match.excerpt import without_middle
 from cisift.match.masks import mask
 
 TITLE_LENGTH = 200
@@ -36,8 +37,7 @@ def fit(text: str, remedy: str = "") -> str:
     if len(remedy) > TITLE_LENGTH // 2:
         return fit(text)
     half = (TITLE_LENGTH - len(remedy) - len(" … ")) // 2
-    head, tail = text[:half], text[-half:]
-    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}{remedy}"
+    return without_middle(text, half, half) + remedy
 
 
 def _short_value(length: int, word: re.Match[str]) -> str:

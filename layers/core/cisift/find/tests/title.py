@@ -4,7 +4,7 @@ import re
 from functools import partial
 
 from cisift.find.tests.lazy_pattern import pattern
-from cisift.match.excerpt import shorten
+from cisift.match.excerpt import shorten, without_middle
 from cisift.match.locations import repository_path
 
 _TITLE_CHARS = 200
@@ -67,8 +67,7 @@ def _fitted(message: str, length: int) -> str:
     sentences, stop, _ = message[:length].rpartition(". ")
     if stop and len(sentences) > _NAME_CHARS:
         return sentences + "."
-    start, end = message[: length * 2 // 3 - len(" … ")], message[-(length // 3) :]  # errors wrap from left to right
-    return f"{start.rpartition(' ')[0] or start} … {end.partition(' ')[2] or end}"
+    return without_middle(message, length * 2 // 3 - len(" … "), length // 3)  # errors wrap from left to right
 
 
 def _short_value(value: re.Match[str], length: int) -> str:

@@ -8,7 +8,8 @@ from math import ceil
 from cisift.find.builds.kinds import CAUSES, ECHOES, ROUTINE, STRONG
 from cisift.judge.builds.ranking import RankedBlock
 from cisift.judge.builds.statement import Statement
-from cisift.model.result import BuildBlock, BuildLine, Evidence
+from cisift.match.excerpt import excerpt
+from cisift.model.result import BuildBlock, BuildLine, Evidence, Line
 
 _FIRST_LINES = 10  # lines
 _ALL_LINES = 30
@@ -169,29 +170,13 @@ def _passages(picks: list[_Pick], blocks: Sequence[BuildBlock]) -> list[tuple[Bu
     return passages
 
 
-def _stretch(lines: list[BuildLine], line: BuildLine) -> list[BuildLine]:
-    """The run of consecutive lines that holds `line`."""
-    gaps = [at for at in range(1, len(lines)) if lines[at].number > lines[at - 1].number + 1]
-    start = max((at for at in gaps if lines[at].number <= line.number), default=0)
-    return lines[start : next((at for at in gaps if at > start), len(lines))]
-
-
 def _evidence(block: BuildBlock, lines: list[BuildLine]) -> Evidence:
-    first, last = lines[0], lines[-1]
-    # A silent step's block has a gap between its script and its exit code, which context must not cross.
-    own = _stretch(block.lines, first)
-    before = [line.text for line in own if line.number < first.number]
-    after = [line.text for line in own if line.number > last.number]
-    if block.before and len(own) == len(block.lines):
-        before = block.before.split("\n") + before
-    if block.after and last.number <= block.lines[-1].number and own[-1] is block.lines[-1]:
-        after += block.after.split("\n")
-    return Evidence(
-        block.member,
-        first.number,
-        last.number,
-        first.offset,
-        "\n".join(line.text for line in lines),
-        before="\n".join(before[-_CONTEXT:]) or None,
-        after="\n".join(after[:_CONTEXT]) or None,
-    )
+    first, last = block.lines[0].number, block.lines[-1].number
+    # A silent step's block has a gap between its script and its exit code, and what came before belongs to the latter.
+    before = block.before.split("\n") if block.before and last - first < len(block.lines) else []
+    after = block.after.split("\n") if block.after else []
+    numbered = [*enumerate(before, first - len(before)), *enumerate(after, last + 1)]
+    known = sorted([*block.lines, *(Line(number, 0, text) for number, text in numbered)], key=lambda line: line.number)
+    above = [line for line in known if line.number < lines[0].number][-_CONTEXT:]
+    below = [line for line in known if line.number > lines[-1].number][:_CONTEXT]
+    return excerpt(block.member, [*above, *lines, *below], slice(len(above), len(above) + len(lines)), context=_CONTEXT)
