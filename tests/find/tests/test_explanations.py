@@ -168,6 +168,11 @@ def test_the_category(text, category):
     assert explained(text).category == category
 
 
+def test_only_a_fault_of_the_machine_is_infrastructure():
+    assert explained("OSError: [Errno 28] No space left on device").infrastructure
+    assert not explained("java.lang.OutOfMemoryError: Java heap space").infrastructure
+
+
 def test_many_failures_of_one_cause_do_not_push_out_another():
     alike = (failing(f"t{number}", "OSError: table orders is gone") for number in range(150))
     result = read(suite(*alike, failing("last", "setting up\n" * 12 + "ValueError: the total is wrong")))

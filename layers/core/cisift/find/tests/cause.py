@@ -33,6 +33,8 @@ _CATEGORIES: dict[Category, str] = {
     "timeout": r"when the step timed out",
 }
 _CATEGORY = pattern("|".join(f"(?P<{name}>{words})" for name, words in _CATEGORIES.items()))
+# Narrower than those categories: a test can fill its own memory, or ask for a host that never existed.
+_INFRASTRUCTURE = pattern(r"No space left|EAI_AGAIN|Temporary failure in name|TLS handshake timeout|toomanyrequests")
 
 
 def cause_of(message: str, location: Location | None, test: str) -> str:
@@ -48,6 +50,10 @@ def cause_of(message: str, location: Location | None, test: str) -> str:
 def is_bare_error(message: str) -> bool:
     """Such as `KeyError: 'fr'`, which means little without its place."""
     return bool(_BARE_ERROR.fullmatch(message))
+
+
+def is_infrastructure(message: str) -> bool:
+    return category_of(message) != "test" and bool(_INFRASTRUCTURE.search(message))
 
 
 def category_of(message: str) -> Category:

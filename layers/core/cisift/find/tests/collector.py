@@ -9,7 +9,7 @@ from zlib import crc32
 
 from cisift.find.ci.step import Step
 from cisift.find.tests.attempts import FIRST, SUPERSEDED, attempt_of
-from cisift.find.tests.cause import category_of, cause_of, is_bare_error
+from cisift.find.tests.cause import category_of, cause_of, is_bare_error, is_infrastructure
 from cisift.find.tests.explanation import Explanation, explain
 from cisift.find.tests.names import TestName
 from cisift.find.tests.title import tidy_message, title_of
@@ -182,6 +182,7 @@ class TestCollector:
             location=location,
             cause=cause_of(message, location, test.path) if message else None,
             category=category_of(message),
+            infrastructure=is_infrastructure(message),
             inconclusive=failure.inconclusive,
             evidence=explanation.evidence,
             subjects=[test.name],

@@ -33,7 +33,7 @@ _ADVICE = pattern(
     r"(?:(?<=[.!]) (?:For |If |Please |Use |See |Add |Try |Make sure|Pay attention|Consider )[^:]*|; please .*)$"
 )
 _VALUE = pattern(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
-_OUTER_PART = pattern(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=\w))")
+_OUTER_PART = pattern(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=[\w$]++(?! - )))")
 _VALUE_CHARS = 40
 
 
