@@ -26,6 +26,16 @@ def test_a_test_may_need_several_reruns():
     assert (result.counts, len(result.flaky)) == ((9, 0, 0, 1), 1)
 
 
+def test_a_rerun_that_fails_again_counts_once():
+    assert read(f"{FIRST}{START}{FAILED}=== 1 failed, 9 deselected in 0.1s ===\n").counts == (9, 1, 0, 0)
+
+
+@pytest.mark.parametrize(("verdict", "counts"), [("passed", (0, 0, 0, 1)), ("skipped", (0, 1, 1, 0))])
+def test_a_reruns_verdict_may_follow_its_output(verdict, counts):
+    rerun = f"test_cart.py::test_total loading\n{verdict.upper()} [100%]\n=== 1 {verdict}, 9 deselected in 0.1s ===\n"
+    assert read(f"{START}{FAILED}=== 1 failed in 1.0s ===\n{START}{rerun}").counts == counts
+
+
 def test_a_pass_under_another_interpreter_is_no_rerun():
     result = read(f"{FIRST}{START}{PASSED}=== 10 passed in 1.0s ===\n")
     assert (result.counts, result.flaky) == ((19, 1, 0, 0), [])

@@ -123,7 +123,10 @@ def test_a_cut_report_does_not_hide_the_consoles_counts():
             "##[error]Process completed with exit code 137.",
             "test_pays: was running when the step ended with exit code 137",
         ),
-        ("##[error]The action has timed out.", "test_pays: was running when the step timed out"),
+        (
+            "##[error]The action 'Test' has timed out after 30 minutes.",
+            "test_pays: was running when the step timed out (timed out after 30 minutes)",
+        ),
         ("!!!!! KeyboardInterrupt !!!!!\n##[error]The operation was canceled.", None),
     ],
 )

@@ -120,10 +120,10 @@ class TestCollector:
             self._found.retry_passes.append((test.fingerprint, self.attempt))
 
     def passed_on_retry(self, attempts: Sequence[Failure]) -> None:
-        """These failed attempts and a later pass were all counted, and are one flaky test."""
+        """These attempts were counted as one failed test, and a later one as passed. They are one flaky test."""
         for attempt in attempts:
             attempt.flaky = True
-        self.counts += TestCounts(passed=-min(1, self.counts.passed), failed=-min(len(attempts), self.counts.failed))
+        self.counts += TestCounts(passed=-min(1, self.counts.passed), failed=-min(1, self.counts.failed))
         self.count(flaky=1)
 
     def runner_failed(self, how: str) -> None:
@@ -153,7 +153,9 @@ class TestCollector:
             self._found.doubts.append(f"a session of {runner} in {self.coverage.name} did not finish")
         for test, lines in self._unfinished:
             if ending := how_it_ended(lines, step_at_line(lines[0].number)):
-                explanation = replace(self.explain(lines, heading=len(lines)), message=tidy_message(ending.message))
+                explanation = replace(
+                    self.explain(ending.lines, heading=len(ending.lines)), message=tidy_message(ending.message)
+                )
                 self.add(Failure(test, explanation, is_counted=False, inconclusive=not ending.is_failure))
         if self.attempt == SUPERSEDED:  # the last attempt counts the others again
             self.counts = TestCounts(failed=self.counts.failed)

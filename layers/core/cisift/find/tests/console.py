@@ -142,15 +142,19 @@ def _modules() -> dict[str, ModuleType]:
     return {name: module for name, module in found.items() if hasattr(module, "MARKERS")}
 
 
+def _markers_of(module: ModuleType) -> str:
+    return "|".join(module.MARKERS).replace("$", " *$")  # readers get their lines without trailing spaces
+
+
 @cache
 def _marked_lines() -> Callable[[bytes], Iterator[int]]:
-    markers = "|".join(marker for module in _modules().values() for marker in module.MARKERS)
+    markers = "|".join(map(_markers_of, _modules().values()))
     return line_finder(f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{markers})")
 
 
 @cache
 def _marker_set() -> Callable[[bytes], list[int]]:
-    return pattern_set(f"^(?:{'|'.join(module.MARKERS)})" for module in _modules().values())
+    return pattern_set(f"^(?:{_markers_of(module)})" for module in _modules().values())
 
 
 def _runners_marked_in(line: bytes) -> list[str]:

@@ -190,7 +190,8 @@ def _statement(texts: list[str], index: int) -> str:
     report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 : index + _REPORT_LINES]))
     details = compared_values(text, report)
     if details and len(text) > _LONG_COMPARISON and has_elided_values(text):
-        text = _FIRST_VALUE.split(text, 1)[0] + "…"
+        start = _FIRST_VALUE.split(text, 1)[0].removesuffix("assert ").removesuffix(": ") or "AssertionError"
+        text = f"{start}: values differ" if start.isidentifier() else start
     elif not details and _ONLY_SAYS_FAILED.match(text):
         details = next((f"({below})" for below in report if _ERROR_LINE.match(below)), "")
     if not text or text.endswith((":", "[", "{", "(")):

@@ -50,8 +50,9 @@ class Reader:
             self.following = True
         elif text.startswith("  process didn't exit successfully: ") and not self._captured:
             self._tests.runner_failed("a Rust test binary died")
+            is_explained = self._running is not None
             self.close()
-            return False
+            return is_explained
         elif found := _OUTPUT.match(text) or (not self._captured and _PANIC.match(text)):
             self._end_output()
             self._output, self._in_list = (found[1], Printout([line])), False
@@ -68,7 +69,7 @@ class Reader:
         elif self._in_list and text.startswith("    "):
             self._failed[text.strip()] = self._failed.get(text.strip(), line)
         else:
-            return False
+            return bool(self._running) and ("overflow" in text or text == "Caused by:")
         return True
 
     def close(self) -> None:

@@ -19,14 +19,14 @@ from cisift.find.tests.runners.pytest_nodes import (
 from cisift.model.result import Line
 
 MARKERS = (
-    "=+ .* =+ *$",
-    "_+ .* _+ *$",
+    "=+ .* =+$",
+    "_+ .* _+$",
     "-+ (?:Captured |coverage: |[Gg]enerated )",
-    "!+ .* !+ *$",
+    "!+ .* !+$",
     r"[1-9]\d* (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
     r"(?:FAILED|ERROR|RERUN) (?:\S+ )?[^\s:]+\.py::",
     r"\[gw\d+\] .*(?:FAILED|ERROR|RERUN) ",
-    r"[^\s:]+\.py::\S+(?: *$| (?:[^PSX]|P[^A]|S[^K]|X[^FP]))",  # anything but PASSED, SKIPPED, XFAIL or XPASS
+    r"[^\s:]+\.py::\S+(?:$| (?:[^PSX]|P[^A]|S[^K]|X[^FP]))",  # anything but PASSED, SKIPPED, XFAIL or XPASS
     r"(?:\S+\.py )?[.FEsxX]*R[.RFEsxX]*(?: +\[.*)?$",  # progress with a rerun
     *STOP_MARKERS,
 )
@@ -77,7 +77,7 @@ class _Session:
     failed_in_call: set[str] = field(default_factory=set)  # by title
     rerun: dict[str, Line] = field(default_factory=dict)
     unnamed_flakes: int = 0
-    passed_again: set[str] = field(default_factory=set)  # of those that failed in an earlier session
+    run_again: set[str] = field(default_factory=set)  # of those that failed in an earlier session
     only_last_failed: bool = False
 
 
@@ -127,7 +127,7 @@ class Reader:
             return session.section is not None
         else:
             is_stop = session.running.read(line, in_progress=session.part == _START)
-            return self._read_verdict(line) or is_stop or session.part == "warnings summary"
+            return self._read_verdict(line) or is_stop or session.part in ("warnings summary", "RERUNS")
         return True
 
     def close(self) -> None:
@@ -151,6 +151,8 @@ class Reader:
             session.unnamed_flakes += progress[1].count("R.")
         if self._earlier and text.startswith("run-last-failure: rerun previous"):
             session.only_last_failed = "first" not in text
+        if (first_word := text.partition(" ")[0]) in self._earlier:  # its verdict may come after its output
+            session.run_again.add(first_word)
         words = ("FAILED" in text or "ERROR" in text or "RERUN" in text) or (self._earlier and "PASSED" in text)
         if words and (found := _VERDICT_FIRST.match(text)):
             verdict, node, message = found.groups("")
@@ -162,7 +164,7 @@ class Reader:
             return False
         is_repeat = not session.part and node in self._reported  # a script prints the summary again
         if verdict == "PASSED":
-            session.passed_again.update(self._earlier.keys() & {node})
+            session.run_again.update(self._earlier.keys() & {node})
         elif not is_repeat and max(len(session.failed), len(session.rerun)) < MOST_FAILURES:
             _note_verdict(session, verdict, node, line, message)
         return True
@@ -204,12 +206,13 @@ class Reader:
     def _settle_reruns(self, session: _Session, totals: Counter[str], failures: dict[str, Failure]) -> None:
         """A session of no more tests than had failed is their rerun. A full one may be for another interpreter."""
         size = totals["passed"] + totals["failed"] + totals["error"] + totals["errors"]
-        if size > len(self._earlier) or size >= self._full_size:
+        if size > len(self._earlier) or (size >= self._full_size and not totals["deselected"]):
             self._earlier, self._full_size = {}, size + totals["deselected"]
         else:
-            rerun_passed = self._earlier.keys() - failures.keys() if session.only_last_failed else set()
-            for node in (session.passed_again | rerun_passed) - failures.keys():
+            passed = (self._earlier.keys() if session.only_last_failed else session.run_again) - failures.keys()
+            for node in passed if len(passed) <= totals["passed"] else ():
                 self._tests.passed_on_retry(self._earlier.pop(node))
+            self._tests.counts.failed -= min(len(failures.keys() & self._earlier), self._tests.counts.failed)
         for node, failure in failures.items():
             if self._tests.has_room():
                 self._earlier.setdefault(node, []).append(failure)
