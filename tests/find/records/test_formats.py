@@ -24,6 +24,10 @@ JSON_SAMPLES = {
     '"datetime":"2026-03-02T10:15:04Z"}',
     "Google Cloud": '{"jsonPayload":{"message":"sync failed","error":"disk full"},"severity":"ERROR",'
     '"timestamp":"2026-03-02T10:15:04Z"}',
+    "GELF": '{"short_message":"sync failed","error":"disk full","level":3,"timestamp":1772446504}',
+    "journald": '{"MESSAGE":"sync failed: disk full","PRIORITY":"3","__REALTIME_TIMESTAMP":"1772446504000000"}',
+    "Datadog": '{"date":1772446504,"status":"error","service":"shop","message":"sync failed: disk full"}',
+    "Loguru": '{"record":{"level":{"name":"ERROR","no":40},"message":"sync failed: disk full","time":1772446504}}',
     "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
 }
 
@@ -179,11 +183,27 @@ def test_a_level_word_in_the_message_does_not_hide_an_error():
         [r'level=error msg="\x1b[31mthe disk is full\x1b[0m"'],
         [zap(0, "error", "Reconciler error", errors=["the disk is full"])],
         ['E0302 10:15:04.123456 1 sync.go:42] "Unhandled Error" err=<', "\tthe disk is full", "\tsee df", " >"],
+        ["fail: Shop.Sync[0]", "      => SpanId:1, TraceId:2", "      the disk is full"],
+        ["F, [2026-03-02T10:15:04.123456 #7] FATAL -- : ", "the disk is full"],
+        ['10:15AM ERR error="the disk is full"'],
+        ['{ "level": "error",', '  "msg": "the disk is full"', "}"],
+        ['[2026-03-02 10:15:04] app.ERROR: the disk is full {"exception":"[object] (E(code: 0): full at /a.php:3)"}'],
         ["2026/03/02 10:15:04 " + zap(0, "error", "the disk is full")],
     ],
-    ids=["colours in JSON", "colours in logfmt", "a list of errors", "klog's long value", "a time before JSON"],
 )
 def test_the_cause_is_found_however_it_is_spelled(log):
     (finding,) = report_of(log).findings
     assert (finding.title, finding.records) == ("the disk is full", 1)
     assert "31m" not in finding.evidence[0].text
+
+
+def test_a_lambda_that_raises_is_a_crash():
+    request = "RequestId: 6bc28136-1a2b-4c3d-8e9f-0123456789ab"
+    log = [f"START {request} Version: $LATEST", "[ERROR] KeyError: 'price'", *PYTHON_TRACE[:-1], f"END {request}"]
+    (finding,) = report_of(log).findings
+    assert (finding.title, finding.crash) == ("KeyError: 'price'", True)
+
+
+def test_a_session_that_postgresql_ends_is_no_crash():
+    (finding,) = report_of(['2026-03-02 10:15:04.123 UTC [77] FATAL:  role "app" does not exist']).findings
+    assert not finding.crash

@@ -66,6 +66,8 @@ WRAPPINGS = {
     "array, one a line": lambda log: "[\n" + ",\n".join(map(dump, log)) + "\n]\n",
     "array cut short": lambda log: dump(log, 2).removesuffix("\n  }\n]"),
     "Fluent Bit": lambda log: lines(dump({"date": 1772446504.1, "log": dump(r), "kubernetes": {}}) for r in log),
+    "Fluent Bit, damaged": lambda log: lines(dump({"log": dump(r), "size": float("nan")}) for r in log),
+    "CloudWatch, damaged": lambda log: dump(cloudwatch(log), 4).replace("1772446504000", "***"),
     "Fluentd": lambda log: lines(f"2026-03-02T10:15:04+00:00\tshop\t{dump({'log': as_text(r)})}" for r in log),
     "CloudWatch": lambda log: dump(cloudwatch(log), 4),
     "CloudWatch, text": lambda log: dump(cloudwatch(log, as_text)),

@@ -76,5 +76,5 @@ def test_rewrites_lead_and_are_tied_to_the_waits_on_their_object():
         for name, by in (("other-1", "them"), ("dns-1", "us"))
     ]
     rewrites, tied, other = findings_of(sorted([*each(WRITE), *waits], key=lambda line: line.split('"')[7]))
-    assert rewrites.title == "ConfigMap infra/dns-1 is rewritten in turn by shop/alpha and shop/beta, 20 times"
+    assert rewrites.title == "ConfigMap infra/dns-1 is rewritten in turn by shop/alpha and shop/beta, 20 times in 95 s"
     assert (rewrites.related, tied.related, other.related) == ([tied.fingerprint], [rewrites.fingerprint], [])

@@ -41,8 +41,10 @@ _OPENS = re.compile(
 
 def opens_document(line: bytes, text: bytes, position: int) -> bool:
     """Whether the `line` at this position of a block's text starts JSON that is more than one record a line."""
-    if line.startswith(b'{"') and not line.rstrip().endswith((b"{", b"[")):
-        return line.endswith(b",") and not json_format.starts_like_record(line)  # a long line that was cut in pieces
+    if line.startswith((b'{"', b'{ "')) and not line.rstrip().endswith((b"{", b"[")):
+        # More keys follow below, or it is a long line that was cut in pieces.
+        goes_on = text.startswith((b" ", b"\t"), position + len(line) + 1) or not json_format.starts_like_record(line)
+        return line.endswith(b",") and goes_on
     return _OPENS.match(text, position) is not None
 
 
@@ -125,7 +127,7 @@ class Document:
         if is_closed and not may_hold_entries(text):
             return found.end()
         fields = json_format.decode(text) if is_closed else None
-        if fields is None and json_format.starts_like_record(text[1:].partition(b"{")[0]):
+        if fields is None and may_hold_entries(text[1:].partition(b"{")[0].partition(b"[")[0]):
             fields = json_format.salvage(text)
         if fields and (entry := read_object(fields, text, self._place_of(found.start()), on_its_own_line=False)):
             yield entry

@@ -148,8 +148,9 @@ class Entries:
             self.plain_lines += 1
             self.error_lines.discard(max(self.error_lines, default=0))
             return
-        if record.trace and not record.message and not record.error:  # .NET gives the message below the level
-            record.message = record.trace[0].decode("utf-8", "replace").strip()
+        if record.trace and not record.message and not record.error:  # .NET gives it below the level and any scopes
+            lines = (line.decode("utf-8", "replace").strip() for line in record.trace)
+            record.message = next((line for line in lines if line and not line.startswith("=> ")), "")
         self.errors += record.level >= Level.ERROR
         if record.line or self._interest.objects:
             self._interest.take(record)

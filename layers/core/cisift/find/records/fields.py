@@ -17,7 +17,7 @@ _ERROR_LIST_KEYS = ("errors", "errs", "errorMessage")
 _TRACE_KEYS = ("exc_info", "stack_trace", "error.stack_trace", "exception.stacktrace", "stack")
 _TIME_KEYS = (
     *("ts", "timestamp", "time", "@timestamp", "asctime", "Timestamp", "timeUnixNano", "@t", "T", "t"),
-    *("datetime", "date", "Time", "timeMillis"),
+    *("datetime", "date", "Time", "timeMillis", "__REALTIME_TIMESTAMP"),
 )
 _NESTED_KEYS = ("attributes", "Attributes", "fields", "context")
 _PAYLOAD_KEYS = ("jsonPayload", "log_processed")  # a shipper has put the service's own record here
@@ -25,10 +25,13 @@ _PAYLOAD_KEYS = ("jsonPayload", "log_processed")  # a shipper has put the servic
 _DIAGNOSTIC_KEYS = frozenset(
     {"line", "file", "column", "code", "rule", "ruleId", "location", "locations", "range", "spans", "path", "severity"}
 )
+_SYSLOG_LEVELS = {"0": Level.FATAL, "1": Level.ERROR, "2": Level.ERROR, "3": Level.ERROR, "4": Level.WARNING}
 _LONGEST_TEXT = 1 << 14
 
 
 def level_of(key: str, value: object) -> Level | None:
+    if isinstance(value, dict):  # Loguru
+        value = value.get("name")
     if isinstance(value, str) and (len(value) > 3 or not value.isdecimal()):
         return level_named(value[:20])
     if not isinstance(value, (int, str)) or isinstance(value, bool):
@@ -48,7 +51,7 @@ def level_key_of(fields: dict[str, Any], keys: Sequence[str] = LEVEL_KEYS) -> st
     numbered = None
     for key in keys:
         if key in fields and level_of(key, value := fields[key]) is not None:
-            if isinstance(value, str) and not value.isdecimal():
+            if not str(value).isdecimal():
                 return key
             numbered = numbered or key
     return numbered
@@ -74,7 +77,12 @@ class _Layout(NamedTuple):
 
 @lru_cache(maxsize=256)
 def _layout(keys: tuple[str, ...]) -> _Layout:
-    known = (LEVEL_KEYS, (*MESSAGE_KEYS, "textPayload", "log"), _TIME_KEYS, _PAYLOAD_KEYS + _NESTED_KEYS)
+    known = (
+        LEVEL_KEYS,
+        (*MESSAGE_KEYS, "textPayload", "short_message", "log"),
+        _TIME_KEYS,
+        _PAYLOAD_KEYS + _NESTED_KEYS,
+    )
     return _Layout(*([key for key in choices if key in keys] for choices in known))
 
 
@@ -106,12 +114,16 @@ def error_of(fields: dict[str, Any]) -> str:
 
 
 def _level(fields: dict[str, Any], keys: Sequence[str]) -> Level | None:
+    if "short_message" in fields or "PRIORITY" in fields:  # GELF and journald count as syslog does
+        return _SYSLOG_LEVELS.get(str(fields.get("PRIORITY", fields.get("level"))), Level.INFO)
     if keys and isinstance(name := fields.get(keys[0]), str) and (level := level_named(name[:20])) is not None:
         return level
     if key := level_key_of(fields, keys):
         return level_of(key, fields[key])
     if isinstance(nested := fields.get("log"), dict):  # ECS
         return level_of("level", nested.get("level"))
+    if "status" in fields and "service" in fields and "message" in fields:  # Datadog
+        return level_named(str(fields["status"])[:20])
     if "s" in fields and "ctx" in fields:  # MongoDB
         return level_of("s", fields["s"]) or Level.INFO
     if "msg" in fields and "ts" in fields:  # Kubernetes' JSON format gives errors no verbosity, and nothing a level

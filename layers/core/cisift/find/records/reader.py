@@ -11,7 +11,6 @@ from msgspec import MsgspecError
 from cisift.find.records import documents, json_format, traces
 from cisift.find.records.documents import Document, Found
 from cisift.find.records.entries import Entries, Interest
-from cisift.find.records.fields import structured_record
 from cisift.find.records.place import Place
 from cisift.find.records.record import Record
 from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
@@ -42,6 +41,7 @@ class RecordReader:
         self._glance = json_format.Glance()
         self._document: Document | None = None  # one that began in an earlier block
         self._document_has_entries = False
+        self._document_lines = 0  # that have not been counted yet
         self._block: Block
 
     def feed(self, block: Block) -> set[int]:
@@ -73,7 +73,9 @@ class RecordReader:
 
     def close(self) -> None:
         if self._document:
-            self._take(self._document.read(b"", 0, Place(self._block, 0, 0), is_last=True))
+            rest = self._document.read(b"", 0, Place(self._block, 0, 0), is_last=True)
+            self._document_has_entries |= self._take(rest)
+            self._count_document_lines()
         self.entries.close()
 
     def _pass_plain_lines(self, position: int, index: int) -> tuple[int, int]:
@@ -172,10 +174,11 @@ class RecordReader:
             return
         for start, entry in json_format.separate(piece):
             if entry.startswith(b"{"):
-                record = structured_record(json_format.decode(entry) or json_format.salvage(entry), entry)
+                self._read_object(json_format.decode(entry) or json_format.salvage(entry), entry, place.right(start))
+            elif record := text_record(entry):
+                self.entries.start(record, place.right(start))
             else:
-                record = text_record(entry)
-            self.entries.start(record, place.right(start)) if record else self.entries.count_plain(1)
+                self.entries.count_plain(1)
 
     def _read_object(self, fields: dict[str, Any], text: bytes, place: Place) -> None:
         found = documents.read_object(fields, text, place, on_its_own_line=True)
@@ -203,9 +206,15 @@ class RecordReader:
             after = block.text.index(b"\n", end.line_start) + 1, end.line_index + 1
         if not document.is_open:
             self._document = None
-        if not self._document_has_entries and end is not None:
-            self.entries.count_plain(after[1] - index)
+        self._document_lines += after[1] - index
+        if end is not None:
+            self._count_document_lines()
         return after
+
+    def _count_document_lines(self) -> None:
+        if not self._document_has_entries:
+            self.entries.count_plain(self._document_lines)
+        self._document_lines = 0
 
     def _take(self, found: Iterable[Found]) -> bool:
         """Returns whether there was anything."""

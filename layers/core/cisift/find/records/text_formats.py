@@ -18,8 +18,9 @@ LOGFMT_LEVEL = r"(?:^|\s)(?:level|lvl|severity)=\"?[A-Za-z]"
 _PART = re.compile(r"<<(\w+)>>")
 _PAIR = re.compile(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
-_FIRST_PAIR = re.compile(r" [\w.-]{1,64}=")
 _CLOCK = re.compile(rb":\d\d")  # a quick look for what every time has
+_FIRST_PAIR = re.compile(r"(?:^| )[\w.-]{1,64}=")
+_PHP_EXCEPTION = re.compile(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
 _PREFIX_BYTES = 200
 _SHAPE_BYTES = 48
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
@@ -42,7 +43,7 @@ class TextFormat:
         if not (head := self.pattern.match(line)):
             return None
         named = head.groupdict()
-        word, time = named.pop("level", "info"), named.pop("time", None)
+        word, time = named.pop("level", None) or "info", named.pop("time", None)
         level = level_named(self.levels.get(word, word)) or Level.INFO
         message, fields = _REST_READERS[self.rest](line[head.end() :].strip(" "))
         error = error_of(fields) if fields and level >= Level.ERROR else ""
@@ -147,8 +148,8 @@ def _with_context(rest: str) -> tuple[str, dict[str, Any]]:
     """Monolog ends a line in two JSON values, which are `[]` when empty."""
     message, brace, tail = rest.removesuffix(" []").removesuffix(" []").partition(' {"')
     fields = json_format.salvage(b'{"' + tail.encode()) if brace else {}
-    if message in str(fields.get("exception", "")):
-        fields.pop("exception", None)
+    if thrown := _PHP_EXCEPTION.match(str(fields.get("exception"))):
+        fields["exception"] = "" if thrown[2] in message else f"{thrown[1]}: {thrown[2]}"
     return message, fields
 
 

@@ -13,6 +13,7 @@ CRASH_OPENING = r"""
   | Exception[ ]in[ ]thread[ ]" | Unhandled[ ]exception\.[ ]        # Java, .NET
   | Traceback[ ]\(most[ ]recent[ ]call[ ]last\):
   | thread[ ]'[^'\n]+' (?:[ ]\(\d+\))? [ ]panicked[ ]at             # Rust
+  | \[ERROR\][ ] [\w.]+(?:Error|Exception) :[ ]                     # Python in Lambda
   | FATAL[ ]ERROR:[ ] | (?:Uncaught[ ])? [A-Za-z]*Error (?:[ ]\[\w+\])? :[ ]    # Node: TypeError [ERR_X]: ...
 """
 _CRASH = re.compile(CRASH_OPENING.encode(), re.VERBOSE)
@@ -33,9 +34,9 @@ def crash_record(line: bytes, after: Record | None) -> Record | None:
     if not _CRASH.match(line):
         return None
     explains_entry = after is not None and after.level >= Level.WARNING
-    if explains_entry and not line.startswith(_ALWAYS_A_CRASH):
+    if explains_entry and not line.startswith((*_ALWAYS_A_CRASH, b"[ERROR] ")):
         return None
-    return Record(Level.FATAL, line.decode("utf-8", "replace"), line, crash=True)
+    return Record(Level.FATAL, line.decode("utf-8", "replace").removeprefix("[ERROR] "), line, crash=True)
 
 
 def continues(record: Record | None, line: bytes) -> bool:
@@ -45,7 +46,8 @@ def continues(record: Record | None, line: bytes) -> bool:
     if record is None:
         return False
     if not record.trace:
-        return record.crash and record.text.startswith(b"thread '")  # Rust gives the message on the next line
+        # Rust and Rails give the message on the next line.
+        return record.text.startswith(b"thread '") or (record.text.startswith(b"F, [") and not record.message)
     # Python names the exception, which can be called anything, on the first line that is not indented.
     return record.trace[-1].startswith(b" ") and any(frame.startswith(b'  File "') for frame in record.trace[-5:])
 

@@ -1,6 +1,7 @@
 """From an error record to its cause: the innermost part of the error that still says something."""
 
 import re
+from unicodedata import normalize
 
 from cisift.find.records import Record
 from cisift.find.services.names import mask_arguments, mask_names, mask_own_name
@@ -69,10 +70,12 @@ def error_text(record: Record) -> str:
     lines = record.error.split("\n") if record.error else [line.decode("utf-8", "replace") for line in record.trace]
     if not record.error and "\n" in record.message:
         lines = record.message.split("\n")[1:]
-    if record.trace and lines[0].strip() == record.message:  # .NET indents the message and its exception alike
+    if record.trace and any(
+        line.strip() == record.message for line in lines[:2]
+    ):  # .NET indents the message and its exception alike
         lines = [line.strip() for line in lines[1:]]
     if any(line.startswith('  File "') for line in lines):  # Python names the exception last
-        return next((line for line in reversed(lines) if line[:1].isalpha()), "")
+        return next((line for line in reversed(lines) if line[:1].isalpha() and not is_wrapper(line)), "")
     exceptions = [found[1] for line in lines if (found := _EXCEPTION.match(line[:_CHAIN_LENGTH]))]
     if exceptions:
         return exceptions[-1]  # the last "Caused by"
@@ -134,7 +137,7 @@ def _missing_settings(text: str) -> list[str]:
 
 def _chain(text: str, own_name: str) -> tuple[list[str], list[str], str]:
     """The links of Go's "outer: inner" chain as logged, the same masked, and the remedy that follows them."""
-    text = redact(text)
+    text = redact(normalize("NFC", text))
     if len(text) > _CHAIN_LENGTH:
         head, tail = text[: _CHAIN_LENGTH // 2], text[-_CHAIN_LENGTH // 2 :]
         text = f"{head.rpartition(' ')[0] or mask(head)} … {tail.partition(' ')[2]}"

@@ -21,7 +21,7 @@ _KIND = re.compile(
 )
 _NOT_A_NAME = re.compile(r"i/o|n/a|tcp/ip|and/or|read/write|input/output|application/.*|text/.*|.*\.[a-z]{1,4}/v\d\w*")
 _QUOTED_TERM = re.compile(
-    r"(?i)(?:attribute|module named|property|reading|method|field|column|symbol|class|verb|Error:) $"
+    r"(?i)(?:attribute|module named|property|reading|method|field|column|relation|table|symbol|class|verb|Error:) $"
 )
 _VERBS = frozenset({"is", "was", "has", "not", "does", "did", "could", "cannot", "failed", "already"})
 _ACTED_ON = re.compile(

@@ -117,7 +117,7 @@ def _candidate(kind: str, target: str, turns: list[_Turn], aspect: int, history:
     return Candidate(
         fingerprint("stall", "rewritten", mask(what)),
         "stall",
-        fit(f"{what} is rewritten in turn by {rivals}, {len(turns):,} times"),
+        fit(f"{what} is rewritten in turn by {rivals}, {len(turns):,} times in {int(end - start):,} s"),
         evidence=list(first_of_each.values())[:3],
         seconds=int(end - start),
         subjects=[target],
