@@ -1,11 +1,15 @@
 """Runs that come in parts: the wait for those that are missing, and reruns of only some."""
 
 import json
+import threading
 
 import pytest
 
 from cisift.cli import main
 from cisift.config import parse_config
+from cisift.local import EmbeddedStack
+from cisift.local.poller import messages_in
+from cisift.local.server import LocalServer
 from cisift.model.errors import UsageError
 from cisift.pipeline import aggregate, archive_index
 from tests.pipeline.world import AGGREGATE, PARSE, POST, World, junit, secret_for
@@ -171,3 +175,16 @@ def test_under_cisift_run_the_deadline_passes_only_after_the_last_archive(tmp_pa
     assert "whole #7 tests passed" in before
     assert "never came" not in before
     assert (after.count("never came"), after.count("lossy #7 outcome unknown")) == (1, 1)
+
+
+def test_a_served_stack_ends_the_wait_when_its_time_has_come_without_a_request():
+    posted = threading.Event()
+    with EmbeddedStack(config=b"parts_wait_minutes = 1") as stack:
+        stack.on_post = lambda _: posted.set()
+        stack.upload("uploads/shop/1/a.xml", junit(), {"parts": "2"})
+        stack.pump()
+        [countdown] = messages_in(stack.template.arn("PostQueue"))
+        assert not stack.has_due_countdown()
+        countdown.delayed_until -= 61_000  # milliseconds
+        with LocalServer(stack):
+            assert posted.wait(60)
