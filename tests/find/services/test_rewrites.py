@@ -26,6 +26,9 @@ WORDINGS = {
     "as the target": by_reconcile("overwrote spec", target={"name": "dns-1", "namespace": "infra"}),
     "an owner field": lambda s, owner: zap(s, "info", "resource updated", name="dns-1", namespace="infra", owner=owner),
     "two controllers": lambda s, owner: zap(s, "info", "scaled Deployment", name="dns-1", controller=owner),
+    "with a reason": by_reconcile("Secret infra/dns-1 is not up to date, updating"),
+    "beside a constant": lambda s, owner: zap(s, "info", "apply", app="dns", resource="infra/dns-1", release=owner),
+    "for another object": lambda s, owner: zap(s, "info", "Updated Gateway", gateway="infra/dns-1", route=owner),
     "klog": lambda s, owner: f'I0302 {clock(s)}.000000 1 a.go:1] "Patched" ingress="infra/dns-1" manager="{owner}"',
     "logfmt": lambda s, owner: f'ts=2026-03-02T{clock(s)}Z level=info msg="rewrote zone" zone=dns-1 tenant={owner}',
     "prose": lambda s, owner: f"2026-03-02 {clock(s)} INFO Service infra/dns-1 updated on behalf of tenant {owner}",
@@ -54,6 +57,11 @@ HEALTHY = {
         lambda s, owner: by_reconcile(f"Updated {'Secret' if owner == 'beta' else 'Service'} infra/dns-1")(s, owner)
     ),
     "nothing to write": each(by_reconcile("ConfigMap infra/dns-1 unchanged, skipping update")),
+    "one attempt for several parents": each(
+        lambda s, owner: zap(s, "info", "Updated Route a/b-1", gateway=owner, reconcileID=f"r{s // 10}")
+    ),
+    "a denied write": each(by_reconcile("ConfigMap infra/dns-1 was not updated")),
+    "two places in the code": each(lambda s, owner: zap(s, "info", "Updated Secret a/b-1", source=f"{owner}.go:4")),
     "a status": each(by_reconcile("Updated status of Gateway infra/dns-1")),
     "a shared parent": each(by_reconcile("Updated HTTPRoute", gateway="infra/dns-1")),
     "a shared parent in the message": each(by_reconcile("Updated route for gateway infra/dns-1")),
@@ -78,3 +86,12 @@ def test_rewrites_lead_and_are_tied_to_the_waits_on_their_object():
     rewrites, tied, other = findings_of(sorted([*each(WRITE), *waits], key=lambda line: line.split('"')[7]))
     assert rewrites.title == "ConfigMap infra/dns-1 is rewritten in turn by shop/alpha and shop/beta, 20 times in 95 s"
     assert (rewrites.related, tied.related, other.related) == ([tied.fingerprint], [rewrites.fingerprint], [])
+
+
+def test_namespaces_are_named_where_their_objects_change():
+    def write(second, owner):
+        return zap(second, "info", "Updated Secret infra/dns-1", name=f"cart-{second}", namespace=owner)
+
+    (finding,) = findings_of(each(write))
+    assert "by the namespaces alpha and beta" in finding.title
+    assert "infra/dns-1" in finding.evidence[0].text

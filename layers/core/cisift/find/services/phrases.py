@@ -30,8 +30,14 @@ def says(message: str) -> Says:
     waits = "waiting" in found or ("requeue" in found and "lack" in found) or (share and int(share[1]) < int(share[2]))
     if waits and "idle" not in found:
         return Says(waiting=True)
-    is_write = "write" in found and found.isdisjoint(("idle", "harmless_write"))
+    is_write = "write" in found and "routine_write" not in found and _did_write(message)
     return Says(success="success" in found and "doubt" not in found, write=is_write)
+
+
+def _did_write(message: str) -> bool:
+    """What comes before the last comma can be the reason: "not up to date, updating"."""
+    readings = (phrases_in(part.encode("utf-8", "replace")) for part in (message, message.rpartition(", ")[2]))
+    return any("write" in found and found.isdisjoint(("idle", "denied_write")) for found in readings)
 
 
 def may_say_something(line: bytes) -> bool:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from cisift.find.records import Record
 from cisift.find.records.times import parse_time
 from cisift.find.services.evidence import evidence_of
+from cisift.find.services.subjects import incident_of
 from cisift.find.services.titles import fit
 from cisift.find.services.writes import Owner, write_of
 from cisift.match.masks import fingerprint, mask
@@ -20,11 +21,15 @@ _FEWEST_TURNS = 4  # of each owner. One that writes a shared object once or twic
 _LONGEST_SILENCE = 90.0
 _MAX_WRITES = 4096
 _MAX_OWNERS = 10
+_MOST_ROUNDS = 10
 
 
 class _Turn(NamedTuple):
     time: float
     owner: Owner
+
+    def by(self, way: str) -> str:
+        return dict(self.owner).get(way, "")
 
 
 @dataclass(slots=True)
@@ -32,6 +37,7 @@ class _History:
     """The writes of one object since the last long silence, without those that repeat the owner before."""
 
     zoned: bool
+    incident: str | None = None  # of the latest write: one attempt that writes twice is one owner
     turns: list[_Turn] = field(default_factory=list)
     counts: dict[Owner, int] = field(default_factory=dict)
     evidence: dict[Owner, Evidence] = field(default_factory=dict)
@@ -51,10 +57,13 @@ class Rewrites:
         if (history := self._histories.get(key)) and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
             self._close(key)
         history = self._histories[key] = self._histories.pop(key) if key in self._histories else _History(zoned)
-        if not history.turns or history.turns[-1].owner != write.owner:
+        incident, earlier = incident_of(record), history.incident
+        history.incident = incident
+        if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
             history.turns.append(_Turn(now, write.owner))
             history.counts[write.owner] = history.counts.get(write.owner, 0) + 1
-            if history.counts[write.owner] == _FEWEST_TURNS - 1 and len(history.evidence) < _MAX_OWNERS:
+            is_suspect = history.counts[write.owner] == _FEWEST_TURNS - 1 or len(history.turns) == 2 * _FEWEST_TURNS
+            if is_suspect and len(history.evidence) < _MAX_OWNERS:
                 history.evidence[write.owner] = evidence_of(record, self._member)
         if len(self._histories) > MAX_FOLLOWED:
             oldest = next(iter(self._histories))
@@ -69,9 +78,9 @@ class Rewrites:
         history = self._histories.pop(key)
         if len(history.turns) < 2 * _FEWEST_TURNS:
             return
-        for aspect in range(len(Owner._fields)):
-            if episodes := list(_episodes(history.turns, aspect)):
-                self.found += [_candidate(*key, turns, aspect, history) for turns in episodes]
+        for way in dict.fromkeys(way for owner in history.counts for way, _ in owner):
+            if episodes := list(_episodes(history.turns, way)):
+                self.found += [_candidate(*key, turns, way, history) for turns in episodes]
                 return
 
 
@@ -79,46 +88,45 @@ def _has_lapsed(history: _History, now: float) -> bool:
     return abs(now - history.turns[-1].time) > _LONGEST_SILENCE
 
 
-def _episodes(turns: list[_Turn], aspect: int) -> Iterator[list[_Turn]]:
-    """Stretches in which owners that differ in this aspect keep taking the object back."""
-    turns = _of_rivals(turns, aspect)
+def _episodes(turns: list[_Turn], way: str) -> Iterator[list[_Turn]]:
+    """Stretches in which owners that differ in this way keep taking the object back."""
+    turns = _of_rivals(turns, way)
     starts = [at for at, turn in enumerate(turns) if not at or abs(turn.time - turns[at - 1].time) > _LONGEST_SILENCE]
     for start, end in zip(starts, [*starts[1:], len(turns)], strict=False):
-        if episode := _of_rivals(turns[start:end], aspect):
+        if episode := _of_rivals(turns[start:end], way):
             yield episode
 
 
-def _of_rivals(turns: list[_Turn], aspect: int) -> list[_Turn]:
+def _of_rivals(turns: list[_Turn], way: str) -> list[_Turn]:
     """Leaves out the owners that seldom come back, until all that remain do."""
-    while True:
-        turns = [next(same) for name, same in groupby(turns, lambda turn: turn.owner[aspect]) if name]
-        counts = Counter(turn.owner[aspect] for turn in turns)
-        rivals = [turn for turn in turns if counts[turn.owner[aspect]] >= _FEWEST_TURNS]
+    for _ in range(_MOST_ROUNDS):
+        turns = [next(same) for name, same in groupby(turns, lambda turn: turn.by(way)) if name]
+        counts = Counter(turn.by(way) for turn in turns)
+        rivals = [turn for turn in turns if counts[turn.by(way)] >= _FEWEST_TURNS]
         if len(rivals) == len(turns):
             return turns if len(counts) > 1 else []
         turns = rivals
+    return []
 
 
-def _candidate(kind: str, target: str, turns: list[_Turn], aspect: int, history: _History) -> Candidate:
-    names = [name for name, _ in Counter(turn.owner[aspect] for turn in turns).most_common()]
-    objects = [name for name, _ in Counter(turn.owner.object for turn in turns).most_common(_MAX_OWNERS)]
-    by_namespace = Owner._fields[aspect] == "namespace"
+def _candidate(kind: str, target: str, turns: list[_Turn], way: str, history: _History) -> Candidate:
+    names = [name for name, _ in Counter(turn.by(way) for turn in turns).most_common()]
+    objects = [name for name, _ in Counter(turn.by("object") for turn in turns).most_common(_MAX_OWNERS)]
+    by_namespace = way == "namespace"
     owners = objects if by_namespace and len(objects) == len(names) else names
     rivals = (
         f"{owners[0]} and {owners[1]}" if len(owners) == 2 else f"{owners[0]}, {owners[1]} and {len(owners) - 2} more"
     )
     if by_namespace and owners is names:
         rivals = f"the namespaces {rivals}"
-    first_of_each = {
-        turn.owner[aspect]: history.evidence[turn.owner] for turn in turns if turn.owner in history.evidence
-    }
+    first_of_each = {turn.by(way): history.evidence[turn.owner] for turn in turns if turn.owner in history.evidence}
     start, end = min(turn.time for turn in turns), max(turn.time for turn in turns)
     what = f"{kind} {target}" if kind.isalnum() else target
     return Candidate(
         fingerprint("stall", "rewritten", mask(what)),
         "stall",
         fit(f"{what} is rewritten in turn by {rivals}, {len(turns):,} times in {int(end - start):,} s"),
-        evidence=list(first_of_each.values())[:3],
+        evidence=list((first_of_each or history.evidence).values())[:3],
         seconds=int(end - start),
         subjects=[target],
         subject_count=1,

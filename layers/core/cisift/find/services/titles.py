@@ -1,7 +1,7 @@
 """A title has real values. Where the occurrences of a cause differ, a placeholder takes the value's place."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import takewhile
 
@@ -20,7 +20,8 @@ _WORD = re.compile(
     | "[^"]*+" | (?<!\w)'[^']*+' | \S )++                             # stay whole, as a quoted text does"""
 )
 _SEPARATOR = re.compile(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$)""")
-_PUNCTUATION = re.compile(r"""((?:[\w.-]++=)?[("'`]*+).*?([)"'`,;:.]*+)""", re.DOTALL)
+_OPENING = re.compile(r"""^(?:[\w.-]++=)?[("'`]*+""")  # carrier='
+_CLOSING = ")\"'`,;:."
 
 
 def fit(text: str, remedy: str = "") -> str:
@@ -87,7 +88,7 @@ def _join_words(words: list[str], others: list[str]) -> list[str]:
     return [*start, "…", *reversed(end)]
 
 
-def _common(words: list[str], others: list[str]) -> Iterator[str]:
+def _common(words: Sequence[str], others: Sequence[str]) -> Iterator[str]:
     return (word for word, _ in takewhile(lambda pair: pair[0] == pair[1] != "…", zip(words, others, strict=False)))
 
 
@@ -98,13 +99,9 @@ def _join_word(word: str, other: str) -> str:
     parts, other_parts = _SEPARATOR.split(word), _SEPARATOR.split(other)
     if _outline(parts) == _outline(other_parts) and len(parts) < 16:
         return "".join(map(_join_value, parts, other_parts)).replace("<name>/<name>", "<name>")
-    (start, end), (other_start, other_end) = (_PUNCTUATION.fullmatch(each).groups() for each in (word, other))  # type: ignore[union-attr]
-    placeholder = "<list>" if all("[" in each or "<list>" in each for each in (word, other)) else "<name>"
-    return (
-        "".join(_common([*start], [*other_start]))
-        + placeholder
-        + "".join(_common([*end[::-1]], [*other_end[::-1]]))[::-1]
-    )
+    start = "".join(_common(*("".join(_OPENING.findall(each)) for each in (word, other))))
+    end = "".join(_common(*(each[len(each.rstrip(_CLOSING)) :][::-1] for each in (word, other))))[::-1]
+    return start + ("<list>" if all("[" in each or "<list>" in each for each in (word, other)) else "<name>") + end
 
 
 def _outline(parts: list[str]) -> list[str]:

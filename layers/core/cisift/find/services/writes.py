@@ -22,20 +22,17 @@ _IN_MESSAGE = re.compile(
 _PAIRS_FOLLOW = re.compile(r" [\w.-]{1,64}=.*", re.DOTALL)
 _OWNER_KEY = re.compile(
     r"""(?ix) (?:owner|owned.?by|(?:field.?)?manager|(?:managed|updated|requested|triggered).?by|by|writer|actor
-    | parent|source|tenant) (?:.?(?:name|ref|id))?"""
+    | parent|source|origin|tenant|team|release|app|application|operator|reconciler) (?:.?(?:name|ref|id))?"""
 )
 _RECONCILE_KEYS = frozenset({"controller", "controllerKind", "name", "Request.Name"})
+_PLACE_IN_CODE = re.compile(r"\.\w{1,4}:\d|^[\w.]+\(")  # which some loggers call the source: sync.go:42
 _TARGET_KEYS = frozenset({"", "target", "object", "obj", "resource", "child", "key"})
 _WHERE_IT_RUNS = frozenset({"pod", "node", "host", "cluster", "service", "namespace", "container"})
 
 
-class Owner(NamedTuple):
-    """Who wrote, in each way that a record can say it. The first in which the writers alternate names them."""
-
-    stated: str
-    namespace: str  # of the object that was being reconciled
-    object: str
-    controller: str
+# Who wrote, in each way that the record says it: (("manager", "helm"), ("namespace", "shop"), ("object", "shop/a")).
+# The first way in which the writers alternate names them.
+Owner = tuple[tuple[str, str], ...]
 
 
 class Write(NamedTuple):
@@ -63,10 +60,9 @@ def write_of(record: Record) -> Write | None:
         return None
     message, kind, target, stated, owner_keys, target_keys = reading
     reconciled = subject_of(record)
-    for value in map(fields.get, owner_keys):
-        stated = stated or str(_reference(value) or (value if isinstance(value, str) else ""))[:READ_LENGTH]
+    owner = {"message": stated} | {key: _owner_name(fields[key]) for key in owner_keys}
     if target is None:
-        in_fields = [each for each in _named_in_fields(fields, target_keys, kind) if str(each) != stated]
+        in_fields = [each for each in _named_in_fields(fields, target_keys, kind) if str(each) not in owner.values()]
         others = [each for each in in_fields if not reconciled or each.name != reconciled.name]
         target = next(iter(others or in_fields), reconciled)
     if target is None:
@@ -74,22 +70,34 @@ def write_of(record: Record) -> Write | None:
     if not target.namespace and reconciled and not kind.startswith("Cluster"):
         target = target._replace(namespace=reconciled.namespace)
     is_own = reconciled is None or str(reconciled) == str(target)
-    namespace, owner = ("", "") if reconciled is None or is_own else (reconciled.namespace, str(reconciled))
-    controller = str(fields.get("controller") or "")[:READ_LENGTH]
-    if not (stated or owner or controller):
-        return None
     # Two controllers can each tend their own part of the object that both reconcile.
-    kind = kind or ("" if is_own else target.kind) or (f"{mask_names(message)}." if is_own and not stated else "")
-    return Write(kind, str(target), Owner(stated, namespace, owner, controller))
+    if is_own and not kind and not any(owner.values()):
+        kind = f"{mask_names(message)}."
+    if reconciled and not is_own:
+        kind = kind or target.kind
+        owner |= {"namespace": reconciled.namespace, "object": str(reconciled)}
+    owner["controller"] = _owner_name(fields.get("controller"))
+    ways = tuple((way, name) for way, name in owner.items() if name)
+    return Write(kind, str(target), ways) if ways else None
+
+
+def _owner_name(value: object) -> str:
+    if isinstance(value, str):
+        return "" if _PLACE_IN_CODE.search(value, 0, READ_LENGTH) else value[:READ_LENGTH]
+    return str(_reference(value) or "")
 
 
 @lru_cache(maxsize=1024)
 def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
-    message, owner_keys = _PAIRS_FOLLOW.sub("", message), list(filter(_OWNER_KEY.fullmatch, keys))
+    message = _PAIRS_FOLLOW.sub("", message)
+    kind = kind.rpartition(".")[2] or kind_in(message)
+    target_keys = list(_target_keys(keys, message, kind))
+    # Where the message says what was written, a field for another kind of object says what it was written for.
+    other_objects = {key for key in keys if kind and key.islower() and kind_in(key)} - _WHERE_IT_RUNS - {kind.lower()}
+    owner_keys = [key for key in keys if _OWNER_KEY.fullmatch(key) or key in other_objects]
     if not owner_keys and _RECONCILE_KEYS.isdisjoint(keys) and not _FOR.search(message):
         return None
-    kind = kind.rpartition(".")[2] or kind_in(message)
-    return _Reading(message, kind, *_named_in_message(message), owner_keys, list(_target_keys(keys, message, kind)))
+    return _Reading(message, kind, *_named_in_message(message), owner_keys, target_keys)
 
 
 def _named_in_message(message: str) -> tuple[Subject | None, str]:
