@@ -51,7 +51,7 @@ def test_pairs_through_the_command(corpus, capsys):
     folder = corpus("pairs")
     scores = average(evidence_scores(folder, *each) for each in analyzed(folder, capsys))
     assert scores.hit_at_10 >= 0.97
-    assert scores.cover_at_30 >= 0.91
+    assert scores.cover_at_30 >= 0.93
 
 
 def test_headlines_through_the_command(corpus, capsys):

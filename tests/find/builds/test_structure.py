@@ -33,7 +33,7 @@ def titles(log, **options):
     ids=["actions", "travis", "gitlab", "jenkins", "codebuild"],
 )
 def test_a_vague_line_in_the_failed_step_beats_errors_in_other_steps(log):
-    assert [title.partition(" (last output of")[0] for title in titles(log)] == ["the price list is 3 days old"]
+    assert [title.partition(" (in the last lines of")[0] for title in titles(log)] == ["the price list is 3 days old"]
 
 
 def test_an_attempt_that_was_retried_is_not_the_cause():
@@ -57,7 +57,7 @@ def test_a_failed_upload_after_the_failure_is_no_second_cause():
 
 def test_a_small_step_that_fails_after_the_main_work_does_not_lead():
     log = job(step("./ci.sh", f"{filler(400)}\n{VAGUE}", 1), step("python tools/export.py", TRACEBACK, 1))
-    assert [title.partition(" (last output of")[0] for title in titles(log)] == ["the price list is 3 days old"]
+    assert [title.partition(" (in the last lines of")[0] for title in titles(log)] == ["the price list is 3 days old"]
 
 
 def test_a_cancelled_step_is_not_blamed_on_what_it_logged_earlier():

@@ -1,17 +1,19 @@
 """The title, category and location of each tool's failure, as the command gives them."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.find.builds.logs import filler, job, step
+from cisift.judge.builds.causes import choose_causes
+from tests.find.builds.logs import filler, job, scan, step
 from tests.find.logs import findings_of
 
 CASES = [case.split("\n", 1) for case in Path(__file__).with_name("titles.txt").read_text().split("\n===== ")[1:]]
 
 
 def log_of(command, output):
-    output = f"{filler(40)}\n{output.rstrip()}"
+    output = re.sub(r"<<(\d+)>>", lambda count: filler(int(count[1])), f"<<40>>\n{output.rstrip()}")
     if "@" in command and output.rpartition("\n")[2].startswith("##["):
         return job(f"##[group]Run {command}\nwith:\n  token: ***\n##[endgroup]\n{output}\n").encode()
     return job(step(command, output, exit_code=1)).encode()
@@ -33,3 +35,76 @@ def test_the_title_states_the_cause(heading, output):
     assert (finding.step, finding.category) == (command, category)
     assert finding.infrastructure == ("infrastructure" in flags)
     assert [flag for flag in flags if flag.startswith("@") and flag != f"@{finding.location}"] == []
+
+
+def first_finding(command, output):
+    return findings_of(log_of(command, output))[0]
+
+
+def at(minute, text):
+    return "".join(f"2026-05-04T08:{minute:02}:00.1234567Z {line}\n" for line in text.splitlines())
+
+
+def cancelled_after(minutes, output):
+    begun = "Current runner version: '2.330.0'\n" + step("make check", output)
+    return (at(0, begun) + at(minutes, "##[error]The operation was canceled.\nCleaning up orphan processes")).encode()
+
+
+@pytest.mark.parametrize(
+    ("output", "title"),
+    [
+        ("[       OK ] Cart.Empty (0 ms)\n[ RUN      ] Cart.Pays", "Timed out while running Cart.Pays"),
+        (
+            "[ RUN      ] Cart.Pays\n[       OK ] Cart.Pays (0 ms)",
+            "Timed out in `make check`; last output: [ OK ] Cart.Pays",
+        ),
+        (
+            f"KeyError: 'card'\n{filler(9)}\nstarting the shop",
+            "Timed out in `make check`; last output: starting the shop",
+        ),
+    ],
+)
+def test_a_hang_names_the_test_or_command_that_was_running(output, title):
+    finding = findings_of(cancelled_after(30, output))[0]
+    assert (finding.title, finding.category, finding.infrastructure) == (title, "timeout", False)
+
+
+def test_hangs_in_different_tests_are_different_causes():
+    one, other = (findings_of(cancelled_after(30, f"[ RUN      ] Cart.{name}"))[0] for name in ("Pays", "Empty"))
+    assert one.cause != other.cause
+
+
+def test_a_cancelled_sibling_is_no_finding_beside_the_job_that_failed():
+    members = {"a.txt": cancelled_after(1, "cart.c:1:1: error: no total"), "b.txt": log_of("make lint", "no licence")}
+    blocks = [block for name, log in members.items() for block in scan(log, name=name)[0]]
+
+    (finding,) = choose_causes(blocks, [], outcome="failed", familiar=set())
+
+    assert finding.title.startswith("no licence")
+
+
+def test_one_outage_is_one_cause_in_any_tools_words():
+    outage = [
+        'Error response from daemon: Get "https://registry-1.docker.io/v2/": net/http: TLS handshake timeout',
+        "failed to resolve source metadata for docker.io/library/node:22: 503 Service Unavailable",
+        'error building image: Get "https://auth.docker.io/token": dial tcp 10.0.0.1:443: i/o timeout',
+        "toomanyrequests: You have reached your pull rate limit.",
+    ]
+    found = [first_finding("make image", line) for line in outage]
+
+    assert len({finding.fingerprint for finding in found}) == len(outage)
+    assert len({finding.cause for finding in found}) == 1
+    assert first_finding("make", "curl: (6) Could not resolve host: mirror.example.com").cause != found[0].cause
+
+
+def test_a_long_title_keeps_its_reason():
+    line = f"error: could not copy {' '.join(f'layer{n}' for n in range(60))} to the store: the quota is used up"
+    title = first_finding("make", line).title
+    assert len(title) <= 200
+    assert title.startswith("error: could not copy layer0")
+    assert title.endswith("… the quota is used up")
+
+
+@pytest.mark.parametrize("piece", ["a/", "a.", "(", "1:", "- ", "`a -", "Error: ", "x" * 30 + " "])
+def test_any_long_line_gives_a_title_within_the_limit(piece):
+    assert 0 < len(first_finding("make", f"error: no cart {piece * 2000}").title) <= 200

@@ -15,7 +15,7 @@ from cisift.match.excerpt import masked, shorten
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 8
-_TOO_FAR_BEHIND = 10.0  # this far below the best, a block cannot win even if the baseline has all the others
+_TOO_FAR_BEHIND = 8.0  # this far below the best, a block cannot win even if the baseline has all the others
 _CONTEXT = 5
 _ENDING_LINES = 25
 _BARE_ENDING_LINES = 10
@@ -74,7 +74,7 @@ def blocks_of(survey: Survey, weights: Weights) -> list[BuildBlock]:
 def _is_featureless(survey: Survey) -> bool:
     """True of most members of a large archive, which must therefore cost little."""
     signs = (suspects.by_kind or suspects.echoes or step.state == "failed" for step, suspects in survey.steps.items())
-    return not survey.matches and not any(signs)
+    return not (survey.matches or survey.speaks_of_trouble or any(signs))
 
 
 def _bare_ending(survey: Survey) -> list[BuildBlock]:

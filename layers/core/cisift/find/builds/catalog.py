@@ -11,7 +11,7 @@ from zlib import crc32
 
 from xxhash import xxh3_64_intdigest
 
-from cisift.find.builds.kinds import KINDS, SOUGHT
+from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.vagueness import is_vague
 from cisift.match.patterns import compile_pattern, line_finder, pattern_set
 from cisift.model.result import Category
@@ -24,6 +24,7 @@ _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
 _CODE = re.compile(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
+_LABEL = re.compile(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> ")  # before quoted output: "[WebServer] ", or Nix's
 _MINIFIED = 6  # of those in one line
 
 
@@ -64,6 +65,11 @@ def line_rules() -> tuple[BuildRule, ...]:
 def notable_lines(text: bytes) -> list[int]:
     """Where each line starts that a rule of a sought kind may match."""
     return sorted({start for finder in _finders() for start in finder(text)})
+
+
+def mention_shapes(text: bytes) -> Iterator[int]:
+    """Of each line with a word of trouble, whatever else it is."""
+    return (shape_of(text[start : text.find(b"\n", start)]) for start in _mention_finder()(text))
 
 
 def classify(line: bytes) -> BuildRule:
@@ -108,6 +114,9 @@ def match_position(rule: str | None, text: str) -> int:
 def _examine(line: bytes) -> Reading:
     text = without_marks(line)
     rule = _line_matcher().first(text) or PLAIN
+    if rule.kind == "mention" and (label := _LABEL.match(text)):
+        inner = _line_matcher().first(text[label.end() :]) or PLAIN
+        rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
     if rule.id in _MAY_BE_VAGUE and is_vague(text):
@@ -155,6 +164,11 @@ def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     anywhere = [_without_gap(pattern) for pattern in sought if not _is_anchored(pattern)]
     return line_finder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
+
+
+@cache
+def _mention_finder() -> Callable[[bytes], Iterator[int]]:
+    return line_finder(_any_of(rule.match for rule in line_rules() if rule.kind == "mention"))
 
 
 def _without_gap(pattern: str) -> str:

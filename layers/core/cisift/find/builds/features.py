@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from math import log1p
@@ -43,6 +43,9 @@ _ADVICE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _CODE = re.compile(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
+_TALLY = re.compile(rb"\d (?:files?|tests?|packages?|checks?)\b|[:=] +\d+$|\(\d+\):?$|\d ?(?:m?s|seconds|[kKM]i?B)\W*$")
+_FILE = re.compile(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
+_SPEAKS_OF_A_BUILD = re.compile(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
 _PLACE = re.compile(r"\s*(?:-->|┌─|╭─|,-\[) ?\S".encode())
 _WORD = re.compile(rb"[A-Za-z]{2}")
 
@@ -60,11 +63,15 @@ def describe_lines(survey: Survey) -> list[LineFeatures]:
         lines = {line.index: line for line in suspects.kept() if survey.kind(line.index) in CAUSES}
         at_end = last_words(survey, step, step.end) if step.has_failed and not survey.service_log else []
         at_echo = last_words(survey, step, suspects.echoes[0]) if at_end and suspects.echoes else []
-        for index in (*at_end, *at_echo):
-            if index not in lines and not suspects.excuses(index, survey.kind(index)):
+        ends = [step.end, *suspects.echoes[:1]] if at_end else []
+        for index in (*at_end, *at_echo, *(index for end in ends for index in _unsought(survey, step, end))):
+            is_one_of_many = survey.kind(index) in ("lint", "diagnostic") and survey.kind(index) in suspects.by_kind
+            if index not in lines and not is_one_of_many and not suspects.excuses(index, survey.kind(index)):
                 lines[index] = _late_suspect(survey, step, index)
+        final = _final_error(survey, step, at_end)
         for index, line in sorted(lines.items()):
             features = {f"kind:{line.kind}": 1.0} | _of_step(survey, step, line) | _of_line(survey, line)
+            features |= {"ends_on_another_error": final not in (None, line.kind) and _may_be_survived(step, line)}
             for name, words in (("last_words", at_end), ("before_first_echo", at_echo)):
                 if index in words:
                     features[name] = 1 / (1 + words.index(index) / 2)
@@ -79,6 +86,27 @@ def _late_suspect(survey: Survey, step: Step, index: int) -> SuspectLine:
     if of_kind := suspects.by_kind.get(line.kind):
         line.burst, line.ordinal = of_kind.latest[-1].burst, of_kind.latest[-1].ordinal + 1
     return line
+
+
+def _unsought(survey: Survey, step: Step, end: int) -> list[int]:
+    """The first and the last words of trouble shortly before `end`. The scanner does not look for those."""
+    known = survey.steps[step].by_kind.keys() | {"plain", "notice"}
+    indexes = range(max(step.start, end - ABOVE), end + 1)
+    found = [index for index in indexes if survey.kind(index) in CAUSES and survey.kind(index) not in known]
+    return found[:_NEARBY] + found[_NEARBY:][-_NEARBY:]
+
+
+def _final_error(survey: Survey, step: Step, at_end: Sequence[int]) -> str | None:
+    """The kind of the error that a step stopped on, if no tool says after it or just before that something failed."""
+    last = next((index for index in at_end[:3] if survey.kind(index) in STRONG), None)
+    if last is None or step.end - last > _SOON:
+        return None
+    is_reported = any(survey.kind(index) in ("echo", "summary") for index in range(last - _SOON, step.end))
+    return None if is_reported or _SPEAKS_OF_A_BUILD.search(survey.text(last)) else survey.kind(last)
+
+
+def _may_be_survived(step: Step, line: SuspectLine) -> bool:
+    return line.kind in _PROVOKED - {"resource"} and step.end - line.last_seen > ABOVE
 
 
 def last_words(survey: Survey, step: Step, end: int) -> list[int]:
@@ -147,6 +175,8 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "complaint": line.kind not in STRONG and line.kind != "summary" and bool(_COMPLAINT.search(text)),
         "advice": line.kind not in STRONG and bool(_ADVICE.match(text)),
         "code": line.kind not in STRONG and bool(_CODE.search(text)),
+        "tally": line.kind in ("plain", "mention") and bool(_TALLY.search(text)),
+        "names_a_file": line.kind in ("plain", "mention") and bool(_FILE.search(text)),
         "place_below": line.kind == "error" and bool(_PLACE.match(survey.text(index + 1))),
         "full_disk": survey.rule(index).id == "disk-full",  # nothing survives it, and no test provokes it
         "long": len(logged) > 300,

@@ -65,7 +65,7 @@ CAUSES = {
 }
 
 # Sought throughout a log. The others matter only beside one of these, or at the end of a step.
-SOUGHT = (CAUSES.keys() - {"plain", "notice"}) | {"echo", "success", "excuse", "retry"}
+SOUGHT = (CAUSES.keys() - {"plain", "notice", "mention"}) | {"echo", "success", "excuse", "retry"}
 # Enough for a finding where nothing says that the run failed.
 CONCLUSIVE = frozenset({"resource", "crash", "limit", "dependency", "diagnostic", "exception", "tool", "test"})
 STRONG = CONCLUSIVE | {"network", "assertion", "timeout", "lint", "shell", "error", "verdict"}

@@ -2,9 +2,10 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Set
+from itertools import takewhile
 
 from cisift.find.builds.blocks import blocks_of
-from cisift.find.builds.catalog import examine, notable_lines
+from cisift.find.builds.catalog import examine, mention_shapes, notable_lines
 from cisift.find.builds.kinds import CAUSES, SOUGHT, STRONG
 from cisift.find.builds.ranker import shipped_weights
 from cisift.find.builds.store import LineStore
@@ -47,6 +48,8 @@ class BuildScanner:
         for start in sorted({*starts, *matched}) if matched else starts:
             index += text.count(b"\n", counted, start)
             counted = start
+            if index - first in claimed and index - first + 1 in claimed and start not in matched:
+                continue  # only the last line of a runner's report can say how the step went on
             built_in, shape = examine(text[start : text.find(b"\n", start)])
             kind, rule = built_in.kind, matched.get(start)
             if kind in CAUSES and index - first in claimed:
@@ -60,13 +63,14 @@ class BuildScanner:
         self._sort_into_steps(self._job.steps.settled)
         self._store.add(block, first, claimed)
         if self._store.is_full:
-            self._store.keep(self._wanted())
+            self._keep()
 
     def finish(self, *, service_log: bool) -> tuple[list[BuildBlock], list[int]]:
         """The likeliest causes, and the hashes by which a later run can tell which of its lines this one had."""
         blocks = blocks_of(self.survey(service_log=service_log), shipped_weights())
         last_words = {line.shape for block in blocks for line in block.lines if line.score is not None}
-        return blocks, [] if service_log else sorted(self._strong_shapes | self._weak_shapes | last_words)
+        weak = set() if self._has_failed() else self._weak_shapes
+        return blocks, [] if service_log else sorted(self._strong_shapes | weak | last_words)
 
     def notes(self) -> list[str]:
         if len(self._strong_shapes) <= MAX_ERRORS:
@@ -75,7 +79,7 @@ class BuildScanner:
 
     def survey(self, *, service_log: bool = False) -> Survey:
         self._sort_into_steps(self._job.line_count)
-        self._store.keep(self._wanted())
+        self._keep()
         return Survey(
             self._member,
             self._steps,
@@ -84,8 +88,19 @@ class BuildScanner:
             list(self._matches.values()),
             self._user_rules,
             service_log=service_log,
+            speaks_of_trouble=bool(self._weak_shapes),
             passed_job=self._job.outcome == "passed",
         )
+
+    def _has_failed(self) -> bool:
+        return any(step.state == "failed" for step in self._steps)
+
+    def _keep(self) -> None:
+        # Words of trouble are too common to rank them all. Only a run that may become a baseline needs their hashes.
+        if not self._has_failed():
+            shapes = (shape for text in self._store.texts() for shape in mention_shapes(text))
+            self._weak_shapes.update(takewhile(lambda _: len(self._weak_shapes) < _HASHES_OF_EACH_STRENGTH, shapes))
+        self._store.keep(self._wanted())
 
     def _sort_into_steps(self, settled: int) -> None:
         while self._waiting and self._waiting[0][0] < settled:

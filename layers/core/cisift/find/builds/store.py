@@ -30,6 +30,10 @@ class LineStore:
         self._blocks.append((first_index, block))
         self._size += max(len(block.text), len(block.raw.data)) + 50 * block.line_count
 
+    def texts(self) -> list[bytes]:
+        """Of the blocks that still wait."""
+        return [block.text for _, block in self._blocks]
+
     def keep(self, ranges: Iterable[range]) -> None:
         """Forget every line outside the ranges."""
         wanted = set().union(*ranges)

@@ -47,6 +47,7 @@ class Survey:
     user_rules: RuleSet
     service_log: bool = False
     passed_job: bool = False
+    speaks_of_trouble: bool = False
     _in_diffs: set[int] = field(default_factory=set)
     _rules: dict[int, BuildRule] = field(default_factory=dict)
 

@@ -14,10 +14,10 @@ _GENERIC = frozenset(
     during emitted encountered error errors execute executing execution exit exited exiting fail failed failing fails
     failure failures fatal file files finished fix following for found from further had has have in info information
     inspect is issue issues it job jobs lint linter linters linting log logs message messages more ms non-zero not
-    occured occurred of on one oops or output pass performing please previous problem problems process refer reported
-    result results returned review run running script see some something status step steps successfully summary task
-    tasks terminated test tests the them there these this to total try unexpected unknown unsuccessful validating
-    validation violation violations warning warnings was we went were when while with wrong you your
+    occured occurred of on one oops or output pass performing please previous problem problems process processing
+    refer reported result results returned review run running script see some something status step steps successfully
+    summary task tasks terminated test tests the them there these this to total try unexpected unknown unsuccessful
+    validating validation violation violations warning warnings was we went were when while with wrong you your
     """.split()  # noqa: SIM905
 )
 
@@ -29,8 +29,8 @@ def is_vague(line: bytes) -> bool:
     text = _LABEL.sub("", line.decode("utf-8", "replace").lower())
     if not _FAILURE.search(text):
         return False
-    own_words = [word for word in _WORD.findall(text) if word not in _GENERIC]
+    own_words = list({word for word in _WORD.findall(text) if word not in _GENERIC})
     if _POINTS_ELSEWHERE.search(text):
         return len(own_words) <= 3
     # One word of its own is usually a tool's name. After a colon it is the reason.
-    return not own_words or (len(own_words) == 1 and own_words[0] not in text.partition(": ")[2])
+    return not own_words or (len(own_words) == 1 and own_words[0] in text.partition(": ")[0])

@@ -24,10 +24,11 @@ _OF_TITLE: dict[Category, str] = {
         | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
         | conventional\ commit | approv(?:al|ed) | licen[sc]e\ header""",
     "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat | not\ authori
-        | token\b(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
+        | token(?![\w.])(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
     "compile": r"SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]",
-    "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package) | dependenc(?:y|ies)
-        | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum) | required\ class\ was\ missing""",
+    "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
+        | dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
+        | required\ class\ was\ missing""",
     "timeout": r"timed?\ ?out | deadline",
     "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
         | checkstyle | violation | unused | alphabetical""",
@@ -76,6 +77,8 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
         if has_place:
             is_lint = "lint" in of_step or any(_LINTS_OF_A_COMPILER.search(line.text) for line in near)
             yield "lint" if is_lint else "compile"
+    if message.rule == "formatter" and re.search(r"(?i)lock|go\.(?:mod|sum)", message.text):
+        yield "dependency"
     for line in reversed(statement.lines):
         if category := rule_named(line.rule).category or _OF_KIND.get(line.kind):
             yield category

@@ -11,7 +11,7 @@ from cisift.judge.builds.evidence import EvidencePicker
 from cisift.judge.builds.infrastructure import cause_of, infrastructure_fault
 from cisift.judge.builds.location import location_of
 from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
-from cisift.judge.builds.statement import Statement, statements
+from cisift.judge.builds.statement import Statement, is_time_limit, statements
 from cisift.judge.builds.title import title_of
 from cisift.judge.builds.user_rules import named_by, with_user_rules
 from cisift.model.result import BuildBlock, Candidate, Evidence
@@ -37,12 +37,16 @@ def choose_causes(
         tests = [test for test in tests if not test.inconclusive]
     if outcome == "passed":
         return tests
+    if outcome == "failed":
+        tests = [replace(test, inconclusive=False) if test.inconclusive else test for test in tests]
     failed = [test for test in tests if not test.flaky and not test.fold_reason]
     if any(block.step_state == "failed" for block in blocks):  # so a cancelled step was stopped because of that
         blocks = [block for block in blocks if block.step_state != "cancelled" or block.user_rule]
     endings = {(block.member, block.step): block for block in blocks if block.ending}
     choices = [block for block in blocks if not (block.ending or block.user_rule or block.spare)]
     if outcome == "failed":
+        # What hung is at the step's end, whether or not the CI system says so in a line there.
+        choices = [block for block in choices if not block.timed_out or any(map(is_time_limit, block.lines))]
         explained = {(block.member, block.step) for block in choices}
         choices += [ending for place, ending in endings.items() if place not in explained]
         ranked = rank(choices, familiar)

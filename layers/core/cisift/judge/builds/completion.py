@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
-from cisift.find.builds.kinds import CAUSES
+from cisift.find.builds.kinds import CAUSES, STRONG
 from cisift.judge.builds.running import started_test
 from cisift.judge.builds.statement import Statement, indent
 from cisift.judge.builds.wording import readable, unmarked
@@ -24,19 +24,21 @@ _DETAIL = re.compile(
         | symbol\ *:\ +(?P<name>.+)   # javac's
         | (?P<symbol>"\S+"),\ referenced\ from
         | \|[\s|_-]*\^+[\s^-]*(?P<label>expected\ .*)   # rustc's words under the code
-        | (?:reformatted|Fixing)\ (?P<file>\S+\.\w+)$   # what a pre-commit hook changed
+        | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
     re.VERBOSE,
 )
 _CAUSED_BY = re.compile(r"\W*(?:Caused by|\[cause\]|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _NO_EXPLANATION = re.compile(
-    r"\s*(?:at |Required by|Stack ?[Tt]race|Call Stack|Please |Run |Usage|\w*(?:dir|file): |>> begin)"
+    r"\s*(?:at |[\w.$]+\(\w+\.java|Required by|Stack ?[Tt]race|Call Stack|Run |Usage|\w*(?:dir|file): |>> begin)"
 )
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
 _NAMELESS = re.compile(r"(?:\d: (?:Failure|FAILED)|failing tests):?$")
 _TEST_MARK = re.compile(
-    r"^(?:\(fail\)|\[ *FAILED *\]|FAILED|FAIL|Failed|Testcase:) +|:? (?:\[E\]|\[FAIL\]|FAILED|[\d.]+m?s)$"
+    r"""^(?: \(fail\) | \[\ *FAILED\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed | Testcase: )\ +
+      | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s )$""",
+    re.VERBOSE,
 )
 
 
@@ -52,6 +54,8 @@ def subject_of(statement: Statement) -> str:
             map(_test_name, named), ""
         ):
             return name
+    if not headers and (outer := _outer_error(statement)):
+        return readable(outer.text)
     if message.rule == "advisory" and not headers:
         packages = (re.match(r"(?:Crate|Package):\s+(\S+)", line.text) for line in reversed(statement.above))
         return next((f"Security advisory for {found[1]}" for found in packages if found), "")
@@ -59,6 +63,14 @@ def subject_of(statement: Statement) -> str:
         table = takewhile(lambda line: line.text.startswith(("|", "+-")), reversed(statement.above))
         return next((readable(line.text) for line in list(table)[::-1] if line.text.count("|") == 2), "")
     return ": ".join(readable(line.text) for line in headers)
+
+
+def _outer_error(statement: Statement) -> BuildLine | None:
+    """The error that the message is the `Caused by` of."""
+    if not any(_CAUSED_BY.match(unmarked(line.text)) for line in (statement.message, *statement.above[-1:])):
+        return None
+    outer = (line for line in statement.above[::-1][:_NEAR] if line.kind in STRONG and not indent(line.text))
+    return next((line for line in outer if not _CAUSED_BY.match(unmarked(line.text))), None)
 
 
 def _test_name(line: BuildLine) -> str:
@@ -73,6 +85,8 @@ def completions(statement: Statement) -> Iterator[str]:
     details = (_DETAIL.match(unmarked(line.text)) for line in below[:_NEAR])
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
         yield ", ".join(list(dict.fromkeys(texts))[:2])
+    elif len(readable(message.text)) < _BRIEF and (annotation := _next_annotation(message, below)):
+        yield readable(annotation.text)
     elif below and _is_unfinished(message, below[0]):
         yield from _finishing(below)
     elif message.kind == "summary" and statement.lines == [message]:
@@ -89,6 +103,8 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
         return False
     if message.kind == "resource":
         return False
+    if following.text.startswith("Please ") and message.kind != "summary":
+        return False
     if text.endswith((":", "(", "[", "{", ",")) or "Failure/Error:" in text:
         return True
     if message.kind in ("diagnostic", "located", "marked", "verdict") or (
@@ -97,6 +113,16 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
         return False
     is_explained = indent(following.text) > indent(text) or following.kind in _GOES_ON
     return (len(readable(text)) < _BRIEF and is_explained) or message.kind in ("summary", "test")
+
+
+def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLine | None:
+    """An action often annotates the bare exception, and then what it means."""
+    pair = [message, *[line for line in below if line.kind != "frame"][:1]]
+    return (
+        pair[1]
+        if pair[1:] and all(line.text.startswith("##[error]") and line.kind in _GOES_ON for line in pair)
+        else None
+    )
 
 
 def _finishing(below: Sequence[BuildLine]) -> Iterator[str]:

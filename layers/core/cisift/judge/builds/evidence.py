@@ -20,6 +20,7 @@ _LEAD_IN = 2
 _PLAIN_LEAD_IN = 3
 _CONTEXT = 5
 _CLOSING_LINES = 2
+_FAR = 60  # lines
 _GIST_LINES = 4
 _SURE = frozenset({"test", "diagnostic", "crash", "lint"})
 
@@ -118,11 +119,18 @@ def _likely(ranked: Sequence[RankedBlock]) -> list[RankedBlock]:
 
 def _closing_words(ending: BuildBlock, likely: Sequence[RankedBlock]) -> list[BuildLine]:
     """The last that the step had to say, if every likely block lies above it and could be an error that it survived."""
-    spoken = [line for line in ending.lines if line.kind in CAUSES][-_CLOSING_LINES:]
-    if not spoken or any(line.kind in _SURE for line in likely[0].statement.lines):
-        return []
-    numbers = {line.number for each in likely for line in each.block.lines if each.block.member == ending.member}
-    return [] if spoken[-1].number in numbers else spoken
+    spoken = [line for line in ending.lines if line.kind in CAUSES]
+    errors = [line for line in spoken if line.kind in STRONG]
+    lead = likely[0].statement
+    if any(line.kind in _SURE for line in lead.lines):
+        is_far = ending.key_line - lead.message.number > _FAR
+        spoken = [line for line in errors if is_far and line.kind != lead.message.kind][-1:]
+    closing = (
+        (errors[-1:] + spoken[-1:]) if errors and spoken and errors[-1] is not spoken[-1] else spoken[-_CLOSING_LINES:]
+    )
+    blocks = [each.block for each in likely if each.block.member == ending.member]
+    numbers = {line.number for block in blocks for line in block.lines}
+    return [line for line in closing if line.number not in numbers]
 
 
 def _around_message(ranked: RankedBlock, size: int) -> list[BuildLine]:

@@ -51,5 +51,7 @@ def cause_of(statement: Statement, fault: BuildLine | None) -> str | None:
 def host_of(statement: Statement, fault: BuildLine) -> str | None:
     """The host that could not be reached, from the fault's own line or else from its report."""
     report = [line for line in statement.below[:_REACH] if line.kind in STRONG]
-    hosts = (_HOST.search(line.text) for line in (fault, *statement.lines, *report, *statement.above[:-3:-1]))
+    hosts = (
+        _HOST.search(line.text) for line in (fault, *statement.lines, *report, *statement.above[: -_REACH // 2 : -1])
+    )
     return next((host[1] for host in hosts if host), None)

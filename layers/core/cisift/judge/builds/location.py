@@ -71,4 +71,4 @@ def _pointers(below: Sequence[str]) -> Iterator[str]:
 def _named_in(text: str) -> list[Location]:
     if found := re.search(r'(?:::error\b[^:]*\bfile=|"path":")([^,:"]+)(?:.*?\bline(?:=|":)(\d+))?', text):
         text = f"{found[1]}:{found[2]}"  # a workflow command, or reviewdog's JSON
-    return list(locations(re.sub(r"^diff --git a/\S+ b/|\.{3,}|\(\w+\.go:\d+:\d+s\)", " ", text)))
+    return list(locations(re.sub(r"^diff --git a/\S+ b/|\[Context: .*|\.{3,}|\(\w+\.go:\d+:\d+s\)", " ", text)))

@@ -46,7 +46,7 @@ class Statement:
 
     @property
     def is_time_out(self) -> bool:
-        is_the_end = self.block.ending or self.message.rule == "cancelled"
+        is_the_end = self.block.ending or is_time_limit(self.message)
         return self.message.kind == "limit" or (self.block.timed_out and is_the_end)
 
     @cached_property
@@ -77,6 +77,10 @@ def statements(block: BuildBlock) -> Iterator[Statement]:
             return
         yield Statement(block, lines)
         passed_over.add(lines[-1].shape)
+
+
+def is_time_limit(line: BuildLine) -> bool:
+    return line.kind == "limit" or line.rule == "cancelled"
 
 
 def _context(text: str | None) -> list[BuildLine]:

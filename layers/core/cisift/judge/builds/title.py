@@ -12,14 +12,14 @@ from cisift.judge.builds.wording import readable, short_path
 from cisift.model.result import Location
 
 _LONGEST = 200
-_COMFORTABLE = 120
+_LONG = 140
 _LONGEST_NAME = 100
 _SHORTEST_NAME = 60
 
 _ADVICE = re.compile(
     r"""(?<=[.!])\ (?: Please\ | Run\ | See\ | For\ (?:more|further|details) | Make\ sure | Try\ | Check\ | Consider[ ]
                      | Use\ | You\ (?:can|may|might|should)\ | Forgot\ to | Learn\ more | Read\ more | Refer\ to
-                     | Ensure\ | Verify\ | If\ (?:you|this)\ | For\ reference | Example\b | Visit\ ).*
+                     | Verify\ | If\ (?:you|this)\ | For\ reference | Example\b | Visit\ ).*
       | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
     re.VERBOSE,
 )
@@ -57,10 +57,14 @@ def title_of(statement: Statement, location: Location | None) -> str:
         return _fit(subject, [_ABOVE_FILE.sub(lambda _: short_path(location.file), part) for part in parts], "")
     if location and location.file.rpartition("/")[2] not in said:
         return _fit(subject, parts, f" ({Location(short_path(location.file), location.line)})", message.rule)
-    if message.kind == "network" and (host := host_of(statement, message)) and host not in said:
+    if (
+        (message.kind == "network" or message.rule == "not-found")
+        and (host := host_of(statement, message))
+        and host not in said
+    ):
         return _fit(subject, parts, f" ({host})", message.rule)
     if message.kind == "plain" and statement.lines == [message] and statement.block.step_name:
-        return _fit(subject, parts, f" (last output of `{_start(statement.block.step_name, _SHORTEST_NAME)}`)")
+        return _fit(subject, parts, f" (in the last lines of `{_start(statement.block.step_name, _SHORTEST_NAME)}`)")
     return _fit(subject, parts, "", message.rule)
 
 
@@ -99,10 +103,10 @@ def _short_name(name: str, length: int) -> str:
 def _fit(name: str, parts: Sequence[str], ending: str, rule: str | None = None) -> str:
     """Advice and long URLs go first. Then the middle goes, since tools put the reason at the end."""
     room = _LONGEST - len(name) - len(ending)
-    if len(name) + len(" ".join(parts)) + len(ending) > _COMFORTABLE:
+    if len(name) + len(" ".join(parts)) + len(ending) > _LONG:
         parts = [_ADVICE.sub("", part) for part in parts]
     text = ": ".join([*(part.rstrip(".") for part in parts[:-1]), *parts[-1:]])
-    if len(name) + len(text) > _COMFORTABLE:
+    if len(name) + len(text) > _LONG:
         text = _LONG_URL.sub(r"\1…\2", text)
     if len(text) > room:
         text = _around(text, match_position(rule, text), room)

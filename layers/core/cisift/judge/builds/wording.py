@@ -38,14 +38,14 @@ _MARKS = _compiled(
 )
 _CLUTTER = _compiled(
     (
-        r"""^(?: [a-z]+\ +[|-][ ] | \[xUnit.net\ )?
+        r"""^(?: [a-z]+\ +[|-][ ] | \[xUnit.net\ | \[Container\]\ )?
             \[? (?:\d{4}[-/]\d\d[-/]\d\d[T\ ] | [A-Z][a-z]{2}\ \d\d\ )? \d\d:\d\d:\d\d[\d.,Z+:]* \]? \s+
             (?:--?\ |\|\ )?   # error - 2026-05-04 08:00:02,385 --""",
         "",
     ),
-    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ )\S+\ )", ""),  # ERROR <job_12>
+    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ |\d+:)\S+\ )", ""),  # ERROR <job_12>
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
-    (r"^(?:[^\w\s\x00-\x7f‘“]+\s* | [|\]+!-]\ | =>\ | \#\#\[warning\])+", ""),  # symbols and bullets
+    (r"^(?:[^\w\s\x00-\x7f‘“]+\s* | [|\]+!-]\ | =>\ | \#\#\[warning\] | \[ERROR\]\ )+", ""),  # symbols and bullets
     (r"^(?:Cause\ \d+|Caused\ by|note|e|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
     (
         r"""^(?: \d+:\d+\W*\ (?=\S)                            # 12:5 ✖
@@ -57,13 +57,18 @@ _CLUTTER = _compiled(
         "",
     ),
     (r"[━┈═]{3,} | \ \|$ | \ │(?=\ ) | \ \[Context:\ .* | \ \(\w+\.go:\d+:\d+s\)$ | \ object\ at\ 0x\w+", ""),
+    (r"^.+(?=ERROR:\ Job\ failed)", ""),  # the unfinished line that GitLab's closing line is glued to
     (r"^(?:ERROR|Error|error):\ (?=Job\ failed|\w*(?:Error|error|ERROR)\b:?\ )", ""),  # Error: TypeError:
     (r"^(?:ERROR|error):\ (?:failed\ to\ build:\ )?(?=failed\ to\ solve)", ""),
+    (r"\ +(?:failedTask|stackTrace)=.* | (?<=:)\ :(?=\ )", ""),
     (r"\b([\w\ ]{5,30}:\ )\1", r"\1"),  # Compilation failure: Compilation failure:
     (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
-    (r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure)(?::\ |$))", ""),  # org.shop.CartError
+    (
+        r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure|Conflict)(?::\ |$))",
+        "",
+    ),  # org.shop.CartError
     (r"`(?:\S*/)?([\w.+-]+)\ -[^`]{60,}`", r"`\1 …`"),  # a long command line
     (r"\ [\[(]<?[ ]?\d+(?:\.\d+)?\ ?m?s[\])]$", ""),  # a test's [12 ms]
     (r"/nix/store/\w{32}- | (?<![\w/])(?:\.\./)+_temp/", ""),
