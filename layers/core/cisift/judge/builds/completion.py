@@ -34,6 +34,7 @@ _NO_EXPLANATION = re.compile(
 )
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
+_ANOTHER_REPORT = frozenset({"test", "structure", "script"})
 _NAMELESS = re.compile(r"(?:\d: (?:Failure|FAILED)|failing tests):?$")
 _TEST_MARK = re.compile(
     r"""^(?: \(fail\) | \[\ *FAILED\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed | Testcase: )\ +
@@ -81,8 +82,9 @@ def _test_name(line: BuildLine) -> str:
 def completions(statement: Statement) -> Iterator[str]:
     """What the lines below the message add to it, or else the row above a closing count."""
     message = statement.message
-    below = list(takewhile(lambda line: line.kind not in ("test", "structure", "script"), statement.below))
-    details = (_DETAIL.match(unmarked(line.text)) for line in below[:_NEAR])
+    below = list(takewhile(lambda line: line.kind not in _ANOTHER_REPORT, statement.below))
+    own = takewhile(lambda line: line.kind != "diagnostic", below[:_NEAR])
+    details = (_DETAIL.match(unmarked(line.text)) for line in own)
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
         yield ", ".join(list(dict.fromkeys(texts))[:2])
     elif len(readable(message.text)) < _BRIEF and (annotation := _next_annotation(message, below)):

@@ -15,6 +15,8 @@ _LONGEST = 200
 _LONG = 140
 _LONGEST_NAME = 100
 _SHORTEST_NAME = 60
+_LEAD_IN = 15  # characters kept before the words that a rule matched
+_BREAK = "\n"
 
 _ADVICE = re.compile(
     r"""(?<=[.!])\ (?: Please\ | Run\ | See\ | For\ (?:more|further|details) | Make\ sure | Try\ | Check\ | Consider[ ]
@@ -24,6 +26,7 @@ _ADVICE = re.compile(
     re.VERBOSE,
 )
 _LONG_URL = re.compile(r"""(https?://[^/\s]+/)[^\s"']{30,}(/[^\s"'/]{1,40})""")
+_OF_MEMORY = ("out-of-memory", "heap-full")
 _ABOVE_FILE = re.compile(r"the above file(?:\(s\))?")
 _DISPENSABLE_IN_A_NAME = (
     re.compile(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
@@ -49,7 +52,11 @@ def title_of(statement: Statement, location: Location | None) -> str:
     if subject:
         subject = _short_name(subject, max(_SHORTEST_NAME, min(_LONGEST_NAME, _LONGEST - len(": ".join(parts))))) + ": "
     said = subject + " ".join(parts)
-    if message.kind in ("limit", "resource", "crash") and not subject and (running := _while_running(statement)):
+    if (
+        (message.kind in ("limit", "crash") or message.rule in _OF_MEMORY)
+        and not subject
+        and (running := _while_running(statement))
+    ):
         return _fit("", parts, running, message.rule)
     if message.rule == "out-of-memory" and not re.search(r"(?i)memory|oom|alloc", said):
         return _fit(subject, parts, " (killed, as happens when memory runs out)", message.rule)
@@ -114,18 +121,28 @@ def _fit(name: str, parts: Sequence[str], ending: str, rule: str | None = None) 
 
 
 def _around(text: str, reason: int, room: int) -> str:
-    """Keeps the start of the text, and the clause at the position `reason` or else the last one."""
-    sentence_end = text.rfind(". ", max(reason, room // 3), room)
+    """Keeps the first clause, the one at the position `reason`, and the last, where tools put the root cause."""
+    sentence_end = text.rfind(". ", max(reason, text.rfind(": "), room // 3), room)
     if sentence_end > 0:
         return text[: sentence_end + 1]
-    half = room // 2
-    if reason < half:
-        clause = text.rpartition(": ")[2]
-        is_reason = len(clause) < half and re.fullmatch(r"[A-Za-z][^{}\[\]]+ [^{}\[\]]+", clause)
-        return f"{_start(text, room - len(clause) - 1)} {clause}" if is_reason else _start(text, room)
-    clause_start = text.rfind(": ", reason - half // 2, reason)
-    rest = _start(text[clause_start + 2 if clause_start > 0 else text.rfind(" ", 0, reason) + 1 :], half)
-    return f"{_start(text[: len(text) - len(rest)], min(reason - 1, room - len(rest) - 1))} {rest}"
+    prose, bracket, data = re.split(r"([{\[]['\"{]|$)", text, maxsplit=1)  # colons in a dump part no clauses
+    clauses = f"{prose.replace(': ', _BREAK)}{bracket}{data}".split(_BREAK)
+    at = min(prose.count(": ", 0, reason), len(clauses) - 1)
+    before_reason = reason - sum(len(clause) + 2 for clause in clauses[:at])
+    if before_reason > room // 3:
+        cut = clauses[at].rfind(" ", 0, before_reason - _LEAD_IN) + 1
+        clauses[at] = f"{_start(clauses[at][:cut], room // 4).rstrip('… ')}… {clauses[at][cut:]}"
+    for middle in range(1, len(clauses) - 1):
+        if middle != at and len(_rejoined(clauses)) > room:
+            clauses[middle] = "…"
+    width = room
+    while len(text := _rejoined([_start(clause, width) for clause in clauses])) > room and width > _LEAD_IN:
+        width -= 2
+    return _start(text, room)
+
+
+def _rejoined(clauses: Sequence[str]) -> str:
+    return re.sub(r"(?:: …)+:", " …", ": ".join(clauses)).replace("…: ", "… ")
 
 
 def _start(text: str, length: int) -> str:

@@ -114,7 +114,7 @@ def short_path(path: str) -> str:
 
 def _shorter_path(found: re.Match[str]) -> str:
     path, name = found.groups()
-    is_absolute = re.match(r"[/\\]|[A-Za-z]:", path)
+    is_absolute = re.match(r"[/\\]|[A-Za-z]:|\.\./", path)
     is_module = "@" in path or re.match(r"[\w-]+\.[a-z]+/", path)  # @shop/cart, example.com/shop/cart
     return short_path(path) if is_absolute or ("." in name and not is_module) else found[0]
 
