@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from cisift.find.builds import keep_best, line_rules, scanner, store
+from cisift.find.builds import catalog, keep_best, line_rules, scanner, store
 from cisift.find.builds.catalog import classify, notable_lines
 from cisift.find.builds.kinds import SOUGHT
 from cisift.find.ci.system import systems
@@ -79,6 +79,7 @@ def test_any_log_gives_the_same_blocks_wherever_the_readers_blocks_end(log, bloc
 
 def test_memory_does_not_grow_with_the_log(monkeypatch):
     monkeypatch.setattr(store, "_HELD_BYTES", 1 << 16)
+    monkeypatch.setattr(catalog, "_MOST_CACHED", 100)
 
     def held_after(rounds):
         words = (str(n).translate(str.maketrans("0123456789", "ghijklmnop")) for n in range(rounds))

@@ -177,6 +177,7 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "code": line.kind not in STRONG and bool(_CODE.search(text)),
         "tally": line.kind in ("plain", "mention") and bool(_TALLY.search(text)),
         "names_a_file": line.kind in ("plain", "mention") and bool(_FILE.search(text)),
+        "root_of_a_long_trace": text.startswith(b"Caused by: ") and _ends_a_long_trace(survey, index),
         "place_below": line.kind == "error" and bool(_PLACE.match(survey.text(index + 1))),
         "full_disk": survey.rule(index).id == "disk-full",  # nothing survives it, and no test provokes it
         "long": len(logged) > 300,
@@ -198,6 +199,12 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
         "retry_below": "retry" in below,
     }
+
+
+def _ends_a_long_trace(survey: Survey, index: int) -> bool:
+    """Whether the exception that the line caused is too far above for one block to show both."""
+    is_last = not any(survey.text(below).startswith(b"Caused by: ") for below in range(index + 1, index + BELOW))
+    return is_last and all(survey.kind(above) == "frame" for above in range(index - BELOW + 1, index))
 
 
 def _warnings_are_fatal(survey: Survey, step: Step, line: SuspectLine) -> bool:

@@ -105,7 +105,7 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
         return False
     if message.kind == "resource":
         return False
-    if following.text.startswith("Please ") and message.kind != "summary":
+    if following.text.lstrip().startswith("Please ") and message.kind != "summary":
         return False
     if text.endswith((":", "(", "[", "{", ",")) or "Failure/Error:" in text:
         return True

@@ -13,7 +13,7 @@ _TOOL_AT_WORK = re.compile(r"(?i)waiting for (?:file lock|pod)|^(?:download|fetc
 _MAY_FOLLOW_A_FAULT = frozenset({"dependency", "tool", "error", "exception", "mention", "timeout"})
 _HOST = re.compile(
     r"""(?: https?://(?:[^\s/@]+@)? | host=' | UnknownHostException:[ ]
-          | \b(?:host:?|lookup|to|at|for|from|image|resolving|address|ENOTFOUND|EAI_AGAIN)\ ["']? )
+          | \b(?:host:?|lookup|to|server\ at|for|from|image|resolving|address|ENOTFOUND|EAI_AGAIN)\ ["']? )
         ((?:[a-z0-9-]+\.)+[a-z]{2,}) (?![\w-])   # Could not resolve host: mirror.example.com""",
     re.VERBOSE,
 )
@@ -51,7 +51,6 @@ def cause_of(statement: Statement, fault: BuildLine | None) -> str | None:
 def host_of(statement: Statement, fault: BuildLine) -> str | None:
     """The host that could not be reached, from the fault's own line or else from its report."""
     report = [line for line in statement.below[:_REACH] if line.kind in STRONG]
-    hosts = (
-        _HOST.search(line.text) for line in (fault, *statement.lines, *report, *statement.above[: -_REACH // 2 : -1])
-    )
+    above = [line for line in statement.above[::-1][: _REACH // 2] if line.kind != "frame"]
+    hosts = (_HOST.search(line.text) for line in (fault, *statement.lines, *report, *above))
     return next((host[1] for host in hosts if host), None)

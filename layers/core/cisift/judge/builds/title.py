@@ -16,7 +16,7 @@ _LONG = 140
 _LONGEST_NAME = 100
 _SHORTEST_NAME = 60
 _LEAD_IN = 15  # characters kept before the words that a rule matched
-_BREAK = "\n"
+_BETWEEN_CLAUSES = re.compile(r"(?<=.{12}): ")  # not after an opening "error"
 
 _ADVICE = re.compile(
     r"""(?<=[.!])\ (?: Please\ | Run\ | See\ | For\ (?:more|further|details) | Make\ sure | Try\ | Check\ | Consider[ ]
@@ -112,7 +112,7 @@ def _fit(name: str, parts: Sequence[str], ending: str, rule: str | None = None) 
     room = _LONGEST - len(name) - len(ending)
     if len(name) + len(" ".join(parts)) + len(ending) > _LONG:
         parts = [_ADVICE.sub("", part) for part in parts]
-    text = ": ".join([*(part.rstrip(".") for part in parts[:-1]), *parts[-1:]])
+    text = ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]])
     if len(name) + len(text) > _LONG:
         text = _LONG_URL.sub(r"\1…\2", text)
     if len(text) > room:
@@ -126,8 +126,9 @@ def _around(text: str, reason: int, room: int) -> str:
     if sentence_end > 0:
         return text[: sentence_end + 1]
     prose, bracket, data = re.split(r"([{\[]['\"{]|$)", text, maxsplit=1)  # colons in a dump part no clauses
-    clauses = f"{prose.replace(': ', _BREAK)}{bracket}{data}".split(_BREAK)
-    at = min(prose.count(": ", 0, reason), len(clauses) - 1)
+    clauses = _BETWEEN_CLAUSES.split(prose)
+    clauses[-1] += bracket + data
+    at = len(_BETWEEN_CLAUSES.findall(prose[:reason]))
     before_reason = reason - sum(len(clause) + 2 for clause in clauses[:at])
     if before_reason > room // 3:
         cut = clauses[at].rfind(" ", 0, before_reason - _LEAD_IN) + 1
