@@ -149,25 +149,25 @@ def relayed_messages_given_up_after_a_fault(patch):
     patch.setattr(Channel, "relay", try_once)
 
 
-# Each with the kind of scenario, and the function to aim at, that show it soonest.
+# Each with the kind of scenario and the function to aim at that show it soonest, and the seed to start the search at.
 SHORTCUTS = {
-    counter_guarded_by_the_last_id: (within_a_job, AGGREGATE),
-    marker_before_the_rows: (within_a_job, AGGREGATE),
-    sent_marked_before_the_post: (within_a_job, POST),
-    early_return_when_the_result_exists: (within_a_job, PARSE),
-    early_return_when_the_run_is_committed: (across_jobs, AGGREGATE),
-    unconditional_writes_to_the_table: (in_parts, AGGREGATE),
-    unconditional_writes_of_the_report: (in_parts, AGGREGATE),
-    later_attempts_left_as_they_are: (in_parts, PARSE),
-    countdown_given_up_after_a_fault: (in_parts, POST),
-    relayed_messages_given_up_after_a_fault: (across_jobs, POST),
+    counter_guarded_by_the_last_id: (within_a_job, AGGREGATE, 15),
+    marker_before_the_rows: (within_a_job, AGGREGATE, 0),
+    sent_marked_before_the_post: (within_a_job, POST, 0),
+    early_return_when_the_result_exists: (within_a_job, PARSE, 0),
+    early_return_when_the_run_is_committed: (across_jobs, AGGREGATE, 5),
+    unconditional_writes_to_the_table: (in_parts, AGGREGATE, 10),
+    unconditional_writes_of_the_report: (in_parts, AGGREGATE, 13),
+    later_attempts_left_as_they_are: (in_parts, PARSE, 12),
+    countdown_given_up_after_a_fault: (in_parts, POST, 28),
+    relayed_messages_given_up_after_a_fault: (across_jobs, POST, 54),
 }
 
 
 @pytest.mark.parametrize("shortcut", SHORTCUTS)
 def test_the_schedules_catch_a_shortcut_that_works_without_faults(shortcut, monkeypatch):
-    kind, aim = SHORTCUTS[shortcut]
-    seeds = [seed for seed in range(300) if kind_of(seed // schedules.SCHEDULES_PER_SCENARIO) is kind]
+    kind, aim, first = SHORTCUTS[shortcut]
+    seeds = [seed for seed in range(first, 300) if kind_of(seed // schedules.SCHEDULES_PER_SCENARIO) is kind]
     schedules.clean_facts.cache_clear()
     shortcut(monkeypatch)
     try:
