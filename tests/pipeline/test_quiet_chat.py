@@ -84,6 +84,16 @@ def test_the_all_clear_waits_for_every_job_and_does_not_keep_a_bug_of_one_job_fr
     assert team.headings() == ["api #6 failed"]
 
 
+def test_the_all_clear_calls_no_job_green_that_has_broken_again(team):
+    team.push(["api", "web"], OUTAGE, then=10 * MINUTE)
+    team.push("api")
+    team.push("api", "test_pay")
+    team.push("web")
+    assert team.headings()[-1] == "api #4 failed"
+    team.push("api")
+    assert team.headings() == ["All clear: main passes again in 2 jobs"]
+
+
 @pytest.mark.parametrize(("apart", "second"), [(59, "The same failure has spread to 2 jobs"), (61, "web #3 failed")])
 def test_a_story_takes_what_follows_within_an_hour(team, apart, second):
     team.push("api", OUTAGE, then=apart * MINUTE)

@@ -11,7 +11,7 @@ HOUR = 3600
 
 _RETOLD_AFTER = 4 * HOUR  # even a cause that strikes without a pause is posted again by then
 _LONGEST_WAIT = 7 * 24 * HOUR  # for a job that it struck to run again
-# These bound what is stored. A story that is forgotten leads to more messages, never to fewer.
+# These bound what is stored. A story that is forgotten has no all-clear, but hides no failure.
 _MOST_STORIES = 150
 _MOST_STRIKES = 1000
 _MOST_UNTOLD = 200
@@ -84,7 +84,9 @@ def _tell_failure(stories: Stories, news: News) -> tuple[Telling, Stories]:
     elif news.occasion == "failure" and not (news.strike.is_default_branch or news.strike.pull_request):
         untold = (*untold, place)[-_MOST_UNTOLD:]
     struck = [_struck(story, news, is_posted=not is_told) for story in own]
-    return Telling("same_story" if is_told else "as_is"), Stories(_bounded([*others.values(), *struck]), untold)
+    # No other story may call this job green either.
+    rest = [replace(story, strikes=_with_colour(story.strikes, news.strike, is_red=True)) for story in others.values()]
+    return Telling("same_story" if is_told else "as_is"), Stories(_bounded([*rest, *struck]), untold)
 
 
 def _speaks_for(story: Story, news: News) -> bool:
@@ -92,11 +94,9 @@ def _speaks_for(story: Story, news: News) -> bool:
     strike = news.strike
     # A bug is news for the default branch once it has been merged, and for a branch that has then inherited it.
     is_new_to_branch = not strike.pull_request and all(each.lane != strike.lane for each in story.strikes)
-    is_bug_arriving = (
-        is_new_to_branch and (strike.is_default_branch or news.is_inherited) and not story.is_infrastructure
-    )
+    is_bug = not story.is_infrastructure and (strike.is_default_branch or news.is_inherited)
     is_shared = any(each.place != strike.place for each in story.strikes)
-    return story.is_going_on(news.at) and is_shared and not is_bug_arriving
+    return story.is_going_on(news.at) and is_shared and not (is_bug and is_new_to_branch)
 
 
 def _struck(story: Story, news: News, *, is_posted: bool) -> Story:
