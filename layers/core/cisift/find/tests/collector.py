@@ -14,6 +14,7 @@ from cisift.find.tests.explanation import Explanation, explain
 from cisift.find.tests.names import TestName
 from cisift.find.tests.title import tidy_message, title_of
 from cisift.find.tests.unfinished import how_it_ended
+from cisift.match.redaction import redact
 from cisift.model.result import Candidate, Line, MemberCoverage, Period, Result, TestCounts, TestRecord, TestSource
 from cisift.read.archive.member import add_note
 
@@ -120,10 +121,10 @@ class TestCollector:
             self._found.retry_passes.append((test.fingerprint, self.attempt))
 
     def passed_on_retry(self, attempts: Sequence[Failure]) -> None:
-        """These attempts were counted as one failed test, and a later one as passed. They are one flaky test."""
+        """These failed attempts and a later pass were all counted, and are one flaky test."""
         for attempt in attempts:
             attempt.flaky = True
-        self.counts += TestCounts(passed=-min(1, self.counts.passed), failed=-min(1, self.counts.failed))
+        self.counts += TestCounts(passed=-min(1, self.counts.passed), failed=-min(len(attempts), self.counts.failed))
         self.count(flaky=1)
 
     def runner_failed(self, how: str) -> None:
@@ -154,7 +155,7 @@ class TestCollector:
         for test, lines in self._unfinished:
             if ending := how_it_ended(lines, step_at_line(lines[0].number)):
                 explanation = replace(
-                    self.explain(ending.lines, heading=len(ending.lines)), message=tidy_message(ending.message)
+                    self.explain(ending.lines, heading=len(ending.lines)), message=tidy_message(redact(ending.message))
                 )
                 self.add(Failure(test, explanation, is_counted=False, inconclusive=not ending.is_failure))
         if self.attempt == SUPERSEDED:  # the last attempt counts the others again

@@ -14,8 +14,18 @@ _VALUE = pattern(
     re.VERBOSE,
 )
 _PYTEST_DETAIL = pattern(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
-_DIFF_LEGEND = pattern(r"(?i)[-+]{1,3} (?:expected|received|snapshot|actual|want|got)\b|[-+]{3}(?: |$)|-{4}")
-_HAS_VALUES = pattern(r" [=!]==? | to (?:\w+ )?(?:be|equal) |\bbut (?:was|got)\b|\bgot:? \S.* want|\bwant:? \S.* got\b")
+_DIFF_LEGEND = pattern(
+    r"""(?i) [-+]{1,3}\ (?:expected|received|snapshot|actual|want|got)\b   # - Expected  - 1
+      | [-+]{3}(?:\ |$) | -{4}                                            # --- a/cart.json
+    """,
+    re.VERBOSE,
+)
+_HAS_VALUES = pattern(
+    r"""\ [=!]==?\  | \ to\ (?:\w+\ )?(?:be|equal)\   # 80 == 90, or: expected 80 to deeply equal 90
+      | \bbut\ (?:was|got)\b | \bgot:?\ \S.*\ want | \bwant:?\ \S.*\ got\b
+    """,
+    re.VERBOSE,
+)
 _PLAYWRIGHT_WAIT = pattern(r"- waiting for \S+\(")
 _ELIDED = pattern(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)")
 _NEAR_LINES = 8

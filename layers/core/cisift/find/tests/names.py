@@ -9,8 +9,13 @@ from cisift.match.redaction import redact
 
 # Narrower than the masks for messages: `test_pages[1]` and `test_pages[2]` are different tests.
 _GENERATED = pattern(
-    r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}|(?<=\bat )0x[0-9a-fA-F]{6,}|0xc0[0-9a-f]{8}"
-    r"|(?<=\w@)[0-9a-f]{6,8}\b|(?<=/tmp/)[^\s\])'\"]+|(?:(?<=localhost:)|(?<=127\.0\.0\.1:))\d{5}\b"
+    r"""[0-9a-fA-F]{8} (?:-[0-9a-fA-F]{4}){3} -[0-9a-fA-F]{12}   # a UUID
+      | (?<=\bat\ ) 0x[0-9a-fA-F]{6,} | 0xc0[0-9a-f]{8}          # <Cart at 0x7f3a91c2>, or Go's pointer
+      | (?<=\w@) [0-9a-f]{6,8}\b                                 # Cart@5c1f6d57
+      | (?<=/tmp/) [^\s\])'"]+
+      | (?: (?<=localhost:) | (?<=127\.0\.0\.1:) ) \d{5}\b
+    """,
+    re.VERBOSE,
 )
 _GINKGO_NODE = pattern(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup \(\w+\))\]")
 _INCIDENTAL = pattern(r" [›>](?= )|\(\)$| \(line \d+\)")

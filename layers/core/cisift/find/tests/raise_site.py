@@ -10,7 +10,13 @@ from cisift.model.result import Location
 _HAS_PLACE = pattern(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
 _PYTHON_FRAME = pattern(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
 _SCRIPT_FRAME = pattern(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
-_JVM_FRAME = pattern(r"\s*+at (?:\S*/)?((?:[a-z_]\w*+\.)*+)[^(]++\((\w++\.(?:java|kt|scala|groovy)):(\d{1,7})\)")
+_JVM_FRAME = pattern(
+    r"""\s*+ at\ (?:\S*/)?                                    # at app//org.shop.Cart.add(Cart.java:5)
+        ((?:[a-z_]\w*+\.)*+) [^(]++                          # its package
+        \( (\w++\.(?:java|kt|scala|groovy)) : (\d{1,7}) \)   # its file and line
+    """,
+    re.VERBOSE,
+)
 _JVM_LIBRARY = pattern(
     r"""(?: javax? | jakarta | jdk | sun | com\.sun\.proxy | junit | kotlinx? | scala | groovy | spock
           | org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|spockframework|gradle|codehaus|springframework)

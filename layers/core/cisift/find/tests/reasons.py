@@ -30,7 +30,12 @@ _WITHOUT_VALUES = pattern(
     """,
     re.VERBOSE,
 )
-_RUST_PANIC = pattern(r"thread '.*?' (?:\(\d+\) )?panicked at (?:'(.*?)(?:', \S+:\d+(?::\d+)?)?$)?")
+_RUST_PANIC = pattern(
+    r"""thread\ '.*?'\ (?:\(\d+\)\ )? panicked\ at\   # thread 'adds' (812) panicked at src/cart.rs:3:5:
+        (?: '(.*?) (?:',\ \S+:\d+(?::\d+)?)? $ )?     # ... at 'no cart', src/cart.rs:3:5
+    """,
+    re.VERBOSE,
+)
 _GO_MESSAGE = pattern(r"[\w.-]+\.go:\d+:(?: |$)")
 _GO_COMPLAINT = pattern(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|got|mismatch)\b")
 _GO_CRASH = pattern(r"panic: |fatal error: |WARNING: DATA RACE")
@@ -79,7 +84,7 @@ def is_frame(text: str) -> bool:
 
 def _pytest(texts: list[str]) -> Reason | None:
     """The last group of `E` lines: earlier groups are the exceptions that led to it."""
-    first = last = next((at for at in reversed(range(len(texts))) if texts[at].startswith("E   ")), -1)
+    first = last = next((at for at in reversed(range(len(texts))) if texts[at].startswith("E ")), -1)
     if last < 0:
         return None
     while first and texts[first - 1].partition(" ")[0] == "E":

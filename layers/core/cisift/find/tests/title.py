@@ -30,7 +30,10 @@ _PYTHON_OBJECT = pattern(r"<(?:\w++\.)*+(\w++) object at 0x[0-9a-fA-F]++>")
 _ABSOLUTE_PATH = pattern(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}+")
 _LONG_FOLDER = pattern(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))")
 _ADVICE = pattern(
-    r"(?:(?<=[.!]) (?:For |If |Please |Use |See |Add |Try |Make sure|Pay attention|Consider )[^:]*|; please .*)$"
+    r"""(?<=[.!])\ (?:For|If|Please|Use|See|Add|Try|Make\ sure|Pay\ attention|Consider)\ [^:]*$   # . See the docs.
+      | ;\ please\ .*$
+    """,
+    re.VERBOSE,
 )
 _VALUE = pattern(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
 _OUTER_PART = pattern(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=[\w$]++(?! - )))")

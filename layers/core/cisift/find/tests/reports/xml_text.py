@@ -22,8 +22,11 @@ _STAND_IN = b"\x7f"
 _CONTROLS = bytes(code for code in range(32) if code not in b"\t\n\r")
 _CLEAN = bytes.maketrans(_CONTROLS + b"\r", _STAND_IN * len(_CONTROLS) + b" ")
 _FORBIDDEN_REFERENCE = re.compile(
-    rb"(?i)&#(?:0{0,6}(?:[0-8]|1[124-9]|2\d|3[01]|5[56]\d{3}|57[0-3]\d\d|6553[45])"
-    rb"|x0{0,6}(?:[0-8bcef]|1[0-9a-f]|d[89a-f][0-9a-f]{2}|fff[ef]));"
+    rb"""(?i) &\# (?: 0{0,6} (?: [0-8] | 1[124-9] | 2\d | 3[01]                # controls, such as &#27;
+                            | 5[56]\d{3} | 57[0-3]\d\d | 6553[45] )        # surrogates and non-characters
+                 | x0{0,6} (?: [0-8bcef] | 1[0-9a-f] | d[89a-f][0-9a-f]{2} | fff[ef] ) ) ;
+    """,
+    re.VERBOSE,
 )
 _INVISIBLE = re.compile(r"(?:\x7f++|#x1B|\ufffd)\[[0-9;]*+[A-Za-z]|\x7f++")  # pytest and Jest respell ESC
 _DECLARED = re.compile(r"""(?i)<\?xml[^>]{0,80}encoding=["'](iso-8859-(?:[1-9]|15)|windows-125[0-8]|gbk|gb18030)["']""")

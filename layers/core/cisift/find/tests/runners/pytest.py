@@ -1,5 +1,6 @@
 """pytest: a section for each failure, a summary that gives their full ids, and a line of totals."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -33,10 +34,20 @@ MARKERS = (
 
 _MOST_OUTPUTS = 50  # captured output only ties a test to services, and is most of a large log
 _START = "test session starts"
-_OWN_BANNER = pattern(r"test session starts$|FAILURES$|ERRORS$|short test summary info$|no tests ran|\d.* in [\d.]+ ?s")
+_OWN_BANNER = pattern(
+    r"""(?: test\ session\ starts | FAILURES | ERRORS | short\ test\ summary\ info ) $
+      | no\ tests\ ran | \d.*\ in\ [\d.]+\ ?s   # 5 passed in 0.1s
+    """,
+    re.VERBOSE,
+)
 _LAST_BANNER = pattern(r"no tests ran|.* in [\d.]+s\b")
 _BANNER = pattern(r"=++ (.*) =+$")
-_TOTALS = pattern(r"(?:=++ )?((?:\d++ [a-z -]++(?:, |(?<= in )))++)[\d.]++(?:s| seconds)(?: \([\d:]+\))?(?: =+)?$")
+_TOTALS = pattern(
+    r"""(?:=++\ )? ( (?: \d++\ [a-z\ -]++ (?:,\ |(?<=\ in\ )) )++ )   # === 1 failed, 9 passed in
+        [\d.]++ (?:s|\ seconds) (?:\ \([\d:]+\))? (?:\ =+)? $          # 75.20s (0:01:15) ===
+    """,
+    re.VERBOSE,
+)
 _HEADING = pattern(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
 _CAPTURED = pattern(r"-++ Captured ")
 _REPORT = pattern(r"-++ (?:coverage: |[Gg]enerated )")
@@ -211,7 +222,10 @@ class Reader:
         else:
             passed = (self._earlier.keys() if session.only_last_failed else session.run_again) - failures.keys()
             for node in passed if len(passed) <= totals["passed"] else ():
-                self._tests.passed_on_retry(self._earlier.pop(node))
+                first, *reruns = self._earlier.pop(node)
+                self._tests.passed_on_retry([first])
+                for rerun in reruns:  # these were never counted
+                    rerun.flaky = True
             self._tests.counts.failed -= min(len(failures.keys() & self._earlier), self._tests.counts.failed)
         for node, failure in failures.items():
             if self._tests.has_room():

@@ -1,5 +1,7 @@
 """pytest's ids for tests, such as `tests/test_cart.py::TestCart::test_adds[2]`, and which of them are running."""
 
+import re
+
 from cisift.find.tests.collector import Capped
 from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
@@ -15,7 +17,11 @@ STOP_MARKERS = (
 
 _STARTED = pattern(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
 _VERDICT = pattern(
-    r"(?:^| )(?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)(?: \(.*\))?(?: +\[[^\]]*\])*$|\[ *\d+%\]$"
+    r"""(?:^|\ ) (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)
+        (?:\ \(.*\))? (?:\ +\[[^\]]*\])* $   # SKIPPED (no carrier) [0.1s] [ 50%]
+      | \[\ *\d+%\] $
+    """,
+    re.VERBOSE,
 )
 _WORKERS_VERDICT = pattern(rf"\[gw\d+\] (?:\[[ \d/%]+\] )?[A-Z]+ ({NODE})")
 _CRASH = pattern(r"\+{5} Timeout \+{5}|Fatal Python error: ")

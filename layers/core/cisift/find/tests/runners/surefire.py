@@ -19,8 +19,11 @@ MARKERS = (
 
 _LEVEL = pattern(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
 _TOTALS = pattern(
-    r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9})(?:, Skipped: (\d{1,9}))?(?:, Flakes: (\d{1,9}))?"
-    r"(, Time elapsed.*?(?: in (\S+))?)?$"
+    r"""Tests\ run:\ (\d{1,9}),\ Failures:\ (\d{1,9}),\ Errors:\ (\d{1,9})
+        (?:,\ Skipped:\ (\d{1,9}))? (?:,\ Flakes:\ (\d{1,9}))?
+        (,\ Time\ elapsed.*? (?:\ in\ (\S+))? )? $   # for a class: , Time elapsed: 0.1 s -- in shop.CartTest
+    """,
+    re.VERBOSE,
 )
 _FAILED_TEST = pattern(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
 _CLASS = pattern(r"(?:\w++\.)*+[A-Z][\w$]*+$")

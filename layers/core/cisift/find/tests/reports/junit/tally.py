@@ -20,7 +20,12 @@ _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
 _PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
 _SET_UP = ("initializationError", "classMethod")  # Gradle's names for a class's set-up
 # Their reporters write only a test's last attempt, and give one name to all the rows of a table.
-_WITHOUT_ATTEMPTS = re.compile(r"\.(?:[cm]?[jt]sx?|rb|php|cs|feature)\b:|\borg\.testng\.|\bjupiter\.params\.")
+_WITHOUT_ATTEMPTS = re.compile(
+    r"""\.(?:[cm]?[jt]sx?|rb|php|cs|feature):     # at cart.test.ts:4
+      | \borg\.testng\. | \bjupiter\.params\.
+    """,
+    re.VERBOSE,
+)
 _WITH_ATTEMPTS = re.compile(r"\.(?:java|kt|groovy|scala|go|py):\d")
 
 
