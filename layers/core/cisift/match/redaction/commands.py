@@ -12,7 +12,7 @@ from cisift.match.redaction.values import QUOTE, is_given, value_end
 # Between two arguments: spaces, a continued line, or "', '" in a list.
 _GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:b?{QUOTE})?)"
 _ARGUMENT = r"""[^\s"',]{1,200}+"""
-_REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n]){0,500}"""
+_REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
 _PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login)"  # not in "gcc -o login" or "tests/login"
 _OPENING_QUOTE = rf"(?:{QUOTE})\Z"
 _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
@@ -21,24 +21,35 @@ _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run
 def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harmless: tuple[str, ...]) -> SecretKind:
     """After one of `programs`, the secret is what follows `lead`. A space in either is the gap between arguments."""
     trigger = r"(?:^|\W)(?:" + programs.replace(" ", ".{1,6}") + r""")(?:\.exe)?[\s\\"',]"""
-    program = rf"(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP}({_REST_OF_COMMAND}))"
+    program = rf"(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP})"
     lead = lead.replace(" ", _GAP).replace("ARGUMENT", _ARGUMENT)
 
     def find(text: str) -> Iterator[Span]:
-        for command in re.finditer(program, text):
-            if not re.compile(_PROGRAM_START).match(text, command.start()):
-                continue
-            for found in re.finditer(lead, text[command.end() : command.end(1)]):
-                start = command.end() + found.end()
-                quote = re.search(_OPENING_QUOTE, found[0])
-                if not quote and (quote := re.match(QUOTE, text[start : start + 8])):  # -p'x'
-                    start += quote.end()
-                end = value_end(text, start, quote[0] if quote else None, len(text))
-                value = text[start : min(end, start + 200)]
-                if is_given(value) and not value.startswith("-") and not re.fullmatch(_PORT, value):
-                    yield start, end
+        for start, stop in _arguments(program, text):
+            for found in re.finditer(lead, text[start:stop]):
+                if span := _argument_at(text, start + found.end(), found[0]):
+                    yield span
 
     return SecretKind(name, trigger, find, secrets, harmless)
+
+
+def _arguments(program: str, text: str) -> Iterator[Span]:
+    """Where the arguments of each call of a program are."""
+    done = 0
+    for name in re.finditer(program, text):
+        if name.start() >= done and re.compile(_PROGRAM_START).match(text, name.start()):
+            rest = re.compile(_REST_OF_COMMAND).match(text, name.end())
+            done = rest.end() if rest else name.end()
+            yield name.end(), done
+
+
+def _argument_at(text: str, start: int, lead: str) -> Span | None:
+    quote = re.search(_OPENING_QUOTE, lead)
+    if not quote and (quote := re.match(QUOTE, text[start : start + 8])):  # -p'x'
+        start += quote.end()
+    end = value_end(text, start, quote[0] if quote else None, len(text))
+    value = text[start : min(end, start + 200)]
+    return (start, end) if is_given(value) and not value.startswith("-") and not re.fullmatch(_PORT, value) else None
 
 
 def _option(letters: str) -> str:

@@ -49,6 +49,7 @@ _MOST_NESTED = 3
 
 # When a step fails, BuildKit prints its last lines again: "------", " > [3/4] RUN make:", "3.41 text", "------".
 _REPEAT = re.compile(rb"\n------\n > \[.*:((?:\n(?:#\d+ )?\d+\.\d+(?: .*)?)++)(?=\n------\n)")
+_MOST_REPEATS = 20  # in a block
 _SECONDS = re.compile(rb"\n(?:#\d+ )?\d+\.\d+ ?")
 
 # An annotation, or a time that may be the logger's own. Both mean something, so the clean line keeps them.
@@ -75,7 +76,7 @@ class Prefixes:
             return  # nothing but JSON, which this test tells ten times faster than the search below
         text = original = b"\n" + block.text
         if b"\n------\n > [" in text:
-            text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text)
+            text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text, _MOST_REPEATS)
         for _ in range(_MOST_NESTED):
             parts = _PREFIX.split(text)  # text, a name or None, the space after it, text, ...
             if not (names := parts[1::3]):
