@@ -30,3 +30,13 @@ def test_the_cause_survives_beside_a_masked_argument():
     report = report_of(["Traceback (most recent call last):", '  File "a.py", line 4', error], outcome="failed")
     assert "docker" in report.findings[0].title
     assert SECRET.encode() not in to_json(report)
+
+
+def test_a_services_error_does_not_repeat_a_password_from_its_settings():
+    log = [
+        zap(0, "info", "starting", dsn=f"postgres://shop:{SECRET}@db/shop"),
+        zap(1, "error", f"no role {SECRET} here"),
+    ]
+    report = report_of(log, outcome="failed")
+    assert report.findings[0].title == f"no role {MASK} here"
+    assert SECRET.encode() not in to_json(report)

@@ -63,6 +63,7 @@ WRAPPINGS = {
     "actions, buildkit, turborepo": _prefixed("2026-03-02T10:15:04.1234567Z #12 3.41 web:test: "),
     "actions": _prefixed("2026-03-02T10:15:04.1234567Z "),
     "jenkins": _prefixed("[2026-03-02T10:15:04.123Z] \x1b[8mha:////AAAAbase64==\x1b[0m"),
+    "jenkins, with the time of day": _prefixed("10:15:04  "),
     "buildkite": _prefixed("\x1b_bk;t=1772446504123\x07"),
     "travis": _prefixed("travis_time:end:0a1b2c3d:start=1,finish=2,duration=1\r\x1b[0K"),
 }

@@ -16,8 +16,9 @@ T = TypeVar("T")
 _TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "line_hashes"})
 _GIVES_A_VALUE = r"""(?i)(?:
     (?:pass(?:word|wd|phrase)?|pwd|psw|secret|token|api_?key|creds) (?:_\w+)? ["']? (?:\ ?=|:)\ ?  # DB_PASSWORD_PROD=
-    | -(?:p|password|token)[ ]                                                                     # docker login -p
-) [^\s*$]{7}"""
+    | -(?:p|[a-z-]*(?:pass|password|token|creds))[ ]  # docker login -p
+) [^\s*$]{7} | ://[^\s:/]+:[^\s@/]{7,}@  # or a URL's password
+"""
 _MOST_LINES = 50  # of a block
 _LINE_BYTES = 2000
 _MOST_KNOWN = 200

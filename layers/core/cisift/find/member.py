@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
     from cisift.find.tests.console import ConsoleScanner
 
+_SETTINGS_BYTES = 1 << 20  # a service logs its settings early, and a search of all its records would be slow
 _NOTHING = Result()
 _UNKNOWN_FORMAT = "it looks like a service's log, but no level in it was understood, so its errors are not counted"
 
@@ -42,10 +43,11 @@ def read_log(
         claimed = restarts.feed(block, has_output and not ci_reader.job.system)
         if records.is_service_log and not ci_reader.job.system:  # in a console, a record is build output too
             claimed |= error_lines
+        if has_output or ci_reader.job.system or (error_lines and block.raw.offset < _SETTINGS_BYTES):
+            gate.learn(block.text)
         if has_output or ci_reader.job.system:
             if not builds or not console:
                 console, builds = _output_scanners(member, user_rules, ci_reader.job)
-            gate.learn(block.text)
             builds.feed(block, claimed=claimed | console.feed(block))
         early += services.hand_over()
         if len(early) > limits.findings:

@@ -11,6 +11,7 @@ from cisift.find.records.text_formats import is_stamped
 from cisift.read.text import Block
 
 _COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"  # also as JSON and logfmt spell it: \u001b[31m
+_STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
 _CONTEXT_BYTES = 4096
 _MAX_WRITERS = 256
 _MAX_BLANKS = 2
@@ -66,7 +67,7 @@ class Entries:
         if self.count or self._block is None or self.plain_lines < _FEWEST_LINES_TO_TELL:
             return False
         lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip()][:_MOST_LINES_TO_TELL]
-        stamped = len(lines) if self._block.framing & {"cri", "docker", "kubectl"} else sum(map(is_stamped, lines))
+        stamped = len(lines) if self._block.framing & _STAMPED_FRAMINGS else sum(map(is_stamped, lines))
         return stamped >= max(_FEWEST_LINES_TO_TELL, len(lines) / 2)
 
     def expects_more(self, interleaved: bool) -> bool:
@@ -78,8 +79,7 @@ class Entries:
     def begin_block(self, block: Block) -> None:
         if self._block:
             self._earlier_text = (self._earlier_text + self._block.text[-_CONTEXT_BYTES:])[-_CONTEXT_BYTES:]
-        else:
-            self._start = block.text[: 4 * _CONTEXT_BYTES]
+        self._start += block.text[: 4 * _CONTEXT_BYTES - len(self._start)]
         self._block, self.error_lines = block, set()
 
     def turn_to(self, writer: bytes) -> None:

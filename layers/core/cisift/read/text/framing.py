@@ -62,6 +62,7 @@ class Framing:
 
 
 _ACTIONS_STAMP = rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z" + _END
+_CLOCK = rb"\[?\d\d:\d\d:\d\d\]?"
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 
 FRAMINGS = (
@@ -85,11 +86,13 @@ FRAMINGS = (
     ),
     Framing("kubectl", STAMP + _END, "2026-03-02T10:15:04.123456789Z hello", b"12", unless=LEVEL_FOLLOWS),
     Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, LEVEL_FOLLOWS),
+    Framing("clock", _CLOCK + rb" " + _END, "10:15:04  hello", b"012[", 0.8, LEVEL_FOLLOWS),  # Jenkins' timestamper
+    Framing("clock", _CLOCK + _END, "[10:15:04] hello", b"012[", 0.8, LEVEL_FOLLOWS),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = re.compile(rb"Started by |\[Pipeline\] ")
 # Every framing has a line that starts like this. It spares most small files the search for each.
-_MAY_BE_FRAMED = re.compile(rb'\n(?:[12\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
+_MAY_BE_FRAMED = re.compile(rb'\n(?:[012\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:

@@ -82,7 +82,7 @@ class Prefixes:
             if not (names := parts[1::3]):
                 break
             counts = Counter(filter(None, names))
-            kept = self._disbelieved(counts)
+            kept = self._disbelieved(counts, least=_LEAST_LINES if block.line_count > 4 else 2)
             if len(names) == sum(counts[name] for name in kept):
                 break
             prefixes = zip(names, parts[2::3], strict=True)
@@ -93,11 +93,11 @@ class Prefixes:
             block.prefixed, block.text = block.text, text[1:]
         block.interleaved = len(self._names) > 1 or "tekton" in block.framing
 
-    def _disbelieved(self, counts: Counter[bytes]) -> set[bytes]:
+    def _disbelieved(self, counts: Counter[bytes], least: int) -> set[bytes]:
         kept = set()
         for name, count in counts.most_common():
             is_column = name.endswith(b"|")
-            is_likely = count >= _LEAST_LINES or name in self._names or (is_column and len(name) in self._columns)
+            is_likely = count >= least or name in self._names or (is_column and len(name) in self._columns)
             if not (is_likely or _UNMISTAKABLE.fullmatch(name)) or _NO_NAME.match(name):
                 kept.add(name)
             elif len(self._names) < _MOST_NAMES:

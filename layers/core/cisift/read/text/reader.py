@@ -28,8 +28,9 @@ def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_b
     prefixes = Prefixes()
 
     runs: Iterable[tuple[RawLines, int]]
-    if len(head) < min(_HEAD_BYTES, block_bytes, record_bytes) and head.endswith(b"\n"):  # most files need no cutting
-        runs = [(RawLines(head, 1, 0, encoding), count_lines(head))]
+    if 0 < len(head) < min(_HEAD_BYTES, block_bytes, record_bytes):  # most files need no cutting
+        whole = head if head.endswith(b"\n") else head + b"\n"
+        runs = [(RawLines(whole, 1, 0, encoding), count_lines(whole))]
     else:
         runs = LineCutter(encoding, record_bytes, block_bytes).cut(stream)
     for raw, count in chain(runs, [(_END, 0)]) if layers else runs:
