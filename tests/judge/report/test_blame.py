@@ -124,3 +124,10 @@ def test_a_run_stored_without_causes_is_compared_by_its_titles(now, blame):
 def test_what_is_still_in_the_log_is_not_fixed():
     assert judge(passed(), failed(console=COMPILE_ERROR), passed(console=COMPILE_ERROR)).fixed == []
     assert len(judge(passed(), failed(console=COMPILE_ERROR), passed()).fixed) == 1
+
+
+def test_a_rerun_has_the_same_code_also_where_no_commit_is_known():
+    first_try, rerun = failed(BUG, run_id="8"), passed(run_id="8", attempt=2)
+    assert [each.flaky for each in judge(first_try, rerun).fixed] == [True]
+    assert judge(first_try, rerun, failed(BUG)).blame == "flaky"
+    assert [each.flaky for each in judge(first_try, passed()).fixed] == [False]

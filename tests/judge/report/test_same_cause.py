@@ -37,3 +37,7 @@ def test_a_test_that_the_default_branch_does_not_fail_is_not_hidden_behind_one_t
 
 def test_one_cause_is_fixed_once():
     assert [each.title for each in judge(failed(*broken(30)), passed()).fixed] == [f"30 tests: {NO_COLUMN} ({PLACE})"]
+
+
+def test_a_few_tests_are_named_by_an_example():
+    assert titles(alone(failed(*broken(2)))) == [f"2 tests: {NO_COLUMN} ({PLACE}), such as test_order_0"]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal
 
-from cisift.judge.report.past import KnownRun, Past, commit_start, same_commit
+from cisift.judge.report.past import KnownRun, Past, code_key, same_code
 from cisift.model.history import Occurrence
 from cisift.model.report import Flakiness
 from cisift.model.run import Run
@@ -20,10 +20,10 @@ class Flakes:
 
     def __init__(self, runs: Sequence[KnownRun]) -> None:
         self._runs = runs
-        self._passing: dict[str, list[KnownRun]] = defaultdict(list)  # by the start of their commit
+        self._passing: dict[str, list[KnownRun]] = defaultdict(list)
         for known in runs:
             if known.run.outcome == "passed":
-                self._passing[commit_start(known.run.commit)].append(known)
+                self._passing[code_key(known.run)].append(known)
 
     def reason(self, failure: Occurrence, run: Run) -> FlakeReason | None:
         """Why this run's own failure is a flake."""
@@ -31,8 +31,8 @@ class Flakes:
             return "retry"
         if failure.kind != "test" and run.outcome != "failed":  # an error that stopped nothing
             return None
-        passes = self._passing[commit_start(run.commit)] if run.commit else []
-        is_proved = any(same_commit(each.run.commit, run.commit) and each.got_past(failure) for each in passes)
+        passes = self._passing[code_key(run)]
+        is_proved = any(same_code(each.run, run) and each.got_past(failure) for each in passes)
         return "same_commit" if is_proved else None
 
     def in_run(self, fingerprint: str, known: KnownRun) -> FlakeReason | None:

@@ -37,16 +37,17 @@ def run_order(run: Run, at: str) -> RunOrder:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC), len(run.id), run.id, run.attempt
 
 
-def commit_start(commit: str | None) -> str:
-    """The same for any two spellings of one commit."""
-    return (commit or "")[:_SHORTEST_COMMIT].lower()
-
-
-def same_commit(one: str | None, other: str | None) -> bool:
-    if not one or not other:
-        return False
-    short, full = sorted((one.lower(), other.lower()), key=len)
+def same_code(one: Run, other: Run) -> bool:
+    """The same commit, perhaps shortened. Where no commit is known, another attempt of the same run."""
+    if not one.commit or not other.commit:
+        return code_key(one) == code_key(other)
+    short, full = sorted((one.commit.lower(), other.commit.lower()), key=len)
     return short == full or (len(short) >= _SHORTEST_COMMIT and full.startswith(short))
+
+
+def code_key(run: Run) -> str:
+    """Runs of the same code share it."""
+    return run.commit[:_SHORTEST_COMMIT].lower() if run.commit else f"run {run.id}"
 
 
 class KnownRun:

@@ -10,6 +10,9 @@ from cisift.model.result import Candidate, title_of_tests
 
 _MAX_SUBJECTS = 100
 _EVIDENCE_LINES = 20  # a shorter report is followed by those of the next tests
+_FEW_TESTS = 5
+_SHORT_MESSAGE = 40
+_EXAMPLE_ROOM = 180
 
 
 def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None:
@@ -31,10 +34,19 @@ def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None
         if len(tests) == 1:
             continue
         finding = first.finding
-        finding.title = title_of_tests(len(tests), first.candidate.cause_title)
+        finding.title = title_of_tests(len(tests), first.candidate.cause_title) + _example(tests)
         finding.subjects = [name for test in tests for name in test.subjects[:1]][:_MAX_SUBJECTS]
         finding.subject_count = len(tests)
         for entry in others:
             if sum(span.text.count("\n") + 1 for span in finding.evidence) < _EVIDENCE_LINES:
                 finding.evidence = [*finding.evidence, *entry.finding.evidence[:1]]
             entry.fold("same_cause", f"fails for the same cause as {short_fingerprint(finding.fingerprint)}")
+
+
+def _example(tests: Sequence[Candidate]) -> str:
+    """Few tests, or a message that says little, are easier to place by a test's name."""
+    first = tests[0]
+    name = first.title.removesuffix(f": {first.message}")
+    says_little = len(tests) <= _FEW_TESTS or len(first.message or "") < _SHORT_MESSAGE
+    example = f", such as {name}"
+    return example if name != first.title and says_little and len(first.cause_title + example) <= _EXAMPLE_ROOM else ""

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Set
 from itertools import takewhile
 
-from cisift.judge.report.past import WINDOW_RUNS, KnownRun, Past, causes_of, same_commit, usual_occurrences
+from cisift.judge.report.past import WINDOW_RUNS, KnownRun, Past, causes_of, same_code, usual_occurrences
 from cisift.model.history import Occurrence
 from cisift.model.report import Elsewhere, Fixed, PastRun, RunMark, Seen, Status
 from cisift.model.result import Candidate, title_of_tests
@@ -101,7 +101,7 @@ def fixed_by(run: Run, present: Set[str], saw_everything: bool, past: Past) -> l
                 gone[each.cause or each.fingerprint].append(each)
         for first, *others in gone.values():
             title = title_of_tests(1 + len(others), first.cause_title) if others and first.cause_title else first.title
-            flaky = same_commit(known.run.commit, run.commit)
+            flaky = same_code(known.run, run)
             if not first.inconclusive:
                 fixed.setdefault(first.fingerprint, Fixed(first.fingerprint, first.kind, title, flaky))
     return sorted(fixed.values(), key=lambda cause: cause.kind not in ("test", "build"))[:_MAX_FIXED]
