@@ -73,6 +73,8 @@ class _Episode:
     pause: float = 0.0
 
     def has_lapsed(self, now: float) -> bool:
+        if abs(now - self.end) <= _SILENCE_BETWEEN_POLLS:
+            return False
         allowed = min(max(_LONGEST_SILENCE, self.pause * _BACKOFF_FACTOR), _LONGEST_BACKOFF)
         if self.subject is None and self.pause:  # once quick polls have stopped, the next may be for something else
             allowed = min(allowed, max(_SILENCE_BETWEEN_POLLS, self.pause * _MISSED_POLLS))
@@ -151,7 +153,8 @@ class Stalls:
         if keys := _progress_keys(tuple(fields)):
             values = (str(fields[key]) for key in keys)
             numbers += tuple(int(value) for value in values if value.isdecimal() and len(value) < 16)
-        episode = self._open.pop((wait.masked, subject), None)
+        key = wait.masked, subject
+        episode = self._open.pop(key, None)
         if episode and not episode.has_lapsed(now) and not _has_progressed(episode.numbers, numbers):
             episode.pause = now - episode.end if now - episode.end >= 1 else episode.pause
             episode.end, episode.last, episode.numbers = max(now, episode.end), record, numbers
@@ -161,7 +164,7 @@ class Stalls:
             if episode:
                 self._close(episode)
             episode = _Episode(wait, subject, record, record, now, now, zoned, numbers, wait.message)
-        self._open[wait.masked, subject] = episode
+        self._open[key] = episode
         oldest = next(iter(self._open))
         if len(self._open) > MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
             self.lost_track |= not self._open[oldest].has_lapsed(now) and len(self._open) > MAX_OPEN

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cisift.find.records import Record
 from cisift.find.services.names import mask_names
@@ -41,6 +41,12 @@ class Write(NamedTuple):
     owner: Owner
 
 
+class _TargetKeys(NamedTuple):
+    name: str
+    namespace: str
+    implied_kind: str
+
+
 class _Reading(NamedTuple):
     """What all records with one message and one set of fields have in common."""
 
@@ -48,8 +54,9 @@ class _Reading(NamedTuple):
     kind: str
     target: Subject | None
     stated_owner: str
-    owner_keys: list[str]
-    target_keys: list[tuple[str, str, str]]  # the fields for a name and its namespace, and the kind that they imply
+    owner_keys: tuple[str, ...]
+    target_keys: tuple[_TargetKeys, ...]
+    keys: tuple[str, ...]  # all that matter
 
 
 def write_of(record: Record) -> Write | None:
@@ -58,9 +65,19 @@ def write_of(record: Record) -> Write | None:
     reading = _read(record.message[:READ_LENGTH], str(fields.get("kind") or "")[-64:], tuple(fields))
     if reading is None:
         return None
-    message, kind, target, stated, owner_keys, target_keys = reading
-    reconciled = subject_of(record)
-    owner = {"message": stated} | {key: _owner_name(fields[key]) for key in owner_keys}
+    values = tuple(_text_of(fields.get(key)) for key in reading.keys)
+    return _write(reading, values, subject_of(record))
+
+
+def _text_of(value: object) -> str:
+    return value[:READ_LENGTH] if isinstance(value, str) else str(_reference(value) or "")
+
+
+@lru_cache(maxsize=1024)
+def _write(reading: _Reading, values: tuple[str, ...], reconciled: Subject | None) -> Write | None:
+    message, kind, target, stated, owner_keys, target_keys, keys = reading
+    fields = dict(zip(keys, values, strict=True))
+    owner = {"message": stated} | {key: fields[key] for key in owner_keys if not _PLACE_IN_CODE.search(fields[key])}
     if target is None:
         in_fields = [each for each in _named_in_fields(fields, target_keys, kind) if str(each) not in owner.values()]
         others = [each for each in in_fields if not reconciled or each.name != reconciled.name]
@@ -76,28 +93,23 @@ def write_of(record: Record) -> Write | None:
     if reconciled and not is_own:
         kind = kind or target.kind
         owner |= {"namespace": reconciled.namespace, "object": str(reconciled)}
-    owner["controller"] = _owner_name(fields.get("controller"))
+    owner["controller"] = fields["controller"]
     ways = tuple((way, name) for way, name in owner.items() if name)
     return Write(kind, str(target), ways) if ways else None
-
-
-def _owner_name(value: object) -> str:
-    if isinstance(value, str):
-        return "" if _PLACE_IN_CODE.search(value, 0, READ_LENGTH) else value[:READ_LENGTH]
-    return str(_reference(value) or "")
 
 
 @lru_cache(maxsize=1024)
 def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
     message = _PAIRS_FOLLOW.sub("", message)
     kind = kind.rpartition(".")[2] or kind_in(message)
-    target_keys = list(_target_keys(keys, message, kind))
+    target_keys = tuple(_target_keys(keys, message, kind))
     # Where the message says what was written, a field for another kind of object says what it was written for.
     other_objects = {key for key in keys if kind and key.islower() and kind_in(key)} - _WHERE_IT_RUNS - {kind.lower()}
-    owner_keys = [key for key in keys if _OWNER_KEY.fullmatch(key) or key in other_objects]
+    owner_keys = tuple(key for key in keys if _OWNER_KEY.fullmatch(key) or key in other_objects)
     if not owner_keys and _RECONCILE_KEYS.isdisjoint(keys) and not _FOR.search(message):
         return None
-    return _Reading(message, kind, *_named_in_message(message), owner_keys, target_keys)
+    needed = ("controller", *owner_keys, *(key for each in target_keys for key in (each.name, each.namespace)))
+    return _Reading(message, kind, *_named_in_message(message), owner_keys, target_keys, needed)
 
 
 def _named_in_message(message: str) -> tuple[Subject | None, str]:
@@ -112,7 +124,7 @@ def _named_in_message(message: str) -> tuple[Subject | None, str]:
     return target, owner
 
 
-def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[tuple[str, str, str]]:
+def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[_TargetKeys]:
     """A field names what was written if it is called so, or after the kind of thing that the message speaks of."""
     words = message.lower().replace("config map", "configmap").split()
     for key in keys:
@@ -121,13 +133,13 @@ def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[tup
         is_some_kind = stem in words or (kind_in(stem) and stem not in _WHERE_IT_RUNS)
         if stem in _TARGET_KEYS or (stem == kind.lower() if kind else is_some_kind):
             namespace_key = next((each for each in keys if each.lower() == f"{prefix.lower()}namespace"), "namespace")
-            yield key, namespace_key, "" if stem in _TARGET_KEYS else stem
+            yield _TargetKeys(key, namespace_key, "" if stem in _TARGET_KEYS else stem)
 
 
-def _named_in_fields(fields: dict[str, Any], keys: list[tuple[str, str, str]], kind: str) -> Iterator[Subject]:
+def _named_in_fields(fields: dict[str, str], keys: tuple[_TargetKeys, ...], kind: str) -> Iterator[Subject]:
     for name_key, namespace_key, implied_kind in keys:
         if reference := _reference(fields[name_key]):
-            namespace = reference.namespace or str(fields.get(namespace_key, ""))[:64]
+            namespace = reference.namespace or fields[namespace_key]
             yield Subject("" if kind.startswith("Cluster") else namespace, reference.name, kind=implied_kind)
 
 

@@ -44,6 +44,7 @@ _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b
 # A zip's first header: signature, version, flags, method, 16 bytes of time and sizes, two lengths, a name.
 _ZIP_HEADER = rb"(?s)PK\x03\x04[\x0a-\x3f]...[\x00\x08\x09\x0c\x0e\x5d\x5f]\x00.{16}[^\x00]\x00..[^\x00-\x1f]"
 _NOISE = rb"(?:[\x01-\x06\x0e-\x1a\x1c-\x1f][^\x01-\x06\x0e-\x1a\x1c-\x1f]{0,60}+){20}"  # as in 200 random bytes
+_SOME_CONTROLS = b"\x01\x02\x03\x04\x05\x06"
 _NARROW_TEXT = rb"[ -~]{20}\r?\n[ -~]{20}"  # which another program has appended to a file in UTF-16
 _TAIL_BYTES = 1024
 _LITTER = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini"})
@@ -95,6 +96,8 @@ class GarbageWatch:
     def _find(self, chunk: bytes) -> re.Match[bytes] | None:
         if self._encoding != "utf-8" and (narrow := re.search(_NARROW_TEXT, chunk)):
             return narrow
+        if self._encoding == "utf-8" and not any(control in chunk for control in _SOME_CONTROLS):
+            return None  # far quicker to tell than by decoding
         if chunk.isascii() or chunk.decode(self._encoding, "replace").count("\ufffd") < 8:
             return None
         return re.search(_NOISE, chunk)  # text in a code page is not UTF-8 either, but has no control characters
