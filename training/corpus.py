@@ -71,18 +71,21 @@ def labelled_lines(folder: Path, label: dict) -> tuple[list[set[int]], frozenset
     return [{n for first, last in spans for n in range(first, last + 1)} - blank for spans in label["causes"]], blank
 
 
-def load(folder: Path) -> list[Case]:
-    return [_read(folder, label) for label in labels(folder)]
+def load(folder: Path, *, runners: bool = True) -> list[Case]:
+    """Without `runners`, the readers of test runners get no line, and leave them all to the build finder."""
+    return [_read(folder, label, runners) for label in labels(folder)]
 
 
 def average(scores: Iterable[Scores]) -> Scores:
     return Scores(*map(mean, zip(*scores, strict=True)))
 
 
-def _read(folder: Path, entry: dict) -> Case:
+def _read(folder: Path, entry: dict, runners: bool) -> Case:
     name = entry["log"]
     console = ConsoleScanner(MemberCoverage(name), Job())
-    survey = scan(name, read_blocks([(folder / name).read_bytes()]), RuleSet(()), console.feed).survey()
+    survey = scan(
+        name, read_blocks([(folder / name).read_bytes()]), RuleSet(()), console.feed if runners else None
+    ).survey()
     tests = settle_tests(console.finish()).candidates
     causes, blank = labelled_lines(folder, entry)
     familiar = _line_hashes(folder / entry["baseline"]) if "baseline" in entry else ()

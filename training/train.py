@@ -4,7 +4,6 @@ import argparse
 import json
 import tarfile
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,18 +42,17 @@ def _without_tool_rules(cases: list[Case], corpus: Path) -> list[Scores]:
     """A guide to unknown tools: the usual held-out weights, on logs that only the general rules have read."""
     weights = held_out_weights(cases)
     general = tuple(rule for rule in catalog.line_rules() if rule.kind not in _KINDS_OF_TOOLS)
-    for cached in (catalog._finders, catalog._line_matcher, catalog._examine_short):
-        cached.cache_clear()
+    catalog.forget_rules()
     with patch.object(catalog, "line_rules", return_value=general):
-        return [replace(case, tests=[]).score(weights[case.project]) for case in _load(corpus)]
+        return [case.score(weights[case.project]) for case in _load(corpus, runners=False)]
 
 
-def _load(corpus: Path) -> list[Case]:
+def _load(corpus: Path, *, runners: bool = True) -> list[Case]:
     if corpus.is_dir():
-        return load(corpus)
+        return load(corpus, runners=runners)
     with tempfile.TemporaryDirectory() as folder, tarfile.open(corpus) as archive:
         archive.extractall(folder, filter="data")
-        return load(Path(folder))
+        return load(Path(folder), runners=runners)
 
 
 if __name__ == "__main__":

@@ -60,17 +60,17 @@ def test_headlines_through_the_command(corpus, capsys):
     leads = [(label, findings[0]) for label, findings in results]
     scores = average(evidence_scores(folder, *each) for each in results)
 
-    assert mean(states_cause(lead["title"], label["says"]) for label, lead in leads) >= 0.96
-    assert mean(lead["category"] == label["category"] for label, lead in leads) >= 0.85
+    assert mean(states_cause(lead["title"], label["says"]) for label, lead in leads) >= 0.97
+    assert mean(lead["category"] == label["category"] for label, lead in leads) >= 0.90
     assert [lead["title"] for _, lead in leads if len(lead["title"]) > 200 or "<n>" in lead["title"]] == []
-    assert scores.hit_at_10 >= 0.95
-    assert scores.cover_at_30 >= 0.80
+    assert scores.hit_at_10 >= 0.97
+    assert scores.cover_at_30 >= 0.82
 
 
 def test_infrastructure_against_failures_that_came_and_went(corpus, capsys):
     pairs = [(label["flaky"], findings[0]["infrastructure"]) for label, findings in analyzed(corpus("gitlab"), capsys)]
     f1 = 2 * sum(map(all, pairs)) / sum(map(sum, pairs))
-    assert f1 >= 0.93
+    assert f1 >= 0.95
 
 
 def test_the_shipped_weights_are_what_training_gives(travis):

@@ -20,6 +20,7 @@ from cisift.read.text.prefixes import MARK, without_marks
 _FOLDER = Path(__file__).with_name("rules")
 _LONGEST_CACHED_LINE = 300
 _MOST_CACHED = 1 << 14
+_LONG_MATCH = 100
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
@@ -62,6 +63,13 @@ def line_rules() -> tuple[BuildRule, ...]:
     return tuple(sorted(rules, key=lambda rule: KINDS.index(rule.kind)))
 
 
+def forget_rules() -> None:
+    """Drops all that was derived from `line_rules`, for training with another set of rules."""
+    _finders.cache_clear()
+    _line_matcher.cache_clear()
+    _readings.clear()
+
+
 def notable_lines(text: bytes) -> list[int]:
     """Where each line starts that a rule of a sought kind may match."""
     return sorted({start for finder in _finders() for start in finder(text)})
@@ -95,9 +103,9 @@ def shape_of(line: bytes) -> int:
 
 
 def find(pattern: str, line: bytes) -> int:
-    """Where a rule's pattern starts to match in valid UTF-8, or 0."""
+    """Where a rule's pattern matches in valid UTF-8, or 0. Of a long match, its last words count."""
     found = compile_pattern(pattern).search(line)
-    return int(found.start()) if found else 0
+    return int(max(found.start(), found.end() - _LONG_MATCH)) if found else 0
 
 
 def rule_named(name: str | None) -> BuildRule:
@@ -172,12 +180,12 @@ def _mention_finder() -> Callable[[bytes], Iterator[int]]:
 
 
 def _without_gap(pattern: str) -> str:
-    """The longer side of "a.*b". An automaton that remembers every gap it has entered outgrows its memory."""
+    """The longest piece of "a.*b". An automaton that remembers every gap it has entered outgrows its memory."""
     flags = "(?i)" if pattern.startswith("(?i)") else ""
-    before, gap, after = pattern.removeprefix(flags).partition(".*")
-    if not gap or before.count("(") != before.count(")"):
-        return pattern
-    return flags + max(before, after, key=len)
+    pieces = pattern.removeprefix(flags).split(".*")
+    if any(piece.count("(") - piece.count("\\(") != piece.count(")") - piece.count("\\)") for piece in pieces):
+        return pattern  # a gap inside a group
+    return flags + max(pieces, key=len)
 
 
 def _is_anchored(pattern: str) -> bool:

@@ -53,4 +53,4 @@ class LineStore:
         rule, valid = classify(line), text.encode()
         patterns = [*self._patterns, *(rule.patterns if rule is not PLAIN else ())]
         position = next((found for pattern in patterns if (found := find(pattern, valid))), 0)
-        return shorten(text, _LONGEST_LINE, around=len(valid[:position].decode()))
+        return shorten(text, _LONGEST_LINE, around=len(valid[:position].decode("utf-8", "ignore")))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
+from cisift.find.builds.vagueness import is_vague
 from cisift.judge.builds.running import started_test
 from cisift.judge.builds.statement import Statement, indent
 from cisift.judge.builds.wording import readable, unmarked
@@ -114,7 +115,8 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
     ):
         return False
     is_explained = indent(following.text) > indent(text) or following.kind in _GOES_ON
-    return (len(readable(text)) < _BRIEF and is_explained) or message.kind in ("summary", "test")
+    says_little = len(readable(text)) < _BRIEF or is_vague(text.rpartition(": ")[2].encode("utf-8", "replace"))
+    return (says_little and is_explained) or message.kind in ("summary", "test")
 
 
 def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLine | None:

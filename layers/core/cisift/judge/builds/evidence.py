@@ -76,7 +76,7 @@ class EvidencePicker:
         return evidence
 
     def ending(self, ending: BuildBlock) -> list[Evidence]:
-        picks = self._take(ending, ending.lines[::-1], _ALL_LINES // 2)
+        picks = self._take(ending, ending.lines[::-1], max(_ENDING_LINES, _ALL_LINES - len(self._shown)))
         return [_evidence(block, lines) for block, lines in _passages(picks[::-1], [ending])]
 
     def _first_lines(self, likely: Sequence[RankedBlock], room: int) -> list[_Pick]:

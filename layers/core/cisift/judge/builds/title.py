@@ -15,6 +15,7 @@ _LONGEST = 200
 _LONG = 140
 _LONGEST_NAME = 100
 _SHORTEST_NAME = 60
+_FEW_CLAUSES = 3  # so few are all kept, and shortened
 _LEAD_IN = 15  # characters kept before the words that a rule matched
 _BETWEEN_CLAUSES = re.compile(r"(?<=.{12}): ")  # not after an opening "error"
 
@@ -125,7 +126,7 @@ def _around(text: str, reason: int, room: int) -> str:
     sentence_end = text.rfind(". ", max(reason, text.rfind(": "), room // 3), room)
     if sentence_end > 0:
         return text[: sentence_end + 1]
-    prose, bracket, data = re.split(r"([{\[]['\"{]|$)", text, maxsplit=1)  # colons in a dump part no clauses
+    prose, bracket, data = re.split(r"([{\[]['\"{]|\(\w+=|$)", text, maxsplit=1)  # colons in a dump part no clauses
     clauses = _BETWEEN_CLAUSES.split(prose)
     clauses[-1] += bracket + data
     at = len(_BETWEEN_CLAUSES.findall(prose[:reason]))
@@ -134,7 +135,7 @@ def _around(text: str, reason: int, room: int) -> str:
         cut = clauses[at].rfind(" ", 0, before_reason - _LEAD_IN) + 1
         clauses[at] = f"{_start(clauses[at][:cut], room // 4).rstrip('… ')}… {clauses[at][cut:]}"
     for middle in range(1, len(clauses) - 1):
-        if middle != at and len(_rejoined(clauses)) > room:
+        if middle != at and len(clauses) > _FEW_CLAUSES and len(_rejoined(clauses)) > room:
             clauses[middle] = "…"
     width = room
     while len(text := _rejoined([_start(clause, width) for clause in clauses])) > room and width > _LEAD_IN:

@@ -69,7 +69,7 @@ _CLUTTER = _compiled(
         r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure|Conflict)(?::\ |$))",
         "",
     ),  # org.shop.CartError
-    (r"`(?:\S*/)?([\w.+-]+)\ -[^`]{60,}`", r"`\1 …`"),  # a long command line
+    (r"`(?:\S*/)?([\w.+-]+)\ -[^`]{60,}(?:`|$)", r"`\1 …`"),  # a long command line
     (r"\ [\[(]<?[ ]?\d+(?:\.\d+)?\ ?m?s[\])]$", ""),  # a test's [12 ms]
     (r"/nix/store/\w{32}- | (?<![\w/])(?:\.\./)+_temp/", ""),
     (
