@@ -41,10 +41,20 @@ def test_a_link_opens_its_report_more_than_once(serve, job):
     assert gzip.decompress(follow(link, **{"Accept-Encoding": "gzip, br"})[1]) == page
 
 
+def test_the_digests_link_opens_the_overview(serve):
+    served = serve(WITH_VIEWER)
+    link_of(served)
+    served.run("overview", "--post")
+    link = re.search(r"http://\S+overview\S+", chat.plain_text("slack", served.stack.posts[-1].body))[0]
+    status, page, _ = follow(link)
+    assert (status, b"tokn" in page) == (200, True)
+
+
 def test_a_changed_link_is_refused_and_no_link_is_logged(serve):
     served = serve(WITH_VIEWER)
-    served.stack.upload("uploads/other/1/build.log", FAILED_LOG)
     link = link_of(served)
+    served.stack.upload("uploads/other/1/build.log", FAILED_LOG)
+    served.stack.pump()
     changed = [
         link.replace("shop/e2e", "other"),
         link.replace(".html", ".json"),
