@@ -10,7 +10,7 @@ from typing import Any, Literal
 from cisift.model.errors import UsageError
 
 __all__ = ["UsageError", "__version__", "analyze_paths"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def analyze_paths(

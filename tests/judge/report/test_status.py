@@ -189,11 +189,11 @@ def test_a_passing_run_has_no_build_finding_and_a_failed_one_keeps_its_usual_one
     assert (report.findings[0].status, len(titles(report))) == ("usual", 1)
 
 
-@pytest.mark.parametrize(("findings", "most_bytes"), [(500, 70_000), (100_000, 100_000)])
+@pytest.mark.parametrize(("findings", "most_bytes"), [(500, 120_000), (100_000, 150_000)])
 def test_a_summary_stays_small_even_if_nothing_in_it_compresses(findings, most_bytes):
     chance = random.Random(1)
-    run = passed(*(error(chance.randbytes(150).hex()) for _ in range(2000)))
-    run.line_hashes = [chance.getrandbits(63) for _ in range(2000)]
+    run = passed(*(error(chance.randbytes(150).hex()) for _ in range(7000)))
+    run.line_hashes = [chance.getrandbits(63) for _ in range(10_000)]
     summary = remembered(run, config=Config(limits=Limits(findings=findings)), at=moment(1))
     assert len(summary.occurrences) >= 499
     assert len(zlib.compress(to_json(summary))) < most_bytes
