@@ -42,7 +42,14 @@ REAL = {
     ),
     "playwright": ((3, 2, 2, 1), 3, ["login [chromium]: session cookie Expected: 1 Received: 0"]),
     "go-died": ((2, 2, 0, 0), 2, ["TestCharge: the test binary died: signal: killed"]),
-    "go-died-json": ((2, 2, 0, 0), 2, ["TestLoad: the test binary died: prices.csv is missing"]),
+    "go-died-json": (
+        (2, 2, 0, 0),
+        3,
+        [
+            "TestLoad: the test binary died: prices.csv is missing",
+            "example.com/shop/ledger did not build: ledger/ledger_test.go:3:30: undefined: NewLedger",
+        ],
+    ),
     "cargo-died": (None, 1, ["nests: was running when the process ended: stack overflow"]),
     "maven-test": ((2, 2, 1, 1), 3, ["CartTest.discount: AssertionFailedError: expected: <90> but was: <80>"]),
 }

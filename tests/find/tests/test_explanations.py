@@ -125,6 +125,7 @@ def test_the_location_is_where_the_users_code_raised(log, name, location):
         ),
         ("thread 't' panicked at src/cart.rs:12:5:\nno cart", "src/cart.rs:12"),
         ("System.Exception : no\n at A.B() in /builds/o/shop/src/Cart.cs:line 61", "src/Cart.cs:61"),
+        ("no\n at A.B(Int32 n) in D:\\a\\shop\\shop\\Unit Tests\\My Cart.cs:line 6", "Unit Tests/My Cart.cs:6"),
         ("TypeError: no\n at f (node_modules/a/index.js:1:2)", "None"),
     ],
 )

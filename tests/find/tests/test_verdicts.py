@@ -74,6 +74,10 @@ def test_a_report_that_counts_an_error_but_has_none_is_failed():
         ("output.xml", '<robot generator="Robot 7">'),
         ("jest-results.json", '{"numFailedTestSuites":1,"numFailedTests":2}'),
         ("out.tap", "TAP version 13\nnot ok 1 adds\n"),
+        ("ctrf-report.json", '> shop@1.0.0 test\n{"results":{"tool":{"name":"jest"},"summary":{"failed":1}}}'),
+        ("api.xml", '<?xml version="1.0"?><Error><Code>AccessDenied</Code></Error>'),
+        ("TEST-shop.xml", "could not write the report\n"),
+        ("ci.log", "  3 passing (9ms)\nError: the pool is closed\n\nNode.js v20.11.0\n"),
         ("ci.log", PYTEST),
         ("ci.log", "=== RUN   TestAdd\n"),
         ("ci.log", "running 3 tests\ntest adds ... ok\n"),
@@ -107,6 +111,7 @@ def test_other_files_cast_no_doubt(name, content):
 
 
 def test_text_before_the_xml_is_passed_over():
+    assert read(**{"junit.xml": "no line end" + suite(failing("pays"))}).counts == (0, 1, 0, 0)
     result = read(**{"junit.xml": "Picked up JAVA_TOOL_OPTIONS: -Xmx1g\n" + suite(failing("pays"))})
     assert (result.counts, result.found[0].evidence[0].first_line) == ((0, 1, 0, 0), 3)
 
@@ -162,6 +167,18 @@ JAVA = "java.net.BindException: in use\n at shop.CartTest.start(CartTest.java:20
             suite(failing("a"), attributes='hostname="firefox"') + suite(case("a"), attributes='hostname="webkit"'),
             (1, 1, 0, 0),
         ),
+        (
+            suite(failing("a"), attributes='package="Firefox"') + suite(case("a"), attributes='package="Chrome"'),
+            (1, 1, 0, 0),
+        ),
+        (
+            suite(failing("a"), case("b")) + suite(case("a"), case("b"), attributes='name="shop" tests="2"'),
+            (3, 1, 0, 0),
+        ),
+        (suite(failing("a"), case("b")) + suite(case("a"), attributes='name="shop" tests="1"'), (1, 0, 0, 1)),
+        (suite(failing("a", "FAILED: at cart.cpp:9"), case("a")), (1, 1, 0, 0)),
+        (suite(case("adds"), failing("executionError", JAVA), case("adds")), (2, 0, 0, 1)),
+        (suite(case("adds"), failing("executionError", JAVA), case("pays")), (2, 1, 0, 0)),
         (suite(failing("a"), case("a"), failing("a")), (0, 1, 0, 0)),
         (suite(failing("adds a row", JAVA), case("adds a row")), (0, 0, 0, 1)),
         (suite(failing("initializationError", JAVA), case("adds")), (1, 0, 0, 1)),

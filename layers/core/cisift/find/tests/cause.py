@@ -29,7 +29,7 @@ _CATEGORIES: dict[Category, str] = {
     "resource": r"out of memory|OutOfMemory|MemoryError|No space left|Too many open files|signal: killed|\bKilled\b",
     "network": r"Could not resolve host|no such host|ENOTFOUND|EAI_AGAIN|UnknownHost|name resolution|"
     r"Name or service not known|TLS handshake timeout|toomanyrequests|Max retries exceeded with url",
-    "compile": r"^(?:Syntax|Indentation)Error: (?!.*JSON)|\bTS\d{4}:|Unresolved compilation",
+    "compile": r"^(?:Syntax|Indentation)Error: (?!.*JSON)|\bTS\d{4}:|Unresolved compilation|^\S+\.go:\d+:\d+: ",
     "timeout": r"when the step timed out",
 }
 _CATEGORY = pattern("|".join(f"(?P<{name}>{words})" for name, words in _CATEGORIES.items()))

@@ -132,6 +132,11 @@ class TestCollector:
         if how not in self._found.runner_failures and len(self._found.runner_failures) < _MOST_REMARKS:
             self._found.runner_failures.append(how)
 
+    def doubt(self, why: str) -> None:
+        """Something may have failed, so the run cannot be said to have passed."""
+        if why not in self._found.doubts:
+            self._found.doubts.append(why)
+
     def session_started(self, runner: str) -> None:
         self._open_sessions[runner] += 1
 
@@ -151,7 +156,7 @@ class TestCollector:
 
     def result(self, step_at_line: Callable[[int], Step | None] = lambda _: None) -> Result:
         for runner in +self._open_sessions:
-            self._found.doubts.append(f"a session of {runner} in {self.coverage.name} did not finish")
+            self.doubt(f"a session of {runner} in {self.coverage.name} did not finish")
         for test, lines in self._unfinished:
             if ending := how_it_ended(lines, step_at_line(lines[0].number)):
                 explanation = replace(

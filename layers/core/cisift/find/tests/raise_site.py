@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 
 from cisift.find.tests.lazy_pattern import pattern
-from cisift.match.locations import locations
+from cisift.match.locations import locations, repository_path
 from cisift.model.result import Location
 
 _HAS_PLACE = pattern(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
 _PYTHON_FRAME = pattern(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
 _SCRIPT_FRAME = pattern(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
+_DOTNET_FRAME = pattern(r"\s*+at [^)]*+\) in (.+):line (\d{1,7})$")  # its path may have spaces
 _JVM_FRAME = pattern(
     r"""\s*+ at\ (?:\S*/)?                                    # at app//org.shop.Cart.add(Cart.java:5)
         ((?:[a-z_]\w*+\.)*+) [^(]++                          # its package
@@ -33,7 +34,11 @@ def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | 
     # Python lists the innermost frame last. The others list it first, below the message or just above it.
     if any(map(_PYTHON_FRAME.match, reversed(texts))):
         return _first_place(text for text in reversed(texts) if _PYTHON_FRAME.match(text) and "-packages/" not in text)
-    texts = [text.replace(":line ", ":") if _HAS_PLACE.search(text) else "" for text in texts]
+    # The frames of .NET's own libraries start with /_/, as do all of a deterministic build.
+    if frames := [frame for text in texts if ":line " in text and (frame := _DOTNET_FRAME.match(text))]:
+        frame = min(frames, key=lambda frame: frame[1].startswith("/_/"))
+        return Location(repository_path(frame[1]), int(frame[2]))
+    texts = [text if _HAS_PLACE.search(text) else "" for text in texts]
     above = texts[:key][::-1]
     nearest_first = [*texts[key : key + 1], *above[:1], *texts[key + 1 :], *above[1:]]
     if jvm_frames := [frame for text in (*texts[key:], *above) if (frame := _JVM_FRAME.match(text))]:

@@ -13,6 +13,7 @@ from cisift.find.tests.attempts import SUPERSEDED
 from cisift.match.masks import fingerprint
 from cisift.model.result import Candidate, Result, TestCounts, TestRecord, TestSource
 
+COUNTS_A_FAILURE = "a test runner counts a failure"  # it names no test, so it may be one that then passed on retry
 _MOST_NAMESAKES = 1000
 
 
@@ -64,7 +65,12 @@ def settle_tests(result: Result) -> Result:
 
     found.sort(key=lambda test: (test.flaky, test.inconclusive))
     others = [candidate for candidate in result.candidates if not candidate.test]
-    return replace(result, tests=counts if counts.total else None, candidates=_told_apart(found) + others)
+    return replace(
+        result,
+        tests=counts if counts.total else None,
+        candidates=_told_apart(found) + others,
+        runner_failures=[how for how in result.runner_failures if not (counts.flaky and how == COUNTS_A_FAILURE)],
+    )
 
 
 def _by_test(candidates: Sequence[Candidate]) -> list[list[Candidate]]:

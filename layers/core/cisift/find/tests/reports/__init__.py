@@ -23,7 +23,7 @@ FORMATS = {
 PROLOG = "(?:\ufeff)?" + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
 _START = re.compile(f"{PROLOG}(?:{'|'.join(f'(?P<{name}>{start})' for name, start in FORMATS.items())})", re.DOTALL)
 _EXTENSIONS = (".xml", ".trx")
-_ROOT_AFTER_TEXT = re.compile(r"<\?xml |^<\w", re.MULTILINE)
+_ROOT_AFTER_TEXT = re.compile(r"<\?xml |^<\w|<testsuites?\s", re.MULTILINE)
 
 
 def report_format(name: str, head: bytes) -> str | None:

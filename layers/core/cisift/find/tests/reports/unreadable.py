@@ -5,7 +5,9 @@ import re
 from cisift.find.tests.lazy_pattern import pattern
 from cisift.read.text import sniff_encoding
 
-_REPORT_NAME = pattern(r"(?i)\.(?:xml|trx|tap)$|(?:junit|test|report|result)[^/]*\.json$")
+_REPORT_NAME = pattern(r"(?i)\.(?:xml|trx|tap)$|(?:junit|ctrf|test|report|result)[^/]*\.json$")
+_ONLY_A_REPORT = pattern(r"(?:^|/)(?:TEST-[^/]*|(?i:junit)[^/]*)\.xml$|\.trx$")
+_ERROR_PAGE = pattern(r"(?i)\ufeff?\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!DOCTYPE )?(?:html|Error)[\s>]")  # a failed download
 _EMPTY = pattern(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
 _OTHER_FORMAT = pattern(
     r"""(?: \ufeff | \s | <\?.*?\?> | <!--.*?--> )*+
@@ -13,7 +15,9 @@ _OTHER_FORMAT = pattern(
                 | test-?run | testcase ) [\s>/]
           | <Site\b .*? <Testing>                                    # CTest
           | TAP\ version\ \d
-          | [{\[] .*? (?: "(?:numFailedTests|testResults|testCaseId|failure_count|pendingPercent|exitcode)" \s*:
+          | (?> (?:[^\n]*+\n)*? [{\[] )                              # JSON, perhaps below what npm printed
+                  .*? (?: "(?:numFailedTests|testResults|testCaseId|failure_count|pendingPercent|exitcode)" \s*:
+                        | "(?:reportFormat|fullTitle|forbidOnly)" \s*: | "results" \s*:\s* \{ \s* "tool"
                         | "keyword" \s*:\s* "(?:Feature|Scenario)    # Cucumber
                         | "full_description" \s*: )                  # RSpec
         )""",
@@ -29,6 +33,9 @@ def doubt_about(name: str, head: bytes) -> str | None:
     text = head.decode(sniff_encoding(head), "replace")
     if _EMPTY.fullmatch(text):
         return f"the test report {name} is empty"
-    if not _OTHER_FORMAT.match(text) or set(_FAILURE_COUNT.findall(text)) == {"0"}:  # its totals are plain to see
+    if not _OTHER_FORMAT.match(text):
+        is_replaced = _ONLY_A_REPORT.search(name) or _ERROR_PAGE.match(text)
+        return f"{name} holds something other than a test report" if is_replaced else None
+    if set(_FAILURE_COUNT.findall(text)) == {"0"}:  # its totals are plain to see
         return None
     return f"{name} is a test report in a format that cisift cannot read"

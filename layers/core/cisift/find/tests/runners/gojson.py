@@ -6,11 +6,12 @@ from typing import Any
 
 import orjson
 
-from cisift.find.tests.collector import TestCollector
+from cisift.find.tests.collector import Capped, TestCollector
+from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners.gopackage import Package
 from cisift.model.result import Line, Period
 
-MARKERS = (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"')
+MARKERS = (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"', r'\{"ImportPath":"')
 
 _MOST_PACKAGES = 5000
 
@@ -21,6 +22,8 @@ class Reader:
     def __init__(self, tests: TestCollector) -> None:
         self._tests = tests
         self._packages: dict[str, Package] = {}
+        self._compiler_output: dict[str, Printout] = Capped()
+        self._unbuilt = False
 
     def read(self, line: Line) -> bool:
         try:
@@ -28,6 +31,12 @@ class Reader:
         except orjson.JSONDecodeError:
             return False
         name, test, action = (str(event.get(key, "")) for key in ("Package", "Test", "Action"))
+        text = str(event.get("Output", "")).rstrip().replace("\n", " ")
+        if action.startswith("build-"):
+            self._read_build(str(event.get("ImportPath", "")), action, replace(line, text=text))
+            return True
+        if self._unbuilt and ("FailedBuild" in event or text.endswith((" [build failed]", " [setup failed]"))):
+            return True
         if name not in self._packages:
             if not name or len(self._packages) >= _MOST_PACKAGES:
                 return False
@@ -36,7 +45,6 @@ class Reader:
         if action == "run":
             package.start(test, replace(line, text=f"=== RUN   {test}"))
         elif action == "output":
-            text = str(event.get("Output", "")).rstrip().replace("\n", " ")
             if text.startswith(("panic: ", "fatal error: ")):
                 package.crash(test, replace(line, text=text))
             elif not text.startswith(("=== ", "FAIL\t")):
@@ -50,6 +58,17 @@ class Reader:
     def close(self) -> None:
         for name, package in self._packages.items():
             package.abandon(name)
+
+    def _read_build(self, target: str, action: str, line: Line) -> None:
+        """Since Go 1.24, the compiler's errors are events too."""
+        output = self._compiler_output.pop(target, None) or Printout()
+        if action == "build-output":
+            output.add(line)
+            self._compiler_output[target] = output
+        elif lines := output.lines:
+            self._unbuilt = True
+            heading = int(len(lines) > 1 and lines[0].text.startswith("# "))
+            self._tests.add_error(f"{target.partition(' ')[0]} did not build", lines, heading=heading)
 
 
 def _period(event: dict[str, Any]) -> Period | None:

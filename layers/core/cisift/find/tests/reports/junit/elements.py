@@ -27,6 +27,16 @@ class Suite:
         return self.attributes.get("name", "")
 
     @property
+    def identity(self) -> tuple[str | None, ...]:
+        """Reporters give the browser or project as the host or the package."""
+        return self.name, self.attributes.get("hostname"), self.attributes.get("package")
+
+    @property
+    def declared_tests(self) -> int | None:
+        total = self.attributes.get("tests", "")
+        return int(total) if total.isdecimal() and len(total) < 10 else None
+
+    @property
     def ran_in_order(self) -> bool:
         """Only then does adding up durations tell when a test began."""
         wall = seconds(self.attributes)

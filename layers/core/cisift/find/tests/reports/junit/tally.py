@@ -18,10 +18,10 @@ _NAMING_ATTRIBUTES = ("classname", "name", "file", "line")
 _EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error"}
 _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
 _PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
-_SET_UP = ("initializationError", "classMethod")  # Gradle's names for a class's set-up
+_CLASS_HOOKS = ("initializationError", "classMethod", "executionError")  # Gradle's names for set-up and tear-down
 # Their reporters write only a test's last attempt, and give one name to all the rows of a table.
 _WITHOUT_ATTEMPTS = re.compile(
-    r"""\.(?:[cm]?[jt]sx?|rb|php|cs|feature):     # at cart.test.ts:4
+    r"""\.(?:[cm]?[jt]sx?|rb|php|cs|feature|cc|cpp|dart):     # at cart.test.ts:4
       | \borg\.testng\. | \bjupiter\.params\.
     """,
     re.VERBOSE,
@@ -46,7 +46,7 @@ class Tally:
         self._described: dict[int, _Described] = {}
         self._repeats: dict[int, int] = {}  # further passes of a test, which prove to be attempts if it fails
         self._reruns: dict[int, Case] = Capped()  # pytest's repeated passes, to be judged at the end
-        self._failed_set_ups: dict[str, int] = Capped()  # by class, if no test of it ran before
+        self._failed_hooks: dict[str, tuple[int, bool]] = Capped()  # by class; with whether its tests ran before
         self._rows: dict[int, int] = Capped()  # how many different tests of a name have failed
         self._previous_class: str | None = None
 
@@ -64,7 +64,7 @@ class Tally:
             return
         if verdict == "passed" and self._tests.attempt > FIRST:
             self._tests.note_pass(_name(case))
-        key = hash((case.suite.name, case.suite.attributes.get("hostname"), *map(attributes.get, _NAMING_ATTRIBUTES)))
+        key = hash((case.suite.identity, *map(attributes.get, _NAMING_ATTRIBUTES)))
         earlier = self._verdicts.get(key) if attributes.get("name") else None
         if earlier == verdict == "passed":
             self._counts["passed"] += 1
@@ -79,13 +79,16 @@ class Tally:
             self._record(hash((key, self.cases)), case, verdict, row=self._next_row(key, verdict))
         else:
             self._record(key, case, verdict)
-        self._follow_set_up(key, case)
+        self._follow_hooks(key, case, is_repeat=bool(earlier))
 
     def _is_attempt(self, key: int, case: Case, earlier: Verdict) -> bool:
         """Whether a case is another record of the test that had its name before. Nobody retries a pass."""
-        if "skipped" in (earlier, case.verdict) or _is_pytest(case):
+        if "skipped" in (earlier, case.verdict):
             return True
-        return key in self._described and self._described[key].may_be_retried
+        failed = self._described.get(key)
+        if failed and case.verdict == "passed" and _is_another_whole_run(case.suite, failed.suite):
+            return False
+        return _is_pytest(case) or bool(failed and failed.may_be_retried)
 
     def _next_row(self, key: int, verdict: Verdict) -> str:
         if verdict == "passed":
@@ -93,14 +96,16 @@ class Tally:
         row = self._rows[key] = self._rows.get(key, int(key in self._described)) + 1
         return str(row) if row > 1 else ""
 
-    def _follow_set_up(self, key: int, case: Case) -> None:
-        """Tests cannot pass after the set-up of their class has failed, unless it was tried again."""
+    def _follow_hooks(self, key: int, case: Case, *, is_repeat: bool) -> None:
+        """A class was tried again if its tests pass after its set-up failed, or run once more after its tear-down."""
         owner = case.attributes.get("classname", "")
-        if case.attributes.get("name") in _SET_UP and owner != self._previous_class:
+        if case.attributes.get("name") in _CLASS_HOOKS:
             if key in self._described and self._described[key].may_be_retried:
-                self._failed_set_ups[owner] = key
-        elif case.verdict == "passed" and owner in self._failed_set_ups:
-            self._record(self._failed_set_ups.pop(owner), case, "flaky")
+                self._failed_hooks[owner] = key, owner == self._previous_class
+        elif case.verdict == "passed" and owner in self._failed_hooks:
+            hook, is_tear_down = self._failed_hooks.pop(owner)
+            if is_repeat or not is_tear_down:
+                self._record(hook, case, "flaky")
         self._previous_class = owner
 
     def _record(self, key: int, case: Case, verdict: Verdict, row: str = "") -> None:
@@ -117,8 +122,7 @@ class Tally:
     def close(self) -> None:
         for key, case in self._reruns.items():
             # pytest writes a failed attempt as an empty case, but leaves it out of the suite's total.
-            declared = case.suite.attributes.get("tests", "")
-            if declared.isdecimal() and len(declared) < 10 and int(declared) < case.suite.cases:
+            if (declared := case.suite.declared_tests) is not None and declared < case.suite.cases:
                 self._counts["passed"] -= 1 + self._repeats[key]
                 self._counts["flaky"] += 1
                 self._describe(key, case, flaky=True)
@@ -143,11 +147,16 @@ def _after_retry(earlier: Verdict, latest: Verdict, is_pytest: bool) -> Verdict:
     return "failed" if latest == "failed" else "flaky"
 
 
+def _is_another_whole_run(later: Suite, earlier: Suite) -> bool:
+    """A merged file may hold one suite from several platforms. A retry would leave out the tests that passed."""
+    return later is not earlier and (later.declared_tests or 0) >= earlier.cases > 1
+
+
 def _may_be_retried(case: Case) -> bool:
     """A method's name is unique in its class, so a repeat is an attempt. A title in words can be given twice."""
     name = case.attributes.get("name", "")
     trace = "\n".join(line.text for line in case.problem.text.lines) if case.problem else ""
-    if _WITHOUT_ATTEMPTS.search(trace) or re.match(r"\[\d+\]", name):
+    if _WITHOUT_ATTEMPTS.search(trace) or re.match(r"\[\d+\]", name) or name == case.attributes.get("classname"):
         return False
     return " " not in name or "status" in case.attributes or bool(_WITH_ATTEMPTS.search(trace))
 

@@ -1,0 +1,75 @@
+"""Runners that are known by their closing words alone, and cargo nextest."""
+
+import pytest
+
+from tests.find.logs import report_of
+from tests.find.tests.reading import case, failing, read, suite
+
+GREEN = suite(case("adds"))
+NEXTEST = """\
+    Starting 4 tests across 1 binary
+        PASS [   0.004s] shop cart::adds
+  TRY 1 FAIL [   0.004s] shop cart::syncs
+
+--- TRY 1 STDOUT:        shop cart::syncs ---
+
+running 1 test
+test cart::syncs ... FAILED
+
+test result: FAILED. 0 passed; 1 failed; 0 ignored; 0 measured; 3 filtered out; finished in 0.00s
+
+--- TRY 1 STDERR:        shop cart::syncs ---
+thread 'cart::syncs' panicked at src/cart.rs:9:5:
+the lock is held
+
+  TRY 2 PASS [   0.004s] shop cart::syncs
+        FAIL [   0.004s] (3/4) shop cart::rounds
+  stderr ───
+    thread 'cart::rounds' panicked at src/cart.rs:20:5:
+    the total is odd
+
+     SIGSEGV [   0.104s] (4/4) shop cart::frees
+────────────
+     Summary [   0.110s] 4 tests run: 2 passed (1 flaky), 2 failed, 1 skipped
+   FLAKY 2/3 [   0.004s] shop cart::syncs
+        FAIL [   0.004s] shop cart::rounds
+     SIGSEGV [   0.104s] shop cart::frees
+error: test run failed
+"""
+
+
+def test_nextest_tells_failed_crashed_and_flaky_tests_apart():
+    result = read(NEXTEST)
+    assert (result.counts, result.flaky) == ((1, 2, 1, 1), ["cart::syncs"])
+    assert set(result.titles) == {
+        "cart::rounds: the total is odd",
+        "cart::frees: the test was ended by SIGSEGV",
+        "cart::syncs: the lock is held",
+    }
+    assert len(report_of(NEXTEST.encode(), "ci.log").findings) == 3
+
+
+def test_nextest_without_its_totals_has_not_passed():
+    assert read(NEXTEST.partition("        FAIL")[0], GREEN).outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    ("red", "green"),
+    [
+        ("Failed!  - Failed:     1, Passed:    11", "Passed!  - Failed:     0, Passed:    11"),
+        ("4 examples, 10 failures, 1 pending", "4 examples, 0 failures, 1 pending"),
+        ("4 runs, 9 assertions, 0 failures, 1 errors, 0 skips", "4 runs, 9 assertions, 0 failures, 0 errors, 2 skips"),
+        ("Tests: 4, Assertions: 4, Errors: 1.", "Tests: 4, Assertions: 4, Skipped: 1."),
+        ("50% tests passed, 1 tests failed out of 2", "100% tests passed, 0 tests failed out of 2"),
+        ("# fail 1", "# fail 0"),
+        ("Chrome: Executed 9 of 9 (1 FAILED) (1 sec / 1 sec)", "Chrome: Executed 9 of 9 SUCCESS (1 sec / 1 sec)"),
+        ("   > Rule violated for bundle shop", "[ant:jacocoReport] Rule violated for bundle shop"),
+    ],
+)
+def test_closing_words_decide_beside_a_green_report(red, green):
+    assert (read(f"{red}\n", GREEN).outcome, read(f"{green}\n", GREEN).outcome) == ("failed", "passed")
+
+
+def test_a_counted_failure_may_be_one_that_passed_on_retry():
+    reports = {"junit.xml": suite(failing("pays")), "junit-rerun.xml": suite(case("pays"))}
+    assert read("1 example, 1 failure\n1 example, 0 failures\n", **reports).outcome != "failed"
