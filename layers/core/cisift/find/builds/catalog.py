@@ -25,7 +25,7 @@ _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
 _CODE = re.compile(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
-_LABEL = re.compile(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> ")  # before quoted output: "[WebServer] ", or Nix's
+_LABEL = re.compile(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
 _MINIFIED = 6  # of those in one line
 
 
@@ -122,7 +122,7 @@ def match_position(rule: str | None, text: str) -> int:
 def _examine(line: bytes) -> Reading:
     text = without_marks(line)
     rule = _line_matcher().first(text) or PLAIN
-    if rule.kind == "mention" and (label := _LABEL.match(text)):
+    if (rule.kind == "mention" or (rule.id == "error" and text.startswith(b"npm "))) and (label := _LABEL.match(text)):
         inner = _line_matcher().first(text[label.end() :]) or PLAIN
         rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):

@@ -98,7 +98,8 @@ class Suspects:
     def _add(self, line: SuspectLine) -> None:
         of_kind = self.by_kind.get(line.kind) or self.by_kind.setdefault(line.kind, LinesOfKind())
         line.strong_before = self.strong
-        self.strong += line.kind in STRONG
+        if line.kind in STRONG:
+            self.strong += 1
         of_kind.add(line)
         if len(self._by_shape) < _MAX_SHAPES + (MAX_ERRORS if line.kind in STRONG else 0):
             self._by_shape[line.shape] = line

@@ -4,7 +4,7 @@ import re
 
 _LONGEST = 200
 _FAILURE = re.compile(r"\b(?:fail|error|issue|problem|violation|went wrong|unsuccessful|non-zero|exit(?:ed)? with)")
-_LABEL = re.compile(r"^\W*(?:(?:error|fatal|err|\w+error|\w*exception)\b\W*)+")  # "Error: Error: "
+_LABEL = re.compile(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
 _POINTS_ELSEWHERE = re.compile(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details)\b")
 _WORD = re.compile(r"[^\W\d_][\w./-]*\w")
 _GENERIC = frozenset(
@@ -26,10 +26,13 @@ def is_vague(line: bytes) -> bool:
     """True of "Lint failed with 3 errors" and "shipit: see the errors above", but not of "error: empty cart"."""
     if len(line) > _LONGEST:
         return False
-    text = _LABEL.sub("", line.decode("utf-8", "replace").lower())
-    if not _FAILURE.search(text):
+    whole = line.decode("utf-8", "replace").lower()
+    text = _LABEL.sub("", whole)
+    if not (_FAILURE.search(text) or re.fullmatch(r"\s*[✖✗❌] *(?:lint|check|test|build)\w*\W*", whole)):
         return False
     own_words = list({word for word in _WORD.findall(text) if word not in _GENERIC})
+    if any(word.endswith(("error", "exception")) for word in own_words):  # the type is a reason
+        return False
     if _POINTS_ELSEWHERE.search(text):
         return len(own_words) <= 3
     # One word of its own is usually a tool's name. After a colon it is the reason.

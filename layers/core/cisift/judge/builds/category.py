@@ -23,7 +23,8 @@ _OF_TITLE: dict[Category, str] = {
                   \ (?:title|message|description|body|must|should|is|has|needs)   # The PR title is too long
         | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
         | conventional\ commit | approv(?:al|ed) | licen[sc]e\ header""",
-    "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat | not\ authori
+    "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
+        | not\ authori | not\ permitted
         | token(?![\w.])(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
     "compile": r"SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]",
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
@@ -69,8 +70,15 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
         yield "resource"
     if message.kind == "crash" and running_test(statement):
         yield "test"
-    if first.kind == "test":
-        yield rule_named(first.rule).category or "test"
+    if header := next(
+        (
+            line
+            for line in (first, *(statement.above[-2:] if message.kind == "exception" else ()))
+            if line.kind == "test"
+        ),
+        None,
+    ):
+        yield rule_named(header.rule).category or "test"
     if message.kind in ("diagnostic", "error") and not rule_named(message.rule).category:
         near = [message, *statement.below[:15]]
         has_place = message.kind == "diagnostic" or any("--> " in line.text for line in near[:2])
@@ -85,9 +93,9 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
     yield from _matching(_OF_TITLE, title)
     if first.kind == "shell" or (first.kind == "tool" and _NOT_THERE.search(title)):
         yield "setup"
-    yield from of_step
-    if message.kind == "located":
+    if message.kind == "located" and "test" not in title.lower():
         yield "lint"
+    yield from of_step
     if re.search(r"(?i)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
         yield "test"
     if _NOT_THERE.search(title):

@@ -115,8 +115,11 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
     ):
         return False
     is_explained = indent(following.text) > indent(text) or following.kind in _GOES_ON
-    says_little = len(readable(text)) < _BRIEF or is_vague(text.rpartition(": ")[2].encode("utf-8", "replace"))
-    return (says_little and is_explained) or message.kind in ("summary", "test")
+    if message.kind in ("summary", "test") or is_vague(text.rpartition(": ")[2].encode("utf-8", "replace")):
+        return True
+    # Only the first line of an annotation has its mark.
+    goes_on = message.rule == "annotation" and following.number == message.number + 1 and following.text.count(" ") > 2
+    return len(readable(text)) < _BRIEF and (is_explained or goes_on)
 
 
 def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLine | None:
@@ -130,13 +133,13 @@ def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLin
 
 
 def _finishing(below: Sequence[BuildLine]) -> Iterator[str]:
-    """The next line with words of its own, and the one after it if that too ends in a colon."""
+    """The next line with words of its own, and the one after it if that too is only a heading."""
     for line in below[:4]:
         if line.kind not in CAUSES or line.kind == "summary" or _NO_EXPLANATION.match(unmarked(line.text)):
             return
         if text := readable(line.text):
             yield text
-            if not (line.text.rstrip().endswith(":") or line.heading):
+            if not (line.text.rstrip().endswith(":") or line.heading or text.isidentifier()):
                 return
 
 

@@ -21,12 +21,13 @@ _POINTER_ABOVE = re.compile(
              | \S+\.\w+(?::\d+)*\ \S+\ .*━ )               # Biome""",
     re.VERBOSE,
 )
+_LISTED_FILE = re.compile(r"\s*(?:[MAD?]{1,2} +|modified: +|[-*] )?\S+\.\w+")  # alone, or as git status has it
 _LIBRARY_FRAME = re.compile(
     r"\b(?:javax?|jdk|sun|kotlin|scala|junit|groovy|worker\.org|org\.[a-z]\w+|spock|System)[./]"
 )
 _ROW_OF_A_FILE = re.compile(r"\s*(?:Line )?(\d+)(?::\d+:?\s| +\||  +\w)")  # ESLint's "  12:5  error"
 _SPEAKS_OF_A_FILE = frozenset({"lint", "diagnostic", "located", "warning"})
-_FILE_EXTENSION = re.compile(
+_FILE_EXTENSION = re.compile(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
 _NEAR = 5  # lines
@@ -51,6 +52,9 @@ def _places(statement: Statement) -> Iterator[Location]:
         yield from (place for place in own if _FILE_EXTENSION.search(place.file))
     if statement.lines[0].kind in ("network", "resource", "limit", "dependency", "summary", "echo", "plain", "mention"):
         return
+    if message.rule == "formatter":  # "Generated files are out of date", beside a list of them
+        near = (*(line.text for line in statement.below[:_NEAR]), *above[:_NEAR])
+        yield from (place for text in near if _LISTED_FILE.fullmatch(text) for place in _named_in(text))
     frames = [text for text in above if text.lstrip().startswith('File "')]
     if frames and frames[0] in above[:_NEAR]:  # Python prints the innermost frame last
         yield from (place for text in frames for place in _named_in(text) if place.line)

@@ -14,7 +14,8 @@ from cisift.model.result import Location
 _LONGEST = 200
 _LONG = 140
 _LONGEST_NAME = 100
-_SHORTEST_NAME = 60
+_ROOM_FOR_A_NAME = 80  # however long the message
+_LONGEST_COMMAND = 60
 _FEW_CLAUSES = 3  # so few are all kept, and shortened
 _LEAD_IN = 15  # characters kept before the words that a rule matched
 _BETWEEN_CLAUSES = re.compile(r"(?<=.{12}): ")  # not after an opening "error"
@@ -33,6 +34,7 @@ _DISPENSABLE_IN_A_NAME = (
     re.compile(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
     re.compile(r"(?<=\w)\([\w.,\[\] ]+\)| \([\w.]+\)$"),  # the types of parameters; unittest's class
     re.compile(r"(?<=[\w)])\[.{20,}\]"),  # long parameters
+    re.compile(r"^\w+(?:\.|::|\\)(?=\w+(?:[.#\\]|::)\w)"),  # a namespace
     re.compile(r"^.*? [>›] (?=.{20})"),  # an outer suite
 )
 
@@ -51,7 +53,9 @@ def title_of(statement: Statement, location: Location | None) -> str:
     subject = subject_of(statement)
     parts = list(_joined(subject, [readable(message.text) or message.text.strip(), *completions(statement)]))
     if subject:
-        subject = _short_name(subject, max(_SHORTEST_NAME, min(_LONGEST_NAME, _LONGEST - len(": ".join(parts))))) + ": "
+        subject = (
+            _short_name(subject, max(_ROOM_FOR_A_NAME, min(_LONGEST_NAME, _LONGEST - len(": ".join(parts))))) + ": "
+        )
     said = subject + " ".join(parts)
     if (
         (message.kind in ("limit", "crash") or message.rule in _OF_MEMORY)
@@ -72,7 +76,7 @@ def title_of(statement: Statement, location: Location | None) -> str:
     ):
         return _fit(subject, parts, f" ({host})", message.rule)
     if message.kind == "plain" and statement.lines == [message] and statement.block.step_name:
-        return _fit(subject, parts, f" (in the last lines of `{_start(statement.block.step_name, _SHORTEST_NAME)}`)")
+        return _fit(subject, parts, f" (in the last lines of `{_start(statement.block.step_name, _LONGEST_COMMAND)}`)")
     return _fit(subject, parts, "", message.rule)
 
 
@@ -92,12 +96,12 @@ def _while_running(statement: Statement) -> str:
     if not statement.is_time_out:
         return ""
     output = last_output(statement)
-    return _in_step(statement) + (f"; last output: {_start(output, _SHORTEST_NAME)}" if output else "")
+    return _in_step(statement) + (f"; last output: {_start(output, _LONGEST_COMMAND)}" if output else "")
 
 
 def _in_step(statement: Statement) -> str:
     step = statement.block.step_name
-    return f" in `{_start(step, _SHORTEST_NAME)}`" if step else ""
+    return f" in `{_start(step, _LONGEST_COMMAND)}`" if step else ""
 
 
 def _short_name(name: str, length: int) -> str:
@@ -126,13 +130,15 @@ def _around(text: str, reason: int, room: int) -> str:
     sentence_end = text.rfind(". ", max(reason, text.rfind(": "), room // 3), room)
     if sentence_end > 0:
         return text[: sentence_end + 1]
-    prose, bracket, data = re.split(r"([{\[]['\"{]|\(\w+=|$)", text, maxsplit=1)  # colons in a dump part no clauses
+    prose, bracket, data = re.split(
+        r"([{\[]['\"{]|\(\w+=|<\w+:|$)", text, maxsplit=1
+    )  # colons in a dump part no clauses
     clauses = _BETWEEN_CLAUSES.split(prose)
     clauses[-1] += bracket + data
     at = len(_BETWEEN_CLAUSES.findall(prose[:reason]))
     before_reason = reason - sum(len(clause) + 2 for clause in clauses[:at])
-    if before_reason > room // 3:
-        cut = clauses[at].rfind(" ", 0, before_reason - _LEAD_IN) + 1
+    cut = clauses[at].rfind(" ", 0, max(0, before_reason - _LEAD_IN)) + 1
+    if cut > room // 3:
         clauses[at] = f"{_start(clauses[at][:cut], room // 4).rstrip('… ')}… {clauses[at][cut:]}"
     for middle in range(1, len(clauses) - 1):
         if middle != at and len(clauses) > _FEW_CLAUSES and len(_rejoined(clauses)) > room:

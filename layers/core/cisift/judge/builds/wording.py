@@ -43,7 +43,7 @@ _CLUTTER = _compiled(
             (?:--?\ |\|\ )?   # error - 2026-05-04 08:00:02,385 --""",
         "",
     ),
-    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ |\d+:)\S+\ )", ""),  # ERROR <job_12>
+    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ |\d+:|ERROR)\S+\ )", ""),  # ERROR <job_12>
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
     (r"^(?:[^\w\s\x00-\x7f‘“]+\s* | [|\]+!-]\ | =>\ | \#\#\[warning\] | \[ERROR\]\ )+", ""),  # symbols and bullets
     (r"^(?:Cause\ \d+|Caused\ by|note|e|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
