@@ -101,7 +101,7 @@ class Glance:
     def __init__(self) -> None:
         self._keys = ("level", "msg", "name", "namespace")
         self.decode = _decoder(*self._keys)
-        self.quiet_levels: set[object] = set()
+        self.quiet_levels: set[object] = {"info", "debug"}  # spares most small files any full decode
         self._known_levels: set[object] = set()
 
     def learn(self, fields: dict[str, Any]) -> None:

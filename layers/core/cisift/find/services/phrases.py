@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ class Says(NamedTuple):
     write: bool = False
 
 
+@lru_cache(maxsize=256)  # the pods of one service say the same things
 def says(message: str) -> Says:
     message = message[:READ_LENGTH]
     found = phrases_in(message.encode("utf-8", "replace"))

@@ -105,8 +105,7 @@ class GarbageWatch:
 
 def is_text(head: bytes) -> bool:
     """Random bytes are 9% control characters. A log may have a few."""
-    encoding = sniff_encoding(head)
-    if encoding != "utf-8":
+    if (encoding := sniff_encoding(head)) != "utf-8":
         text = head.decode(encoding, "replace")
         if text.count("\ufffd") > 1 + len(text) * 0.01:
             return False

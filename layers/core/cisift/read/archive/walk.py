@@ -110,12 +110,12 @@ class Walk:
 
     def _file(self, file: _File) -> Iterator[Member]:
         head = file.streams[0].peek(content.HEAD_BYTES)
-        while compression_of(head) and self._may_unwrap(file):
+        while (is_compressed := compression_of(head) is not None) and self._may_unwrap(file):
             file.streams.append(Stream(self._budget.inflated(decompress(file.streams[-1], self._budget))))
             head = file.streams[-1].peek(content.HEAD_BYTES)
         stream = file.streams[-1]
         is_zip = zip_format.is_zip(head)
-        if compression_of(head):
+        if is_compressed:
             self._skip_too_deep(file)
         elif not is_zip and not tar.is_tar(head):
             if member := self._leaf(file, head):

@@ -27,6 +27,8 @@ _ROOT_AFTER_TEXT = re.compile(r"<\?xml |^<\w|<testsuites?\s", re.MULTILINE)
 
 
 def report_format(name: str, head: bytes) -> str | None:
+    if head.startswith(b'{"') and b'}\n{"' in head and b'"test' not in head:  # a record a line, as most members are
+        return None
     text = head.decode(sniff_encoding(head), "replace")
     found = _START.match(text)
     # What a tool printed before its report. Without such a name, it is rather a log that quotes one.

@@ -28,7 +28,7 @@ _FAILURE_COUNT = pattern(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\
 
 def doubt_about(name: str, head: bytes) -> str | None:
     """For a member that is in none of the known formats."""
-    if not _REPORT_NAME.search(name):
+    if name.endswith((".log", ".txt")) or not _REPORT_NAME.search(name):
         return None
     text = head.decode(sniff_encoding(head), "replace")
     if _EMPTY.fullmatch(text):
