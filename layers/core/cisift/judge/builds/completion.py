@@ -36,7 +36,7 @@ _NO_EXPLANATION = re.compile(
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
 _ANOTHER_REPORT = frozenset({"test", "structure", "script"})
-_NAMELESS = re.compile(r"(?:\d: (?:Failure|FAILED)|failing tests):?$")
+_NAMELESS = re.compile(r"(?:\d: (?:Failure|FAILED)|failing tests|^ *(?:\d+\) )?(?:Failure|Error)):?$")
 _TEST_MARK = re.compile(
     r"""^(?: \(fail\) | \[\ *FAILED\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed | Testcase: )\ +
       | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s )$""",
@@ -51,7 +51,9 @@ def subject_of(statement: Statement) -> str:
         return " › ".join(_test_name(line) for line in headers)
     if message.kind == "assertion" or (headers and headers[0].kind == "test"):
         above = [line for line in statement.above[::-1][:_NEAR] if line not in headers and not line.heading]
-        named = (line for line in (*above, *statement.below[:_NEAR]) if line.kind in _NAMES_A_TEST)
+        named = (
+            line for line in (*above, *statement.below[:_NEAR]) if line.kind in _NAMES_A_TEST or "#test_" in line.text
+        )
         if name := next(filter(None, (started_test(line.text) for line in above)), "") or next(
             map(_test_name, named), ""
         ):
@@ -135,7 +137,7 @@ def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLin
 def _finishing(below: Sequence[BuildLine]) -> Iterator[str]:
     """The next line with words of its own, and the one after it if that too is only a heading."""
     for line in below[:4]:
-        if line.kind not in CAUSES or line.kind == "summary" or _NO_EXPLANATION.match(unmarked(line.text)):
+        if line.kind not in CAUSES or line.kind in ("summary", "verdict") or _NO_EXPLANATION.match(unmarked(line.text)):
             return
         if text := readable(line.text):
             yield text

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import unmarked
-from cisift.match.locations import locations
+from cisift.match.locations import locations, repository_path
 from cisift.model.result import Location
 
 _POINTER_BELOW = re.compile(
@@ -16,7 +16,7 @@ _POINTER_BELOW = re.compile(
 )
 _POINTER_ABOVE = re.compile(
     r"""\s*(?: File\ " | In\ \S+\ line | FILE:\ | Line\ +\S+\.php | (?:ERROR|WARNING)\ in[ ]   # Python; ShellCheck; PHP
-             | \w+:\ \S+\.psm?1:\d+ | At\ \S+:\d+\ char   # PowerShell
+             | \w+:\ \S+\.psm?1:\d+ | At\ \S+:\d+\ char | \S+\#test_   # PowerShell; Minitest
              | (?:\[warn\]\ |at\ |\#\#\[group\]|>>>\ Lint\ for\ )?\S+\.\w+(?::\d+)*:?$    # a file alone, as a heading
              | \S+\.\w+(?::\d+)*\ \S+\ .*━ )               # Biome""",
     re.VERBOSE,
@@ -73,6 +73,8 @@ def _pointers(below: Sequence[str]) -> Iterator[str]:
 
 
 def _named_in(text: str) -> list[Location]:
+    if frame := re.search(r"\) in (\S.*):line (\d+)$", text):  # .NET's, whose path may have spaces
+        return [Location(repository_path(frame[1]), int(frame[2]))]
     if found := re.search(r'(?:::error\b[^:]*\bfile=|"path":")([^,:"]+)(?:.*?\bline(?:=|":)(\d+))?', text):
         text = f"{found[1]}:{found[2]}"  # a workflow command, or reviewdog's JSON
     return list(locations(re.sub(r"^diff --git a/\S+ b/|\[Context: .*|\.{3,}|\(\w+\.go:\d+:\d+s\)", " ", text)))

@@ -9,7 +9,7 @@ from cisift.judge.builds.infrastructure import host_of
 from cisift.judge.builds.running import last_output, running_test
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import readable, short_path
-from cisift.model.result import Location
+from cisift.model.result import BuildLine, Location
 
 _LONGEST = 200
 _LONG = 140
@@ -52,32 +52,31 @@ def title_of(statement: Statement, location: Location | None) -> str:
 
     subject = subject_of(statement)
     parts = list(_joined(subject, [readable(message.text) or message.text.strip(), *completions(statement)]))
-    if subject:
-        subject = (
-            _short_name(subject, max(_ROOM_FOR_A_NAME, min(_LONGEST_NAME, _LONGEST - len(": ".join(parts))))) + ": "
-        )
-    said = subject + " ".join(parts)
-    if (
-        (message.kind in ("limit", "crash") or message.rule in _OF_MEMORY)
-        and not subject
-        and (running := _while_running(statement))
-    ):
-        return _fit("", parts, running, message.rule)
+    if location and "the above file" in parts[0]:
+        parts[0] = _ABOVE_FILE.sub(lambda _: short_path(location.file), parts[0])
+    room = min(_LONGEST_NAME, _LONGEST - len(": ".join(parts)))
+    name = f"{_short_name(subject, max(_ROOM_FOR_A_NAME, room))}: " if subject else ""
+    running = _while_running(statement) if _is_sudden(message) and not name else ""
+    return _fit(name, parts, running or _remark(statement, location, name + " ".join(parts)), message.rule)
+
+
+def _is_sudden(message: BuildLine) -> bool:
+    return message.kind in ("limit", "crash") or message.rule in _OF_MEMORY
+
+
+def _remark(statement: Statement, location: Location | None, said: str) -> str:
+    """What a reader would ask next, unless the title has `said` it."""
+    message, step = statement.message, statement.block.step_name
     if message.rule == "out-of-memory" and not re.search(r"(?i)memory|oom|alloc", said):
-        return _fit(subject, parts, " (killed, as happens when memory runs out)", message.rule)
-    if location and "the above file" in said:
-        return _fit(subject, [_ABOVE_FILE.sub(lambda _: short_path(location.file), part) for part in parts], "")
+        return " (killed, as happens when memory runs out)"
     if location and location.file.rpartition("/")[2] not in said:
-        return _fit(subject, parts, f" ({Location(short_path(location.file), location.line)})", message.rule)
-    if (
-        (message.kind == "network" or message.rule == "not-found")
-        and (host := host_of(statement, message))
-        and host not in said
-    ):
-        return _fit(subject, parts, f" ({host})", message.rule)
-    if message.kind == "plain" and statement.lines == [message] and statement.block.step_name:
-        return _fit(subject, parts, f" (in the last lines of `{_start(statement.block.step_name, _LONGEST_COMMAND)}`)")
-    return _fit(subject, parts, "", message.rule)
+        return f" ({Location(short_path(location.file), location.line)})"
+    if message.kind == "network" or message.rule == "not-found":
+        host = host_of(statement, message)
+        return f" ({host})" if host and host not in said else ""
+    if message.kind == "plain" and statement.lines == [message] and step:
+        return f" (in the last lines of `{_start(step, _LONGEST_COMMAND)}`)"
+    return ""
 
 
 def _joined(subject: str, parts: Sequence[str]) -> Iterator[str]:
