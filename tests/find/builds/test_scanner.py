@@ -19,10 +19,15 @@ from cisift.read.text import read_blocks
 from tests.find.builds.logs import filler, findings, scan
 
 EXAMPLES = [example for rule in line_rules() for example in rule.examples]
-MARKERS = [example for system in systems().values() for marker in system.markers for example in marker.examples]
-logs = st.lists(st.sampled_from([*EXAMPLES, *MARKERS * 3, *["", "  indented", filler(70)] * 20]), max_size=60).map(
-    lambda lines: "\n".join([filler(20), *lines, ""])
-)
+
+
+@st.composite
+def logs(draw):
+    """Any lines of tools, among any markers of one CI system."""
+    system = systems()[draw(st.sampled_from(sorted(systems())))]
+    markers = [example for marker in system.markers for example in marker.examples]
+    line = st.one_of(*(st.sampled_from(each) for each in (EXAMPLES, EXAMPLES, markers, ["", "  indented", filler(70)])))
+    return "\n".join([filler(20), *draw(st.lists(line, max_size=60)), ""])
 
 
 def each(rules):
@@ -55,7 +60,7 @@ def test_the_pass_over_a_block_finds_a_rules_examples(rule, wrapper):
 
 
 @settings(max_examples=150, deadline=None, derandomize=True)
-@given(logs, st.integers(50, 3000))
+@given(logs(), st.integers(50, 3000))
 def test_any_log_gives_the_same_blocks_wherever_the_readers_blocks_end(log, block_bytes):
     rules = [Rule("ours", "cart.rb|indented", "Ours", ())]
     whole = scan(log, rules=rules)
