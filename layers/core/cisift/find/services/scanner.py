@@ -63,6 +63,7 @@ class ServiceScanner:
 
     def finish(self) -> list[Candidate]:
         self.reader.close()
+        del self.reader  # it refers back to this; without the cycle, each member's memory is free at once
         self._stalls.close()
         self._rewrites.close()
         return self._errors.hand_over(keep=0) + self.hand_over()
