@@ -43,6 +43,11 @@ def test_http_statuses_are_different_causes(template):
     assert fingerprint(template.format(403)) != fingerprint(template.format(503))
 
 
+def test_a_link_checkers_heading_is_not_the_cause():
+    report = "Issues :-(\n> Links \n  1. [L12] 301 https://example.com/{0} → https://example.org/{0}"
+    assert fingerprint(report.format("cart")) != fingerprint(report.format("tax"))
+
+
 def test_other_differences_in_meaning_are_kept():
     assert fingerprint("dial tcp 10.0.0.1:443: connection refused") != fingerprint("dial tcp 10.0.0.1:443: i/o timeout")
     assert len({fingerprint("linking the shop", code) for code in (1, 2, 137, 139)}) == 4

@@ -103,7 +103,7 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
     best = _most_telling(above + lines[at : at + reach], passed_over) or key
     if key.heading and key.kind in ("lint", "diagnostic") and best.kind not in STRONG:
         headings = list(takewhile(lambda line: line.heading, lines[at:]))
-        return [*headings, *[line for line in lines[at + len(headings) :] if readable(line.text)][:1]]
+        return [*headings, *[line for line in lines[at + len(headings) :] if " " in readable(line.text)][:1]]
     if key.heading and " " not in readable(best.text):
         best = key
     if best.kind not in STRONG and not key.heading and (key.kind in STRONG or telling(best.kind) <= telling(key.kind)):
