@@ -38,7 +38,10 @@ def without_middle(text: str, start: int, end: int) -> str:
 
 def masked(lines: Sequence[AnyLine]) -> list[AnyLine]:
     """The lines without secrets. They are masked together, since a value's name can be on an earlier line."""
-    texts = redact("\n".join(line.text for line in lines)).split("\n")
+    whole = "\n".join([line.text for line in lines])
+    if (safe := redact(whole)) == whole:
+        return list(lines)
+    texts = safe.split("\n")
     return [line if line.text == text else replace(line, text=text) for line, text in zip(lines, texts, strict=False)]
 
 

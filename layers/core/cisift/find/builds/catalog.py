@@ -27,6 +27,13 @@ _HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
 _CODE = re.compile(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
 _LABEL = re.compile(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
 _MINIFIED = 6  # of those in one line
+# What a pattern asks of the text around its words. A search can do without, and then needs far fewer states.
+_CONTEXT = re.compile(
+    r"""\\b | ^(\(\?i\))? (?: \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
+                            | \(\?:\^\| (?:\[.+?\]|[^()\[])+ \) ) (?![+*?{])  # or such as (?:^|[ ,])
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +145,7 @@ class _Matcher:
     """Finds the first of some rules that matches a line.
 
     One automaton for all patterns would need a state for each combination of partial matches, and take four
-    times as long to build. Anchored patterns, those with a gap, and the rest therefore get one each.
+    times as long to build. Anchored patterns, those with a gap, those with `\\b` and the rest therefore get one each.
     """
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
@@ -146,7 +153,7 @@ class _Matcher:
         groups: dict[str, dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
-                group = "anchored" if _is_anchored(pattern) else "gap" if ".*" in pattern else "other"
+                group = "anchored" if _is_anchored(pattern) else next((s for s in (".*", r"\b") if s in pattern), "")
                 groups.setdefault(group, {}).setdefault(pattern, rank)
         self._groups = [
             (pattern_set(ranks, anchored=group == "anchored"), list(ranks.values())) for group, ranks in groups.items()
@@ -170,7 +177,7 @@ def _line_matcher() -> _Matcher:
 def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
-    anywhere = [_without_gap(pattern) for pattern in sought if not _is_anchored(pattern)]
+    anywhere = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
     return line_finder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
 
 

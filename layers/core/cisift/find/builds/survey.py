@@ -50,6 +50,8 @@ class Survey:
     speaks_of_trouble: bool = False
     _in_diffs: set[int] = field(default_factory=set)
     _rules: dict[int, BuildRule] = field(default_factory=dict)
+    _kinds: dict[int, str] = field(default_factory=dict)
+    _texts: dict[int, bytes] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for start, line in self.lines.items():
@@ -73,15 +75,19 @@ class Survey:
 
     def kind(self, index: int) -> str:
         """The line's kind, "blank", or "absent" if it was not kept."""
-        if index not in self.lines:
-            return "absent"
-        return self.rule(index).kind if self.text(index) else "blank"
+        if index not in self._kinds:
+            if index not in self.lines:
+                return "absent"
+            self._kinds[index] = self.rule(index).kind if self.text(index) else "blank"
+        return self._kinds[index]
 
     def logged(self, index: int) -> bytes:
         return self.lines[index].text.encode() if index in self.lines else b""
 
     def text(self, index: int) -> bytes:
-        return without_marks(self.logged(index)).rstrip()
+        if index not in self._texts:
+            self._texts[index] = without_marks(self.logged(index)).rstrip()
+        return self._texts[index]
 
     def indent(self, index: int) -> int:
         text = self.text(index).expandtabs(4)

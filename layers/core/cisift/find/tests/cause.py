@@ -1,6 +1,7 @@
 """Says how a test failed: as a fingerprint that tests with the same cause share, and as a category."""
 
 import re
+from functools import lru_cache
 
 from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.masks import fingerprint, mask
@@ -39,11 +40,16 @@ _INFRASTRUCTURE = pattern(r"No space left|EAI_AGAIN|Temporary failure in name|TL
 
 def cause_of(message: str, location: Location | None, test: str) -> str:
     """A specific message is a cause wherever it is raised. A generic one needs its place, or stays the `test`'s."""
+    return _cause(message, location, str(location or test))
+
+
+@lru_cache(maxsize=256)  # many tests fail alike
+def _cause(message: str, location: Location | None, place: str) -> str:
     if location and _COMPARISON.search(message):  # one check fails with other values for each parameter
-        return fingerprint("cause", _VALUE.sub("", message), str(location))
+        return fingerprint("cause", _VALUE.sub("", message), place)
     is_terse = len(_ERROR_TYPE.sub("", message).split()) < _SPECIFIC_WORDS
     if _COMPARISON.search(message) or _STOCK_MESSAGE.search(message) or is_terse:
-        return fingerprint("cause", mask(message), str(location or test))
+        return fingerprint("cause", mask(message), place)
     return fingerprint("cause", mask(message))
 
 
@@ -56,6 +62,7 @@ def is_infrastructure(message: str) -> bool:
     return category_of(message) != "test" and bool(_INFRASTRUCTURE.search(message))
 
 
+@lru_cache(maxsize=256)
 def category_of(message: str) -> Category:
     """A message that only quotes such words in a comparison is an ordinary failure."""
     found = None if _COMPARISON.search(message) else _CATEGORY.search(message)

@@ -132,7 +132,7 @@ class ConsoleScanner:
 
 
 def _line(block: Block, index: int, text: bytes) -> Line:
-    number, offset, _ = block.origin(index)
+    number, offset = block.locate(index)
     return Line(number, offset, shorten(text.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip(), LINE_CHARS))
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.locations import locations, repository_path
@@ -51,7 +52,12 @@ def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | 
 
 
 def _first_place(texts: Iterable[str]) -> Location | None:
-    return next((place for text in texts for place in locations(text) if place.line), None)
+    return next(filter(None, map(_place_in, texts)), None)
+
+
+@lru_cache(maxsize=256)  # many tests fail in one place
+def _place_in(text: str) -> Location | None:
+    return next((place for place in locations(text) if place.line), None)
 
 
 def _jvm_place(frames: Sequence[re.Match[str]], test_class: str) -> Location | None:

@@ -40,6 +40,8 @@ def tie_by_object(entries: Sequence[Entry], as_found: Sequence[Candidate]) -> No
     if not tests:
         return
     objects = _Objects([entry for entry in entries if entry.can_be_tied])
+    if not objects.by_name:
+        return
     originals = {candidate.fingerprint: candidate for candidate in as_found}
     for test in tests:
         for other, subject in objects.named_by(_Names(originals[test.finding.fingerprint])):
@@ -127,16 +129,16 @@ class _Objects:
     """The objects that errors and stalls are about."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self._by_name: dict[str, list[tuple[Entry, str, str]]] = defaultdict(list)
-        self._by_namespace: dict[str, dict[str, Entry]] = defaultdict(dict)
+        self.by_name: dict[str, list[tuple[Entry, str, str]]] = defaultdict(list)
+        self.by_namespace: dict[str, dict[str, Entry]] = defaultdict(dict)
         for entry in entries:
             finding = entry.finding
             subjects = [*finding.unrecovered, *finding.subjects, *(p.subject for p in finding.periods if p.subject)]
             for subject in dict.fromkeys([*subjects, *_named_in_messages(finding)]):
                 path, _, name = subject.lower().rpartition(" ")[2].rpartition("/")
                 namespace = path.rpartition("/")[2]
-                self._by_name[name].append((entry, subject, namespace))
-                self._by_namespace[namespace][finding.fingerprint] = entry
+                self.by_name[name].append((entry, subject, namespace))
+                self.by_namespace[namespace][finding.fingerprint] = entry
 
     def named_by(self, names: _Names) -> list[tuple[Entry, str]]:
         return list(self._by_own_name(names)) or list(self._by_generated_namespace(names))
@@ -145,8 +147,8 @@ class _Objects:
         for name in names.words:
             # "pod/web-0" names a kind, not a namespace, so only a namespace that the logs know can rule a tie out.
             stated = names.namespaces.get(name, set())
-            in_known_namespace = any(namespace in self._by_namespace or "-" in namespace for namespace in stated)
-            for entry, subject, namespace in self._by_name.get(name, ()):
+            in_known_namespace = any(namespace in self.by_namespace or "-" in namespace for namespace in stated)
+            for entry, subject, namespace in self.by_name.get(name, ()):
                 elsewhere = bool(namespace) and in_known_namespace
                 if namespace in stated or (not elsewhere and _stands_alone(name, namespace, names)):
                     yield entry, subject
@@ -155,7 +157,7 @@ class _Objects:
         """A namespace that was made for one test is that test's object."""
         qualifying = {namespace for namespaces in names.namespaces.values() for namespace in namespaces}
         for word in names.words:
-            inside = self._by_namespace.get(word, {})
+            inside = self.by_namespace.get(word, {})
             if 0 < len(inside) <= _MOST_FINDINGS_IN_OWN_NAMESPACE and word not in qualifying and "<id>" in mask(word):
                 yield from ((entry, word) for entry in inside.values())
 

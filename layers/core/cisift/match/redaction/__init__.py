@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from cisift.match.patterns import pattern_set
@@ -15,6 +15,7 @@ KINDS: tuple[SecretKind, ...] = tuple(
     kind for module in (private_keys, tokens, requests, commands, blocks, assignments) for kind in module.KINDS
 )
 _MOST_VALUES = 100  # that are sought again in one text
+_LONGEST_CACHED = 1000
 _PASSES = 4  # a mask can put a word boundary before another secret
 _ESCAPED_LINE_END = re.compile(r"(?:\\{1,8}r)?\\{1,8}n")
 
@@ -25,9 +26,9 @@ def redact(text: str, known: Collection[str] = ()) -> str:
     Keeps the number of lines, and changes nothing the second time.
     """
     for _ in range(_PASSES):
-        spans = _find(text)
+        spans = _find_in_short(text) if len(text) <= _LONGEST_CACHED else _find(text)
         if spans or known:
-            spans += _occurrences(text, [*known, *_distinctive(text, spans)])
+            spans = [*spans, *_occurrences(text, [*known, *_distinctive(text, spans)])]
         if not spans:
             break
         text = _masked(text, spans)
@@ -45,6 +46,9 @@ def _find(text: str) -> list[Span]:
         views.append(_ESCAPED_LINE_END.sub(lambda found: "\n".rjust(len(found[0]), "\r"), text))
     spans = (span for view in views for kind in _kinds_in(view) for span in kind.find(view))
     return [(start, end) for start, end in spans if text[start:end] != MASK]
+
+
+_find_in_short = lru_cache(maxsize=2048)(_find)  # names, messages and lines of evidence come again and again
 
 
 def _distinctive(text: str, spans: list[Span]) -> list[str]:

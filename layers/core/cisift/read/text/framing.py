@@ -61,7 +61,7 @@ class Framing:
         return self.joiner(record_bytes) if self.joiner else _Prefix(self.header)
 
 
-_ACTIONS_STAMP = rb"(?:\xef\xbb\xbf)?\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{7}Z" + _END
+_ACTIONS_STAMP = rb"(?:|\xef\xbb\xbf)....-..-..T..:..:..\.\d{7}Z" + _END  # a dot is faster than a digit
 _CLOCK = rb"\[?\d\d:\d\d:\d\d\]?"
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 
