@@ -44,8 +44,9 @@ REAL = {
     "go-died": ((2, 2, 0, 0), 2, ["TestCharge: the test binary died: signal: killed"]),
     "go-died-json": (
         (2, 2, 0, 0),
-        3,
+        4,
         [
+            "example.com/shop/db failed outside any test: could not connect to postgres: connection refused",
             "TestLoad: the test binary died: prices.csv is missing",
             "example.com/shop/ledger did not build: ledger/ledger_test.go:3:30: undefined: NewLedger",
         ],

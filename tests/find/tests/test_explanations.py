@@ -4,6 +4,7 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from cisift.find.tests.title import title_of
 from tests.find.tests.reading import failing, fixture, read, suite
 
 LONG = "x" * 80
@@ -179,3 +180,16 @@ def test_many_failures_of_one_cause_do_not_push_out_another():
     result = read(suite(*alike, failing("last", "setting up\n" * 12 + "ValueError: the total is wrong")))
     (last,) = (test for test in result.found if test.subjects == ["last"])
     assert (result.counts[1], last.message, len(last.evidence)) == (151, "ValueError: the total is wrong", 2)
+
+
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("TestFormulasFromSpreadsheet.processFunctionRow(String, int, int)[48]", "processFunctionRow[48]"),
+        (f"{'adds a row and ' * 7}pays [webkit]", "adds a row and adds a row and adds a row and adds … [webkit]"),
+    ],
+)
+def test_a_long_title_gives_up_what_says_least(name, short):
+    reason = "the total of the cart is 80, though its rows add up to 90"
+    assert title_of(name, f"AssertionError: {reason}") == f"{short}: {reason}"
+    assert title_of("adds", f"AssertionError: {reason}") == f"adds: AssertionError: {reason}"

@@ -72,4 +72,34 @@ def test_closing_words_decide_beside_a_green_report(red, green):
 
 def test_a_counted_failure_may_be_one_that_passed_on_retry():
     reports = {"junit.xml": suite(failing("pays")), "junit-rerun.xml": suite(case("pays"))}
-    assert read("1 example, 1 failure\n1 example, 0 failures\n", **reports).outcome != "failed"
+    assert read("1 example, 1 failure\n1 example, 0 failures\n", **reports).outcome == "unknown"
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "1 failed, 3 passed in 0.1s\n",
+        "Ran 4 tests in 0.001s\n\nFAILED (unexpected successes=1)\n",
+        " Test Files  1 failed | 3 passed (4)\n      Tests  9 passed (9)\n",
+    ],
+)
+def test_a_failure_that_a_console_only_counts_is_not_hidden_by_a_green_report(log):
+    assert read(log, GREEN).outcome == "failed"
+
+
+def test_ctest_reports_a_test_that_it_could_not_start_as_skipped():
+    result = read(suite(case("pays", '<skipped message="Unable to find executable"/>'), case("adds", "<skipped/>")))
+    assert (result.counts, result.titles) == ((0, 1, 1, 0), ["pays: Unable to find executable"])
+
+
+def test_go_json_gives_what_a_package_printed_outside_its_tests():
+    log = (
+        '{"Action":"output","Package":"shop/db","Output":"panic: DATABASE_URL is not set\\n"}\n'
+        '{"Action":"fail","Package":"shop/db"}\n'
+    )
+    assert read(log).titles == ["shop/db failed outside any test: panic: DATABASE_URL is not set"]
+
+
+def test_xunits_inner_exception_is_the_reason():
+    trace = "System.AggregateException : One or more errors occurred.\n---- System.IO.IOException : the disk is gone"
+    assert read(suite(failing("pays", trace))).titles == ["pays: System.IO.IOException : the disk is gone"]

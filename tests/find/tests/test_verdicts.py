@@ -4,6 +4,7 @@ from itertools import zip_longest
 
 import pytest
 
+from cisift.match.masks import fingerprint
 from tests.find.builds.logs import job, step
 from tests.find.logs import report_of
 from tests.find.tests.reading import case, failing, fixture, read, suite
@@ -262,3 +263,25 @@ def test_the_lines_of_two_packages_may_alternate():
     )
     mixed = "\n".join(line for pair in zip_longest(web, api) for line in pair if line)
     assert sorted(read(mixed).titles) == sorted(read(fixture("mocha.log"), fixture("unittest.log")).titles)
+
+
+def test_a_test_that_fails_in_one_browser_has_that_browsers_fingerprint():
+    def report(broken, browsers):
+        fails = failing("pays", f"[{broken}] › a.spec.ts:2:1 › pays\nError: no card")
+        return "".join(
+            suite(fails if each == broken else case("pays"), attributes=f'name="a.spec.ts" hostname="{each}"')
+            for each in browsers
+        ).replace("shop.cart", "a.spec.ts")
+
+    def console(broken, browsers):
+        results = "".join(
+            f"  {'✘' if each == broken else '✓'}  1 [{each}] › a.spec.ts:2:1 › pays (9ms)\n" for each in browsers
+        )
+        return f"{results}  1) [{broken}] › a.spec.ts:2:1 › pays\n\n    Error: no card\n\n  1 failed\n"
+
+    both = ["firefox", "webkit"]
+    runs = [("firefox", both), ("webkit", both), ("webkit", ["webkit"])]
+    reported, printed = ([read(form(*run)).found[0].fingerprint for run in runs] for form in (report, console))
+    assert reported == printed
+    assert len(set(reported)) == 3
+    assert reported[2] == fingerprint("test", "a.spec.ts.pays")

@@ -109,6 +109,7 @@ class TestRecord:
     row: str = ""  # tells it from others of its name in the same member: its file, or its position
     attempt: int = 1  # which try its report file records
     is_counted: bool = True  # False for an error outside any test, and for a test that never ended
+    has_other_variants: bool = False  # its member has the same name in another project or browser
 
 
 @dataclass(slots=True)

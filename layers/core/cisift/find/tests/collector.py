@@ -61,6 +61,7 @@ class TestCollector:
         self._failures: list[Failure] = []
         self._explained = 0
         self._shown_in_full: Counter[str] = Counter()
+        self._variants: dict[str, set[str]] = Capped()  # by the path of a test
         self._open_sessions: Counter[str] = Counter()
         self._unfinished: list[tuple[TestName, Sequence[Line]]] = []
 
@@ -70,6 +71,11 @@ class TestCollector:
     def note_name(self, name: str) -> None:
         """Only its last word counts, since formats differ in how much of the class and the arguments they give."""
         self.names += crc32(_LAST_WORD.sub(r"\1", name[:300], 1).encode(errors="replace"))
+
+    def note_variant(self, test: TestName) -> None:
+        """Call it for every test of a runner that has projects, whatever its verdict."""
+        if test.variant and len(variants := self._variants.get(test.path, set())) < 2:
+            self._variants[test.path] = variants | {test.variant}
 
     def has_room(self) -> bool:
         """Whether it is still worth keeping the text of a failure."""
@@ -199,6 +205,12 @@ class TestCollector:
             mentions=explanation.mentions,
             flaky=failure.flaky,
             test=TestRecord(
-                test.path, self._source != "console", test.variant, failure.row, self.attempt, failure.is_counted
+                test.path,
+                self._source != "console",
+                test.variant,
+                failure.row,
+                self.attempt,
+                failure.is_counted,
+                has_other_variants=bool(test.variant) and len(self._variants.get(test.path, ())) > 1,
             ),
         )

@@ -50,7 +50,7 @@ _COMPLAINTS = (
     "thrown: ",
     "Fatal Python error: ",
 )
-_ROOT_CAUSE = pattern(r"^(?:Caused by: *|---> )+")  # the JVM's and .NET's
+_ROOT_CAUSE = pattern(r"^(?:Caused by: *|---> |-{4,} (?=[\w.]+Exception : ))+")  # the JVM's, .NET's and xUnit's
 _PYTHON_EXCEPTION = pattern(r"(?:\w++\.)*+[A-Z]\w*+(?:: |$)")  # of any name, such as Member.DoesNotExist
 _FIRST_VALUE = pattern(r"(?:expected )?[\[{('\"<]")
 _ONLY_SAYS_FAILED = pattern(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")

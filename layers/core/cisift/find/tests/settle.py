@@ -63,13 +63,21 @@ def settle_tests(result: Result) -> Result:
         counts = printed
     counts = TestCounts(max(counts.passed, 0), max(counts.failed, 0), counts.skipped, counts.flaky)
 
+    runner_failures, doubts = set(result.runner_failures), result.doubts
+    if counts.flaky and COUNTS_A_FAILURE in runner_failures:
+        runner_failures.remove(COUNTS_A_FAILURE)
+        doubts = [*doubts, f"{COUNTS_A_FAILURE}, perhaps that of a flaky test"]
+    elif printed.failed and not (counts.failed or counts.flaky):  # the reports are of other tests
+        runner_failures.add(COUNTS_A_FAILURE)
+
     found.sort(key=lambda test: (test.flaky, test.inconclusive))
     others = [candidate for candidate in result.candidates if not candidate.test]
     return replace(
         result,
         tests=counts if counts.total else None,
         candidates=_told_apart(found) + others,
-        runner_failures=[how for how in result.runner_failures if not (counts.flaky and how == COUNTS_A_FAILURE)],
+        runner_failures=sorted(runner_failures),
+        doubts=doubts,
     )
 
 
@@ -114,7 +122,7 @@ def _joined(records: list[Candidate]) -> Candidate:
     return replace(
         combine(by_telling) if len(records) > 1 else first,
         fingerprint=first.fingerprint,
-        test=first.test,
+        test=replace(_record(first), has_other_variants=any(_record(each).has_other_variants for each in records)),
         subjects=first.subjects,
         subject_count=1,
         incidents=sum(each.incidents for each in deciding),
@@ -145,10 +153,10 @@ def _after_retries(
 
 
 def _told_apart(tests: list[Candidate]) -> list[Candidate]:
-    """Of the tests with one name, the first keeps the fingerprint that the name alone has."""
+    """Of the tests with one name, the first keeps the name's own fingerprint, unless they ran in several projects."""
     taken = set()
     for test in sorted(tests, key=lambda test: (test.flaky, _record(test).variant, _record(test).row)):
-        if test.fingerprint in taken:
+        if test.fingerprint in taken or _record(test).has_other_variants:
             test.fingerprint = fingerprint("test", _record(test).path, _record(test).variant, _record(test).row)
         taken.add(test.fingerprint)
     return tests

@@ -9,8 +9,11 @@ from cisift.match.locations import repository_path
 
 _TITLE_CHARS = 200
 _MESSAGE_CHARS = 180
-_EASY_CHARS = 130  # a longer title loses the outer parts of the test's name
+_LONG_MESSAGE = 90
+_EASY_CHARS = 100  # a longer title loses the parts of the test's name that say least
+_LONGEST_NAME = 90
 _NAME_CHARS = 60
+_PLAIN_NAME = 45  # up to here, a name keeps its class or file
 _SHORTEST_NAME = 20
 
 _PREAMBLE = pattern(
@@ -37,6 +40,11 @@ _ADVICE = pattern(
 )
 _VALUE = pattern(r"""(?<![\w'"])(?:'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\w++://\S++)""")
 _OUTER_PART = pattern(r".*? [›>] |[^\[( ]*?(?:::|/|\.(?=[\w$]++(?! - )))")
+_ARGUMENTS = pattern(
+    r"(?<=\w)(?:\((?:[A-Z]\w*+|int|long|boolean|double|\[\]|, )++\)(?=\[|$))"
+)  # rounds(int, String)[2]
+_ASSERTION_TYPE = pattern(r"^(?:Assertion(?:Failed)?Error|ComparisonFailure): (?=\S++ \S++ \S)")
+_VARIANT = pattern(r"(?: \[[^\[\]]{1,30}\])?$")
 _VALUE_CHARS = 40
 
 
@@ -45,19 +53,29 @@ def tidy_message(message: str) -> str:
     message = _QUOTED_REASON.sub(r"\1\2", message[:4000])
     message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
     message = _ABSOLUTE_PATH.sub(lambda path: repository_path(path[0]), _ADVICE.sub("", message))
-    if len(message) > _EASY_CHARS - _VALUE_CHARS:
+    if len(message) > _LONG_MESSAGE:
         message = _MATCHER.sub(r"\1:", message)
         message = _LONG_FOLDER.sub("…/", message)
     return _fitted(message, _MESSAGE_CHARS)
 
 
 def title_of(name: str, message: str) -> str:
-    while len(name) > max(_NAME_CHARS, _EASY_CHARS - len(message)) and (outer := _OUTER_PART.match(name)):
+    if len(name) + len(message) > _EASY_CHARS:
+        name, message = _ARGUMENTS.sub("", name), _ASSERTION_TYPE.sub("", message)
+    while len(name) > max(_PLAIN_NAME, _EASY_CHARS - len(message)) and (outer := _OUTER_PART.match(name)):
         if len(name) - outer.end() < _SHORTEST_NAME:
             break
         name = name[outer.end() :]
     message = _fitted(message, _TITLE_CHARS - len(": ") - min(len(name), _NAME_CHARS))
-    return f"{shorten(name, min(_EASY_CHARS, _TITLE_CHARS - len(': ') - len(message)))}: {message}"
+    return f"{_short_name(name, len(message) + len(': '))}: {message}"
+
+
+def _short_name(name: str, taken: int) -> str:
+    """A very long name loses its end, though not the project that it ran in."""
+    if len(name) <= min(max(_LONGEST_NAME, _EASY_CHARS - taken), _TITLE_CHARS - taken):
+        return name
+    variant = found[0] if (found := _VARIANT.search(name)) else ""
+    return shorten(name.removesuffix(variant), max(_NAME_CHARS, _EASY_CHARS - taken) - len(variant)) + variant
 
 
 def _fitted(message: str, length: int) -> str:

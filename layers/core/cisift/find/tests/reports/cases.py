@@ -38,6 +38,8 @@ class Cases:
         tests.coverage.records += 1
         tests.count(**{verdict: 1})
         tests.note_name(name.name)
+        if name.variant:
+            tests.note_variant(TestName.of(*name))
         if verdict == "passed" and tests.attempt > FIRST:
             tests.note_pass(TestName.of(*name))
         if verdict in ("passed", "skipped") or not tests.has_room():

@@ -14,6 +14,7 @@ from cisift.model.result import Line, Period
 MARKERS = (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"', r'\{"ImportPath":"')
 
 _MOST_PACKAGES = 5000
+_FRAMING = ("# ", "PASS", "FAIL", "ok  \t", "coverage: ")
 
 
 class Reader:
@@ -22,8 +23,7 @@ class Reader:
     def __init__(self, tests: TestCollector) -> None:
         self._tests = tests
         self._packages: dict[str, Package] = {}
-        self._compiler_output: dict[str, Printout] = Capped()
-        self._unbuilt = False
+        self._output: dict[str, Printout] = Capped()  # by package: what the compiler says, and what no test does
 
     def read(self, line: Line) -> bool:
         try:
@@ -32,10 +32,11 @@ class Reader:
             return False
         name, test, action = (str(event.get(key, "")) for key in ("Package", "Test", "Action"))
         text = str(event.get("Output", "")).rstrip().replace("\n", " ")
+        if action in ("output", "build-output") and not test and not text.startswith(_FRAMING):
+            self._remember(str(event.get("ImportPath", name)), replace(line, text=text))
+        if action == "build-fail":  # since Go 1.24
+            self._blame(str(event.get("ImportPath")), "did not build")
         if action.startswith("build-"):
-            self._read_build(str(event.get("ImportPath", "")), action, replace(line, text=text))
-            return True
-        if self._unbuilt and ("FailedBuild" in event or text.endswith((" [build failed]", " [setup failed]"))):
             return True
         if name not in self._packages:
             if not name or len(self._packages) >= _MOST_PACKAGES:
@@ -52,23 +53,22 @@ class Reader:
         elif action in ("pass", "fail", "skip") and test:
             package.end(test, action, _period(event) if action == "fail" else None)
         elif action in ("pass", "fail"):
-            package.close(name, failed=action == "fail")
-        return bool(test)
+            if not package.close(name, failed=action == "fail"):
+                self._blame(name, "failed outside any test")
+            self._output.pop(name, None)
+        return True
 
     def close(self) -> None:
         for name, package in self._packages.items():
             package.abandon(name)
 
-    def _read_build(self, target: str, action: str, line: Line) -> None:
-        """Since Go 1.24, the compiler's errors are events too."""
-        output = self._compiler_output.pop(target, None) or Printout()
-        if action == "build-output":
-            output.add(line)
-            self._compiler_output[target] = output
-        elif lines := output.lines:
-            self._unbuilt = True
-            heading = int(len(lines) > 1 and lines[0].text.startswith("# "))
-            self._tests.add_error(f"{target.partition(' ')[0]} did not build", lines, heading=heading)
+    def _remember(self, package: str, line: Line) -> None:
+        output = self._output[package] = self._output.get(package) or Printout()
+        output.add(line)
+
+    def _blame(self, package: str, how: str) -> None:
+        if output := self._output.pop(package, None):
+            self._tests.add_error(f"{package.partition(' ')[0]} {how}", output.lines)
 
 
 def _period(event: dict[str, Any]) -> Period | None:

@@ -11,12 +11,19 @@ from cisift.model.result import Line
 MARKERS = (
     r"Running \d+ tests? using \d+ worker",
     r"  \d+\) (?:\[.+\] › )?\S+:\d+:\d+ › ",
+    r"  (?:✓|✘|ok|x|-) +\d+ \[.+\] › \S+:\d+:\d+ › ",
     r"  \d+ (?:(?:failed|flaky|interrupted|skipped|did not run)$|passed \(\d)",
 )
 
 _TEST = pattern(
     r"""(?: \ \ (?P<number>\d+)\)\  | \ {4} )       #   2) [firefox] › e2e/cart.spec.ts:9:3 › cart › adds ─────
         (?: \[ (?P<project>.+?) \] \ ›\  )? (?P<file>\S+?) : (?P<place>\d+:\d+) \ ›\  (?P<title>.*[^─\ ])
+    """,
+    re.VERBOSE,
+)
+_RESULT = pattern(
+    r"""\ \ (?:✓|✘|ok|x|-) \ ++ \d++ \ \[ (?P<project>.+?) \] \ ›\    #   ✓  3 [webkit] › cart.spec.ts:9:3 › adds (45ms)
+        (?P<file>\S+?) :\d+:\d+ \ ›\  (?P<title>.*?) (?:\ \(retry\ \#\d+\))? (?:\ \([\d.]+m?[smh]\))? $
     """,
     re.VERBOSE,
 )
@@ -40,6 +47,8 @@ class Reader:
     def read(self, line: Line) -> bool:
         text = line.text
         test, total = _TEST.match(text), _TOTAL.match(text)
+        if result := _RESULT.match(text):
+            self._tests.note_variant(TestName.of(result["file"], result["title"], result["project"]))
         if total and (self._in_session or self._totals or total[2] == "passed"):
             self._end_block()
             self._totals[total[2].split()[0].removesuffix("s")] = int(total[1])
@@ -103,6 +112,7 @@ class Reader:
 
     def _failure(self, test: re.Match[str], lines: list[Line]) -> Failure:
         name = TestName.of(test["file"], test["title"], test["project"] or "")
+        self._tests.note_variant(name)
         return Failure(name, self._tests.explain(lines, heading=1))
 
 

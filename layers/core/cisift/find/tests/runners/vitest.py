@@ -12,6 +12,7 @@ MARKERS = (
     "(?:⎯)+ (?:Failed|Unhandled|Uncaught) ",
     r"      ?Tests  (?:\d|no tests)",
     r" +Errors  \d+ error",
+    r" Test Files  \d+ failed",
     r" RUN  v\d",
 )
 
@@ -27,6 +28,7 @@ class Reader:
         self._tests = tests
         self._names: list[tuple[TestName, str, Line]] = []  # with its project
         self._unhandled = ""
+        self._a_file_failed = False
         self._in_suites = False  # files and hooks, which are not in its total
         self._error: Printout | None = None
         self._failures = TitledFailures(tests)
@@ -36,6 +38,9 @@ class Reader:
         if _TOTALS.match(text):
             self._tests.session_ended("Vitest")
             totals = read_totals(text)
+            if self._a_file_failed and not totals["failed"] + self._failures.count:
+                self._tests.runner_failed("Vitest counts a failed file, though none of its tests failed")
+            self._a_file_failed = False
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
             self.close(totals["failed"])
         elif text.startswith(" RUN  v"):
@@ -45,6 +50,7 @@ class Reader:
         elif text.startswith(("⎯", " Test Files ")):
             self._end_error()
             self._in_suites = " Failed Suites " in text or (self._in_suites and " Failed Tests " not in text)
+            self._a_file_failed = text.startswith(" Test Files ") and " failed" in text
             if unhandled := _UNHANDLED.match(text):
                 self._unhandled, self._error = unhandled[1].capitalize(), Printout([line])
             self.following = True

@@ -11,6 +11,7 @@ from cisift.model.result import Period
 Verdict = Literal["passed", "failed", "skipped", "flaky"]
 
 _FAILED = {"failed", "failure", "fail", "error", "panicked", "interrupted", "aborted", "timedout"}
+_COULD_NOT_START = {"Unable to find executable", "Required Files Missing", "Fixture dependency failed"}  # CTest
 _SKIPPED = {"skipped", "pending", "disabled", "ignored", "notrun", "suppressed"}
 
 
@@ -63,20 +64,20 @@ class Case:
     after: float  # seconds into the suite
     problem: Problem | None = None
     output: Text | None = None
-    skipped: bool = False
+    skipped: str | None = None  # with its message
     retried: bool = False
     is_suite_error: bool = False  # no test: the file gives this problem directly under the suite
 
     @property
     def verdict(self) -> Verdict:
         status = self.attributes.get("status", "").lower()
-        if status in _FAILED:
+        if status in _FAILED or self.skipped in _COULD_NOT_START:
             return "failed"
         if status in _SKIPPED or self.attributes.get("result") in _SKIPPED:
             return "skipped"
         if self.problem:
             return "flaky" if self.problem.tag.startswith("flaky") or status == "passed" else "failed"
-        return "skipped" if self.skipped else "flaky" if self.retried else "passed"
+        return "skipped" if self.skipped is not None else "flaky" if self.retried else "passed"
 
     @property
     def period(self) -> Period | None:

@@ -142,7 +142,7 @@ class Parser:
 
     def _start_detail(self, case: Case, name: str, attributes: dict[str, str]) -> None:
         if name == "skipped":
-            case.skipped = True
+            case.skipped = attributes.get("message", "")
         elif name in _PROBLEMS and (not case.problem or (name in ("failure", "error") and case.verdict == "flaky")):
             case.problem = Problem(name, attributes, *self._place())
             self._capture(case.problem.text)

@@ -1,7 +1,7 @@
 """Counts the cases of one file. A name that is repeated there stands for a test's attempts, or for several tests."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from cisift.find.tests.attempts import FIRST
 from cisift.find.tests.collector import Capped, Failure, TestCollector
@@ -18,6 +18,7 @@ _NAMING_ATTRIBUTES = ("classname", "name", "file", "line")
 _EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error"}
 _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
 _PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
+_SCRIPTS = (".js", ".ts", ".mjs", ".jsx", ".tsx")
 _CLASS_HOOKS = ("initializationError", "classMethod", "executionError")  # Gradle's names for set-up and tear-down
 # Their reporters write only a test's last attempt, and give one name to all the rows of a table.
 _WITHOUT_ATTEMPTS = re.compile(
@@ -62,6 +63,8 @@ class Tally:
         if verdict == "passed" and "name" not in attributes and _is_pytest(case):
             self._tests.session_started("pytest")  # this is the test in which it was interrupted
             return
+        if case.suite.name.endswith(_SCRIPTS):  # Playwright gives the project as the host
+            self._tests.note_variant(replace(_name(case), variant=case.suite.attributes.get("hostname", "")))
         if verdict == "passed" and self._tests.attempt > FIRST:
             self._tests.note_pass(_name(case))
         key = hash((case.suite.identity, *map(attributes.get, _NAMING_ATTRIBUTES)))
@@ -180,7 +183,7 @@ def _name(case: Case) -> TestName:
 def _explain(tests: TestCollector, case: Case) -> Explanation:
     problem = case.problem
     output = case.output.lines if case.output else []
-    message = visible(problem.attributes.get("message", ""))[: 1 << 16] if problem else ""
+    message = visible(problem.attributes.get("message", ""))[: 1 << 16] if problem else case.skipped or ""
     if message.lower() in _EMPTY_MESSAGES:
         message = ""
     body = problem.text.lines if problem else []
@@ -191,7 +194,7 @@ def _explain(tests: TestCollector, case: Case) -> Explanation:
         return tests.explain(lines, output=output)
     if problem and _says_something(output):
         return tests.explain(output, message=message or "failed")
-    return tests.explain([Line(case.number, case.offset, _name(case).name)], heading=1)
+    return tests.explain([Line(case.number, case.offset, _name(case).name)], heading=1, message=message)
 
 
 def _says_something(lines: list[Line]) -> bool:
