@@ -9,7 +9,8 @@ from cisift.present import chat
 from tests.cli.operating.served import FAILED_LOG
 
 
-def test_every_format_a_pattern_a_search_and_a_post(served):
+def test_every_format_a_pattern_a_search_and_a_post(served, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "120")
     assert "No run finished" in served.run("overview").out
     for key in ("shop/unit/1", "shop/e2e/1", "docs/1"):
         served.stack.upload(

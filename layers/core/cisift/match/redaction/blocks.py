@@ -5,7 +5,11 @@ from collections.abc import Iterator
 
 from cisift.match.redaction.kind import SecretKind, Span, matching, within
 from cisift.match.redaction.names import TELLING_PART, telling_word
+from cisift.match.redaction.values import is_given
 
+_VALUE_THEN_NAME = r"""(?x) [vV]alue\\*+["']:\ ?\\*+["'] ([^"'\\\n]{1,500}+) \\*+["'],\s{0,60}+  # "value": "x",
+    \\*+["'](?:[nN]ame|[kK]ey)\\*+["']:\ ?\\*+["'] ([\w.-]{1,80}+)                       # "name": "DB_PASSWORD"
+"""
 _INDENTED_LINES = r"((?:\1[ \t][^\n]*+\n?)++)"  # further than the indentation in the pattern's first group
 
 
@@ -26,7 +30,21 @@ def _secret_data(text: str) -> Iterator[Span]:
     yield from within(r'"(?:data|stringData)\\{0,7}":\ ?\{([^{}]*+)', matching(r':\ ?\\{0,7}"([^"\\\n]++)'))(text)
 
 
+def _values_before_names(text: str) -> Iterator[Span]:
+    for pair in re.finditer(_VALUE_THEN_NAME, text):
+        telling = telling_word(pair[2])
+        if telling and telling.word != "hint" and is_given(pair[1]):
+            yield pair.span(1)
+
+
 KINDS = (
+    SecretKind(
+        "value before its name",
+        r"""[vV]alue\\*["']: ?\\*["']""",
+        _values_before_names,
+        secrets=('{"value": "{word}", "name": "DB_PASSWORD"}', "{'Value': '{word}', 'Key': 'api_token'}"),
+        harmless=('{"value": "eu", "name": "REGION"}', '[{"name":"REGION","value":"eu"},{"name":"DB_PASSWORD"}]'),
+    ),
     SecretKind(
         "YAML block",
         rf"(?i){TELLING_PART}: [|>]",

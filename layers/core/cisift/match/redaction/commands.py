@@ -90,10 +90,11 @@ KINDS = (
     ),
     _command(
         "password after -P or -N",
-        r"sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen|security import",
+        r"sqlcmd|isql|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen|security import",
         r" -[PN](?: |=)?",
         secrets=(
             "/opt/mssql-tools/bin/sqlcmd -S db -U sa -P '{word}'; bcp shop out a -P {word}; mosquitto_pub -P {word}",
+            "isql -U sa -P {word}",
             "ipmitool -P {word}; unzip -P {word} a.zip; ssh-keygen -p -P {word} -N {word}; security import a -P {word}",
         ),
         harmless=("ssh-keygen -N '' -f id", "unzip -p a.zip notes"),
@@ -124,6 +125,16 @@ KINDS = (
             "vercel -t {word}; anaconda -t {word}; uv publish -t {word}",
         ),
         harmless=("docker build -t codecov .",),
+    ),
+    _command(
+        "one-time or new password",
+        r"npm|yarn|pnpm|gem push|keytool",
+        r" (?:--otp|-new)(?: |=)",
+        secrets=(
+            "npm publish --otp={short}; pnpm publish --otp {short}; yarn publish --otp {short}",
+            "gem push --otp {short} a.gem; keytool -storepasswd -new {word}",
+        ),
+        harmless=("npm publish --otp=$CODE",),
     ),
     _command(
         "a secret that is being stored",
@@ -170,6 +181,13 @@ KINDS = (
             "etcdctl --user=root:{word}; lftp -u ci,{word} host; smbclient -U ci%{word}; sqlplus -s shop/{word}@db",
         ),
         harmless=("curl -u admin localhost", "curl -u ci:$TOKEN localhost"),
+    ),
+    _command(
+        "password after a share's user",
+        r"net use",
+        r" /[uU](?:ser|SER)?:ARGUMENT (?!/)",
+        secrets=(r"net use Z: \\files\builds /user:ci {word}",),
+        harmless=(r"net use Z: \\files\builds /user:ci /persistent:no",),
     ),
     SecretKind(
         "value after a mark",

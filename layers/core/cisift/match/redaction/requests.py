@@ -129,6 +129,13 @@ KINDS = (
         harmless=("authorization: denied by policy", "Authorization: SubjectAccessReview failed"),
     ),
     SecretKind(
+        "Artifactory's header",
+        r"(?i)x-jfrog-art-api",
+        matching(rf"(?i)x-jfrog-art-api{_AFTER_HEADER}({_CREDENTIAL})", is_given),
+        secrets=("curl -H 'X-JFrog-Art-Api: {short}' localhost",),
+        harmless=("curl -H 'X-JFrog-Art-Api: $KEY' localhost",),
+    ),
+    SecretKind(
         "Digest response",
         r"Digest username=",
         matching(r"""response=\\{0,7}"?([0-9a-f]{16,}+)"""),

@@ -7,6 +7,7 @@ from cisift.present.summary.plain import inert
 
 _WIDEST_CELL = 28
 _NARROWEST_LAST_CELL = 30
+_MOST_CELL_LINES = 3
 
 
 def columns(text: str) -> int:
@@ -50,13 +51,17 @@ def wrap(text: str, width: int, most: int = 20) -> list[str]:
 
 
 def table(headings: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> list[str]:
-    """The last column takes the width that the others leave."""
+    """The last column takes the width that the others leave, and wraps: it holds a title, which ends in the reason."""
     if not rows:
         return []
     cells = [[inert(cell) for cell in row] for row in (headings, *rows)]
     widths = [min(max(map(columns, column)), _WIDEST_CELL) for column in zip(*cells, strict=True)][:-1]
-    widths.append(max(width - sum(widths) - 2 * len(widths), _NARROWEST_LAST_CELL))
-    return ["  ".join(map(_padded, row, widths)).rstrip() for row in cells]
+    indent = sum(widths) + 2 * len(widths)
+    lines = []
+    for *others, last in cells:
+        first, *rest = wrap(last, max(width - indent, _NARROWEST_LAST_CELL), _MOST_CELL_LINES)
+        lines += ["  ".join([*map(_padded, others, widths), first]).rstrip(), *(" " * indent + each for each in rest)]
+    return lines
 
 
 def _padded(cell: str, width: int) -> str:
