@@ -38,3 +38,13 @@ def test_an_error_past_the_limit_is_not_fixed():
     rare = error("disk full")
     assert judge(passed(), failed(rare), passed(*routine(150, seed=1), rare), config=SMALL).fixed == []
     assert judge(passed(), failed(rare), passed(*routine(900, seed=1), rare), config=SMALL).fixed == []
+
+
+def test_a_build_cause_that_only_the_baseline_singles_out_is_remembered():
+    chance = random.Random(1)
+    names = ["".join(chance.choices("ghjklmnpqrstvwxz", k=7)) for _ in range(150)]
+    errors = [f"TypeError: {name} is not a function\n" + "  ok\n" * 20 for name in names]
+    green = "".join(errors)
+    red = "".join([*errors[:75], "TypeError: cart.total is not a function\n" + "  ok\n" * 20, *errors[75:]])
+    report = judge(passed(console=green), failed(console=red), failed(console=red, pull_request="7"))
+    assert (titles(report), report.blame) == (["TypeError: cart.total is not a function"], "default_branch")

@@ -79,6 +79,11 @@ def possible_causes(blocks: Sequence[BuildBlock]) -> list[Candidate]:
     return list(unique.values())
 
 
+def spare_causes(blocks: Sequence[BuildBlock]) -> list[str]:
+    """The fingerprints of the errors that were kept as one line, of which a baseline may single one out."""
+    return [statement.fingerprint for block in blocks if block.spare for statement in statements(block)]
+
+
 def _is_explained(ranked: RankedBlock, failed: Sequence[Candidate], ending: BuildBlock | None) -> bool:
     """Whether failed tests are reason enough for what the block says."""
     kinds = {line.kind for line in ranked.statement.lines}

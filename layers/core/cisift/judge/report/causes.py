@@ -29,5 +29,13 @@ def possible_build_causes(merged: Merged) -> list[Candidate]:
     return possible_causes(merged.result.build_blocks)
 
 
+def spare_build_causes(merged: Merged) -> list[str]:
+    if merged.run.outcome != "failed" or not merged.result.build_blocks:
+        return []
+    from cisift.judge.builds.causes import spare_causes
+
+    return spare_causes(merged.result.build_blocks)
+
+
 def _is_test(candidate: Candidate) -> bool:
     return candidate.kind == "test" and not candidate.overflow

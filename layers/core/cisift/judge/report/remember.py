@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 
 from cisift.find.overflow import cap_candidates
-from cisift.judge.report.causes import choose_candidates, possible_build_causes
+from cisift.judge.report.causes import choose_candidates, possible_build_causes, spare_build_causes
 from cisift.judge.report.merge import Merged, merge
 from cisift.match.masks import FINGERPRINT_VERSION
 from cisift.model.config import Config
@@ -33,6 +34,7 @@ def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
     for cause in possible_build_causes(merged):
         if cause.fingerprint not in chosen and len(spare) < _MAX_SPARE_BLOCKS:
             spare.setdefault(cause.fingerprint, cause)
+    others = {c.fingerprint: c.incidents for c in left_out} | dict.fromkeys(spare_build_causes(merged), 1)
     title_bytes = min(_TITLE_BYTES, _ALL_TITLES_BYTES // max(len(chosen) + len(spare), 1))
     can_be_baseline = merged.run.outcome == "passed" and merged.result.coverage.complete
     return RunSummary(
@@ -42,7 +44,7 @@ def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
         fingerprint_version=FINGERPRINT_VERSION,
         tests=merged.result.tests,
         occurrences=_occurrences(chosen.values(), spare.values(), title_bytes),
-        others={c.fingerprint: c.incidents for c in left_out[:_MAX_OTHERS]},
+        others=dict(islice(others.items(), _MAX_OTHERS)),
         overflowed=len(left_out) > _MAX_OTHERS or any(c.overflow and c.kind == "error" for c in found),
         line_hashes=merged.result.line_hashes[:_MAX_LINE_HASHES] if can_be_baseline else [],
     )
