@@ -2,9 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from datetime import datetime
-from functools import partial
 
 from cisift.read.text import Block
 
@@ -29,25 +28,23 @@ class RecentLines:
         blocks.append((self.count, block, []))
         self.count += block.line_count
 
-    def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, Callable[[], float | None]]]:
-        """The lines that are not blank, from `last` up to `first`, each with a way to ask when it was printed."""
+    def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, float | None]]:
+        """The lines that are not blank, from `last` up to `first`, each with the time that the CI system gave it."""
         for start, block, lines in reversed(self._blocks):
             indexes = range(min(last, start + block.line_count - 1), max(first, start, last - _REACH) - 1, -1)
             if indexes and not lines:
                 lines += block.text.split(b"\n")
             for index in indexes:
                 if lines[index - start].strip():
-                    yield lines[index - start], partial(time_of, block, index - start)
+                    yield lines[index - start], time_of(block, index - start)
 
     def follows_a_hang(self, index: int) -> bool:
         """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
-        lines = list(self.backwards(index))
-        now, oldest = lines[0][1](), lines[-1][1]()
-        if not now or (oldest and now - oldest < _HANG_SECONDS):
-            return False
+        lines = self.backwards(index)
+        _, now = next(lines)
         last_words: list[bytes] = []
-        for text, when in lines[1:]:
-            if (time := when()) and now - time > _STOPPING_SECONDS:
+        for text, time in lines if now else ():
+            if now and time and now - time > _STOPPING_SECONDS:
                 return now - time >= _HANG_SECONDS and (not last_words or any(map(_STOPPING.search, last_words)))
             if time:
                 last_words.append(text)

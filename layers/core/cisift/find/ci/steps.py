@@ -206,8 +206,8 @@ class Steps:
         """Of a step that no marker closes. It has failed if it ends in an error."""
         if self._error:
             error, may_follow = self._error
-            lines = [(text, when()) for text, when in self._recent.backwards(end, error)]
-            *following, (_, stamped) = lines or [(b"", None)]
+            lines = self._recent.backwards(end, error)
+            *following, (_, stamped) = [*lines] or [(b"", None)]
             # The error's own further lines do not count: they have no time, or are the frames of its stack.
             printed = (text for text, time in following if (time or not stamped) and not _NO_OUTPUT.match(text))
             if next(islice(printed, may_follow, None), None) is None:

@@ -19,7 +19,7 @@ _PARTS = {
     b"prose": rb"(?:is|was|has|did|does|not|still|in|on|at|to|of|for|from|with|and|[a-z]+ed|[a-z]+ing)",
 }
 _PREFIX = re.compile(
-    rb"""\n(?:
+    rb"""\n(?=[\#\d\[a-z@D]|\ ++\[)(?:                  # How all of these start, to pass over other lines quickly.
         \#\d++\ (?: \d++\.\d++(?:\ |$)                  # BuildKit: "#12 3.41 ", and "#12 " before its own words
             | (?=\[(?!internal\ f)|DONE\ |CACHED|CANCELED|ERROR|WARN|sha256:|resolve\ |[a-z]+ing\ |\.\.\.$))
         | \d{4}-\d\d-\d\dT[\d:]{8}\.\d{7}(?:\d\d)?(?:Z|[+-]\d\d:\d\d)(?:\ |$)(?!%(level_follows)s)  # docker logs -t
