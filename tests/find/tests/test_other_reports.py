@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from cisift import analyze_paths
 from cisift.find.archive import analyze
 from cisift.find.tests.reports import xml_text
 from cisift.judge.report import build_report, merge
@@ -197,3 +198,9 @@ def test_real_reports_give_their_labelled_counts(corpus):
         counts = report((folder / case["log"]).read_bytes()).tests
         found = {"passed": counts.passed + counts.flaky, "failed": counts.failed, "skipped": counts.skipped}
         assert found == case["tests"], case["log"]
+
+
+def test_a_ctrf_file_may_list_many_tests_before_its_summary(tmp_path):
+    tests = [{"name": f"rounds {number}", "status": "passed" if number else "failed"} for number in range(3000)]
+    (tmp_path / "out.json").write_text(json.dumps({"results": {"tests": tests, "summary": {}, "tool": {}}}, indent=2))
+    assert analyze_paths([tmp_path])["tests"] == {"passed": 2999, "failed": 1, "skipped": 0, "flaky": 0}

@@ -14,7 +14,8 @@ FORMATS = {
     "nunit": r"<test-(?:run|results)[\s>]",
     "xunit": r"<assemblies[\s>]|<assembly\s[^>]*\b(?:total|test-framework)=",
     "ctrf": r"""(?x: \{ (?> (?: (?!\n\{) . )*? (?= "(?:reportFormat|results)": ) )   # in the first object, in any order
-        (?= .*? "tests": ) (?: "reportFormat": \s* "CTRF" | "results": \s* \{ .*? "(?:tool|summary)": \s* \{ ) )""",
+        (?= .*? "tests": ) (?: "reportFormat": \s* "CTRF"
+        | "results": \s* \{ (?: \s* "tests": \s* \[ (?= .*? "status": ) | .*? "(?:tool|summary)": \s* \{ ) ) )""",
     "mocha_json": r"""(?x: \{ \s* (?: "stats": \s* \{ (?= [^}]* "passes" ) (?! [^}]* Percent" )   # not Mochawesome's
         | "(?:failures|passes|pending|tests)": \s* \[ (?= .*? "fullTitle": ) (?= .*? "currentRetry": ) ) )""",
     "playwright_json": r'\{\s*"config":\s*\{.{0,2000}?"forbidOnly":',
