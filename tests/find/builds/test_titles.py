@@ -108,3 +108,12 @@ def test_a_long_title_keeps_its_reason():
 @pytest.mark.parametrize("piece", ["a/", "a.", "(", "1:", "- ", "`a -", "Error: ", "x" * 30 + " "])
 def test_any_long_line_gives_a_title_within_the_limit(piece):
     assert 0 < len(first_finding("make", f"error: no cart {piece * 2000}").title) <= 200
+
+
+def test_a_complaint_of_go_vet_is_not_lost_beside_a_failed_test():
+    vet = "# example.com/shop\n./a_test.go:9:2: fmt.Printf format %d has arg s of wrong type string\n"
+    tests = "FAIL\texample.com/shop [build failed]\n--- FAIL: TestAdd (0.00s)\n    b_test.go:4: got 1\nFAIL\n"
+
+    findings = findings_of(log_of("go test ./...", f"{vet}{tests}FAIL\texample.com/cart\t0.1s"))
+
+    assert sorted(str(finding.location) for finding in findings) == ["a_test.go:9", "b_test.go:4"]

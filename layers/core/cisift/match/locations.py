@@ -31,7 +31,7 @@ _CHECKOUT = re.compile(
 )
 _NOT_THE_USERS = re.compile(
     r"""(?:^|/) (?: (?:site|dist)-packages | node_modules | vendor | gems | \.cargo | \.rustup | \.gradle | \.m2
-                  | \.next | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]* ) /
+                  | \.next | \.cache | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]* ) /
       | ^/(?: usr/(?!src/) | opt | rustc | nix | tmp | System | Library )""",
     re.VERBOSE,
 )

@@ -26,7 +26,8 @@ _OF_TITLE: dict[Category, str] = {
     "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
         | not\ authori | not\ permitted
         | token(?![\w.])(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
-    "compile": r"SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]",
+    "compile": r"""SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]
+        | (?:exist\ on|assignable\ to)\ type""",
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
         | dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
         | required\ class\ was\ missing""",
@@ -38,7 +39,7 @@ _OF_STEP: dict[Category, str] = {
     "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",
     "lint": r"""lint | clippy | \btidy | fmt | format | prettier | pre-commit | ruff | flake8 | \bblack\b | mypy
         | pyright | spell | typos | style | rubocop | \bvet\b | biome | git\ (?:diff|status) | type-?check | i18n""",
-    "test": r"\btest | [a-z]test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha",
+    "test": r"\btest | [a-z]test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha | \bava\b",
     "dependency": r"(?:npm|yarn|pip3?|poetry|uv|bundle|composer|apt-get|mod)\ (?:ci|install|sync|download|add) | audit",
     "setup": r"setup | checkout | install | configure",
 }

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
 from cisift.find.builds.vagueness import is_vague
@@ -24,15 +24,20 @@ _DETAIL = re.compile(
         | (?:├\ )?ID:\ +(?P<advisory>[A-Z]+-\d.*)
         | symbol\ *:\ +(?P<name>.+)   # javac's
         | (?P<symbol>"\S+"),\ referenced\ from
-        | \|[\s|_-]*\^+[\s^-]*(?P<label>expected\ .*)   # rustc's words under the code
+        | \|[\s|_-]*\^+[\s^-]*(?P<label>[Ee]xpected\ .*)   # rustc's words under the code
+        | \|\ +(?P<type>(?:Found|Required):\ .+)   # Scala's
+        | (?P<removed>\S.*),\ previously\ in\ file   # cargo-semver-checks
         | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
     re.VERBOSE,
 )
 _CAUSED_BY = re.compile(r"\W*(?:Caused by|\[cause\]|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _NO_EXPLANATION = re.compile(
-    r"\s*(?:at |[\w.$]+\(\w+\.java|Required by|Stack ?[Tt]race|Call Stack|Run |Usage|\w*(?:dir|file): |>> begin)"
+    r"\s*(?:at |[\w.$]+\(\w+\.java|Required by|Stack ?[Tt]race|Call Stack|Run |If you |Usage"
+    r"|\w*(?:dir|file): |>> begin)"
 )
+_VALUES_FOLLOW = re.compile(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
+_RULER = "-" * 79  # Catch2 prints a test's name between two
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
 _ANOTHER_REPORT = frozenset({"test", "structure", "script"})
@@ -50,6 +55,9 @@ def subject_of(statement: Statement) -> str:
     if headers and headers[0].kind == "test" and not _NAMELESS.search(headers[0].text):
         return " › ".join(_test_name(line) for line in headers)
     if message.kind == "assertion" or (headers and headers[0].kind == "test"):
+        ruled = [name for name, ruler in pairwise(statement.above[-_NEAR:]) if ruler.text == _RULER]
+        if ruled and headers and headers[0].text.endswith(": FAILED:"):
+            return readable(ruled[-1].text)
         above = [line for line in statement.above[::-1][:_NEAR] if line not in headers and not line.heading]
         named = (
             line for line in (*above, *statement.below[:_NEAR]) if line.kind in _NAMES_A_TEST or "#test_" in line.text
@@ -90,6 +98,8 @@ def completions(statement: Statement) -> Iterator[str]:
     details = (_DETAIL.match(unmarked(line.text)) for line in own)
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
         yield ", ".join(list(dict.fromkeys(texts))[:2])
+    elif values := [line for label, line in pairwise(below[:_NEAR]) if _VALUES_FOLLOW.fullmatch(label.text)]:
+        yield readable(values[0].text)
     elif len(readable(message.text)) < _BRIEF and (annotation := _next_annotation(message, below)):
         yield readable(annotation.text)
     elif below and _is_unfinished(message, below[0]):
@@ -110,7 +120,7 @@ def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
         return False
     if following.text.lstrip().startswith("Please ") and message.kind != "summary":
         return False
-    if text.endswith((":", "(", "[", "{", ",")) or "Failure/Error:" in text:
+    if text.endswith((":", "(", "[", "{", ",")) or re.search(r"Failure/Error:|: the following \w+ is [\w ]+$", text):
         return True
     if message.kind in ("diagnostic", "located", "marked", "verdict") or (
         message.kind == "lint" and not message.heading
@@ -147,7 +157,7 @@ def _finishing(below: Sequence[BuildLine]) -> Iterator[str]:
 
 def _row_above(above: Sequence[BuildLine]) -> str | None:
     rows = (line for line in above[::-1][:_NEAR] if line.kind in CAUSES and re.match(r"\s*[-*•] |\s+\S", line.text))
-    return next((readable(line.text) for line in rows), None)
+    return next((readable(line.text) for line in rows if not re.search(r"\d (?:\w+ )?passed$", line.text)), None)
 
 
 def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:

@@ -9,7 +9,7 @@ from cisift.match.locations import locations, repository_path
 from cisift.model.result import Location
 
 _POINTER_BELOW = re.compile(
-    r"""\s*(?: -->[ ] | [┌╭,][─-] | │?\s+on\ \S+\ line   # rustc, Ruff; oxlint, SWC; Terraform
+    r"""\s*(?: -->[ ] | [┌╭└,][─-] | │?\s+on\ \S+\ line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
              | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | \#\d+[ ]    # a stack frame
              | \S+\.\w+:\d+\S*(?:\ \+0x\w+)?$ )                # a place alone""",
     re.VERBOSE,
@@ -30,6 +30,7 @@ _SPEAKS_OF_A_FILE = frozenset({"lint", "diagnostic", "located", "warning"})
 _FILE_EXTENSION = re.compile(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
+_NO_PLACE = re.compile(r"^diff (?:--git a/\S+ b/|current/\S+ tidy/)|\[Context: .*|\.{3,}|\(\w+\.go:\d+:\d+s\)")
 _NEAR = 5  # lines
 _FRAMES = 25
 
@@ -77,4 +78,4 @@ def _named_in(text: str) -> list[Location]:
         return [Location(repository_path(frame[1]), int(frame[2]))]
     if found := re.search(r'(?:::error\b[^:]*\bfile=|"path":")([^,:"]+)(?:.*?\bline(?:=|":)(\d+))?', text):
         text = f"{found[1]}:{found[2]}"  # a workflow command, or reviewdog's JSON
-    return list(locations(re.sub(r"^diff --git a/\S+ b/|\[Context: .*|\.{3,}|\(\w+\.go:\d+:\d+s\)", " ", text)))
+    return list(locations(_NO_PLACE.sub(" ", text)))

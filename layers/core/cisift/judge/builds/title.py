@@ -30,6 +30,7 @@ _ADVICE = re.compile(
 _LONG_URL = re.compile(r"""(https?://[^/\s]+/)[^\s"']{30,}(/[^\s"'/]{1,40})""")
 _OF_MEMORY = ("out-of-memory", "heap-full")
 _ABOVE_FILE = re.compile(r"the above file(?:\(s\))?")
+_QUOTED_CODE = re.compile(r"\d+ \|")  # 12 | val tax: Int = "ten"
 _DISPENSABLE_IN_A_NAME = (
     re.compile(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
     re.compile(r"(?<=\w)\([\w.,\[\] ]+\)| \([\w.]+\)$"),  # the types of parameters; unittest's class
@@ -51,7 +52,10 @@ def title_of(statement: Statement, location: Location | None) -> str:
         return _fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
 
     subject = subject_of(statement)
-    parts = list(_joined(subject, [readable(message.text) or message.text.strip(), *completions(statement)]))
+    parts = [readable(message.text) or message.text.strip(), *filter(None, completions(statement))]
+    if subject and parts[1:] and _QUOTED_CODE.match(parts[0]):
+        del parts[0]
+    parts = list(_joined(subject, parts))
     if location and "the above file" in parts[0]:
         parts[0] = _ABOVE_FILE.sub(lambda _: short_path(location.file), parts[0])
     room = min(_LONGEST_NAME, _LONGEST - len(": ".join(parts)))
@@ -80,13 +84,13 @@ def _remark(statement: Statement, location: Location | None, said: str) -> str:
 
 
 def _joined(subject: str, parts: Sequence[str]) -> Iterator[str]:
-    """Leaves out a part that only repeats an earlier one."""
+    """Leaves out a part that only repeats an earlier one, and a place that the first has named."""
     yield parts[0]
-    said = subject + parts[0]
+    said, place = subject + parts[0], "".join(re.findall(r"^\S+\d\)?: ", parts[0]))
     for part in parts[1:]:
         if part.rpartition(": ")[2].rstrip(".") not in said:
             said += part
-            yield part
+            yield part.removeprefix(place)
 
 
 def _while_running(statement: Statement) -> str:

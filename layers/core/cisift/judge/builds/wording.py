@@ -64,6 +64,9 @@ _CLUTTER = _compiled(
     (r"\b([\w\ ]{5,30}:\ )\1", r"\1"),  # Compilation failure: Compilation failure:
     (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
+    (r"^diff\ (?:current/\S+\ tidy/|\S+\.orig\ )", "diff shows changes in "),
+    (r"^(\S+\.php)\ (?=[a-z]+_[a-z_]+(?:[,…]|$))", r"\1 breaks style rules: "),  # Pint's two columns
+    (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ]", ""),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
     (
         r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure|Conflict)(?::\ |$))",
