@@ -10,7 +10,7 @@ from cisift.model.result import Location
 
 _POINTER_BELOW = re.compile(
     r"""\s*(?: -->[ ] | [┌╭└,][─-] | │?\s+on\ \S+\ line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
-             | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | \#\d+[ ]    # a stack frame
+             | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | ┃\ +\S+:\d | \#\d+[ ]    # a stack frame
              | \S+\.\w+:\d+\S*(?:\ \+0x\w+)?$ )                # a place alone""",
     re.VERBOSE,
 )
@@ -21,7 +21,7 @@ _POINTER_ABOVE = re.compile(
              | \S+\.\w+(?::\d+)*\ \S+\ .*━ )               # Biome""",
     re.VERBOSE,
 )
-_LISTED_FILE = re.compile(r"\s*(?:[MAD?]{1,2} +|modified: +|[-*] )?\S+\.\w+")  # alone, or as git status has it
+_LISTED_FILE = re.compile(r"\s*(?:[MAD?]{1,2} +|modified: +|[-*] |from )?\S+\.\w+:?")  # alone, or as git status has it
 _LIBRARY_FRAME = re.compile(
     r"\b(?:javax?|jdk|sun|kotlin|scala|junit|groovy|worker\.org|org\.[a-z]\w+|spock|System)[./]"
 )
@@ -30,7 +30,12 @@ _SPEAKS_OF_A_FILE = frozenset({"lint", "diagnostic", "located", "warning"})
 _FILE_EXTENSION = re.compile(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
-_NO_PLACE = re.compile(r"^diff (?:--git a/\S+ b/|current/\S+ tidy/)|\[Context: .*|\.{3,}|\(\w+\.go:\d+:\d+s\)")
+_NO_PLACE = re.compile(
+    r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ )   # the old side of a diff
+      | \b[Rr]un\ \S+\.sh\b                                # advice: Please run hack/update.sh
+      | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
+    re.VERBOSE,
+)
 _NEAR = 5  # lines
 _FRAMES = 25
 

@@ -66,6 +66,7 @@ _CLUTTER = _compiled(
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
     (r"^diff\ (?:current/\S+\ tidy/|\S+\.orig\ )", "diff shows changes in "),
     (r"^(\S+\.php)\ (?=[a-z]+_[a-z_]+(?:[,…]|$))", r"\1 breaks style rules: "),  # Pint's two columns
+    (r"^(\S+:\d+:\d+:)(?=[A-Z])", r"\1 "),  # cart.proto:12:3:Field
     (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ]", ""),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
     (
