@@ -152,6 +152,7 @@ def test_a_session_ends_with_its_step():
 
 
 JEST = "Error: no cart\n    at Object.toBe (src/cart.test.js:4:50)"
+SUREFIRE = 'name="shop" xsi:noNamespaceSchemaLocation="surefire-test-report-3.0.xsd"'
 TESTNG = "java.lang.AssertionError\n at org.testng.Assert.fail(Assert.java:9)"
 JAVA = "java.net.BindException: in use\n at shop.CartTest.start(CartTest.java:20)"
 
@@ -181,7 +182,17 @@ JAVA = "java.net.BindException: in use\n at shop.CartTest.start(CartTest.java:20
         (suite(case("adds"), failing("executionError", JAVA), case("adds")), (2, 0, 0, 1)),
         (suite(case("adds"), failing("executionError", JAVA), case("pays")), (2, 1, 0, 0)),
         (suite(failing("a"), case("a"), failing("a")), (0, 1, 0, 0)),
-        (suite(failing("adds a row", JAVA), case("adds a row")), (0, 0, 0, 1)),
+        (suite(failing("adds a row", JAVA), case("adds a row")), (1, 1, 0, 0)),
+        (suite(failing("EUR", JAVA), case("EUR")), (1, 1, 0, 0)),
+        (suite(failing("EUR", JAVA), failing("EUR", JAVA), case("EUR")), (1, 2, 0, 0)),
+        (suite(case("EUR", '<failure type="java.lang.AssertionError"/>'), case("EUR")), (1, 1, 0, 0)),
+        (suite(failing("rounds(int)", JAVA), case("rounds(int)")), (1, 1, 0, 0)),
+        (suite(failing("start", JAVA), case("start"), attributes=SUREFIRE), (1, 1, 0, 0)),
+        (suite(failing("start", JAVA), case("start")), (0, 0, 0, 1)),
+        (suite(failing("adds", f"{JAVA}\n at org.junit.internal.runners.statements.A"), case("adds")), (0, 0, 0, 1)),
+        (suite(failing("adds a row()", JAVA), case("adds a row()")), (0, 0, 0, 1)),
+        (suite(failing("rounds(int)[2]", JAVA), case("rounds(int)[2]")), (0, 0, 0, 1)),
+        (suite(failing("adds a row", "at shop.Spec.adds a row(Spec.groovy:5)"), case("adds a row")), (0, 0, 0, 1)),
         (suite(failing("initializationError", JAVA), case("adds")), (1, 0, 0, 1)),
         (suite(case("adds"), failing("classMethod", JAVA)), (1, 1, 0, 0)),
     ],

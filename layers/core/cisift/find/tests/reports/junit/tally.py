@@ -23,11 +23,18 @@ _CLASS_HOOKS = ("initializationError", "classMethod", "executionError")  # Gradl
 # Their reporters write only a test's last attempt, and give one name to all the rows of a table.
 _WITHOUT_ATTEMPTS = re.compile(
     r"""\.(?:[cm]?[jt]sx?|rb|php|cs|feature|cc|cpp|dart):     # at cart.test.ts:4
-      | \borg\.testng\. | \bjupiter\.params\.
+      | \borg\.testng\. | \bjupiter\.params\. | TestTemplate | DynamicTest
     """,
     re.VERBOSE,
 )
-_WITH_ATTEMPTS = re.compile(r"\.(?:java|kt|groovy|scala|go|py):\d")
+_WITH_ATTEMPTS = re.compile(r"\.(?:go|py):\d")
+_FROM_JVM = re.compile(r"\.(?:java|kt|groovy|scala):\d|\b(?:java\.lang|org\.opentest4j|org\.junit)\.")
+_JVM_METHOD = re.compile(
+    r"""test[A-Z_]\w* | [^()\[\]]+ \(\)                      # testAdds    adds a row()
+      | [\w$]+ (?:\([^()]*\))? \[\d+\] | .* ,\ \#\d+\]      # adds(int)[2]    Spock's: adds [n: 5, #2]
+    """,
+    re.VERBOSE,
+)
 
 
 @dataclass(slots=True)
@@ -156,11 +163,17 @@ def _is_another_whole_run(later: Suite, earlier: Suite) -> bool:
 
 
 def _may_be_retried(case: Case) -> bool:
-    """A method's name is unique in its class, so a repeat is an attempt. A title in words can be given twice."""
+    """A method's name is unique in its class, so a repeat is an attempt. A title or a row's name may be given twice."""
     name = case.attributes.get("name", "")
-    trace = "\n".join(line.text for line in case.problem.text.lines) if case.problem else ""
+    problem = case.problem
+    trace = "\n".join([*problem.attributes.values(), *(line.text for line in problem.text.lines)]) if problem else ""
     if _WITHOUT_ATTEMPTS.search(trace) or re.match(r"\[\d+\]", name) or name == case.attributes.get("classname"):
         return False
+    if any("surefire-test-report" in value for value in case.suite.attributes.values()):
+        return False  # Surefire keeps a test's attempts inside its one case
+    if _FROM_JVM.search(trace):
+        is_junit_4 = name.isidentifier() and "org.junit.internal.runners." in trace  # it has no display names
+        return is_junit_4 or name in _CLASS_HOOKS or f".{name}(" in trace or bool(_JVM_METHOD.fullmatch(name))
     return " " not in name or "status" in case.attributes or bool(_WITH_ATTEMPTS.search(trace))
 
 
