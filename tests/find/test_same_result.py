@@ -47,7 +47,7 @@ def essence(report):
 
 
 def in_blocks_of(size):
-    return patch("cisift.find.member.read_blocks", partial(read_blocks, block_bytes=size))
+    return patch("cisift.find.archive.read_blocks", partial(read_blocks, block_bytes=size))
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)

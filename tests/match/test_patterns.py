@@ -1,6 +1,6 @@
 import pytest
 
-from cisift.match.patterns import PatternError, compile_pattern, line_finder, pattern_set, verbose
+from cisift.match.patterns import LineFinder, PatternError, compile_pattern, pattern_set, verbose
 
 
 def test_a_set_names_every_pattern_that_a_text_has():
@@ -9,7 +9,7 @@ def test_a_set_names_every_pattern_that_a_text_has():
 
 
 def test_a_finder_yields_each_matching_line_once():
-    assert list(line_finder(r"^E |boom\s*$")(b"E boom\nfine E \n\xff boom\n")) == [0, 15]
+    assert list(LineFinder(r"^E |boom\s*$").starts(b"E boom\nfine E \n\xff boom\n")) == [0, 15]
 
 
 def test_verbose_form_keeps_escaped_spaces_and_classes():

@@ -21,10 +21,10 @@ class Read:
         self.systems, skipped = {}, {}
         self.timed_out = False
         for member in walk:
-            reader = run.open(member)
-            if reader.skip:
-                skipped[member.name] = reader.skip
+            if reason := run.reason_to_skip(member):
+                skipped[member.name] = reason
                 continue
+            reader = run.open(member)
             for block in read_blocks(member.chunks(), block_bytes=block_bytes):
                 reader.feed(block)
             reader.close()

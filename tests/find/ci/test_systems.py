@@ -25,7 +25,7 @@ def test_every_pattern_has_an_example_that_is_read_as_its_marker(marker):
         assert any(re.search(pattern, example) for example in marker.examples), pattern
     search = marker_search(marker.system)
     for example in marker.examples:
-        assert list(search.lines(f"x\n{example}\nx\n".encode())) == [2]
+        assert list(search.possible.starts(f"x\n{example}\nx\n".encode())) == [2]
         assert search.read(example.encode())[0] is marker
         assert search.read(f"+ echo '{example}'".encode()) is None
 

@@ -7,7 +7,7 @@ from pkgutil import iter_modules
 import pytest
 
 from cisift.find.tests import runners
-from cisift.match.patterns import line_finder
+from cisift.match.patterns import LineFinder
 from cisift.read.text import read_blocks
 from tests.find.tests.reading import TOOLS
 
@@ -20,4 +20,4 @@ TEXT = b"".join(block.text for path in LOGS for block in read_blocks([path.read_
     "module", [each for each in MODULES if hasattr(each, "MARKERS")], ids=lambda each: each.__name__
 )
 def test_every_marker_has_an_example(module):
-    assert [marker for marker in module.MARKERS if next(line_finder(f"^(?:{marker})")(TEXT), None) is None] == []
+    assert [marker for marker in module.MARKERS if not LineFinder(f"^(?:{marker})").is_in(TEXT)] == []

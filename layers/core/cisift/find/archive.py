@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 
 from cisift.find.ci import RunReader
 from cisift.find.gate import Gate
@@ -9,6 +10,7 @@ from cisift.find.member import read_log
 from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
+from cisift.find.skim import Skimmer
 from cisift.find.tests.reports import Reports, report_format
 from cisift.find.tests.reports.unreadable import doubt_about
 from cisift.find.tests.settle import settle_tests
@@ -18,6 +20,7 @@ from cisift.model.config import Config
 from cisift.model.result import Candidate, Coverage, MemberCoverage, Result
 from cisift.model.run import RunFacts, first_known
 from cisift.read.archive import Source, Walk
+from cisift.read.text import read_blocks
 
 # Part of a stored result's key. Raise it whenever the same archive would give another result.
 ANALYZER_VERSION = "2"
@@ -39,10 +42,10 @@ def analyze(
     limits, user_rules = config.limits, RuleSet(config.rules)
     walk, run, reports = Walk(sources, limits, out_of_time), RunReader(), Reports()
     merger, gate = Merger(limits), Gate()
+    skimmer = Skimmer(run, user_rules, gate.learn)
     for member in walk:
-        ci_reader = run.open(member)
-        if ci_reader.skip:
-            member.coverage.note = member.coverage.note or ci_reader.skip
+        if reason := run.reason_to_skip(member):
+            member.coverage.note = member.coverage.note or reason
             member.coverage.read = False
         elif is_code_owners(member):
             merger.add(member.name, Result(code_owners=read_code_owners(member)))
@@ -51,7 +54,11 @@ def analyze(
         else:
             if doubt := doubt_about(member.name, member.head):
                 merger.add(member.name, Result(doubts=[doubt]))
-            for result in read_log(member, ci_reader, user_rules, limits, gate):
+            blocks = read_blocks(member.chunks(), record_bytes=limits.record_bytes)
+            first = list(islice(blocks, 2))
+            if len(first) == 1 and skimmer.passes_over(member, first[0]):
+                continue
+            for result in read_log(member, chain(first, blocks), run.open(member), user_rules, limits, gate):
                 merger.add(member.name, result)
 
     notes = run.superseded() | reports.superseded()

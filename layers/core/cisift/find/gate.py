@@ -1,12 +1,12 @@
 """The last gate: no text leaves the analysis without passing the masking of secrets."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection
 from dataclasses import fields, is_dataclass, replace
 from functools import cache
 from itertools import islice
 from typing import Any, TypeVar, cast
 
-from cisift.match.patterns import line_finder, verbose
+from cisift.match.patterns import LineFinder, verbose
 from cisift.match.redaction import redact, secret_values
 from cisift.model.result import Coverage, Result
 
@@ -31,7 +31,7 @@ class Gate:
         self._known: dict[str, None] = {}
 
     def learn(self, text: bytes) -> None:
-        for start in islice(_telling_lines()(text), _MOST_LINES if len(self._known) < _MOST_KNOWN else 0):
+        for start in islice(_telling_lines().starts(text), _MOST_LINES if len(self._known) < _MOST_KNOWN else 0):
             line = text[start : start + _LINE_BYTES].partition(b"\n")[0]
             self._known |= dict.fromkeys(secret_values(line.decode("utf-8", "replace")))
 
@@ -75,5 +75,5 @@ def _untrusted_fields(kind: type) -> list[str]:
 
 
 @cache
-def _telling_lines() -> Callable[[bytes], Iterator[int]]:
-    return line_finder(verbose(_GIVES_A_VALUE))
+def _telling_lines() -> LineFinder:
+    return LineFinder(verbose(_GIVES_A_VALUE))

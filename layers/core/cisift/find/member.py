@@ -1,6 +1,6 @@
 """Reads one text member once, with every scanner looking on."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from cisift.model.config import Limits
 from cisift.model.result import Candidate, MemberCoverage, Result
 from cisift.read.archive import Member
 from cisift.read.archive.member import add_note
-from cisift.read.text import read_blocks
+from cisift.read.text import Block
 
 if TYPE_CHECKING:
     from cisift.find.builds import BuildScanner
@@ -24,7 +24,7 @@ _UNKNOWN_FORMAT = "it looks like a service's log, but no level in it was underst
 
 
 def read_log(
-    member: Member, ci_reader: MemberReader, user_rules: RuleSet, limits: Limits, gate: Gate
+    member: Member, blocks: Iterable[Block], ci_reader: MemberReader, user_rules: RuleSet, limits: Limits, gate: Gate
 ) -> Iterator[Result]:
     """What the member holds. Causes that its scanner has no room for come early, as results of their own."""
     services = ServiceScanner(member.name, user_rules, limits.findings)
@@ -33,7 +33,7 @@ def read_log(
     records = services.reader.entries
     early: list[Candidate] = []
     cut_lines = 0
-    for block in read_blocks(member.chunks(), record_bytes=limits.record_bytes):
+    for block in blocks:
         cut_lines += block.cut_lines
         plain_before = records.plain_lines
         error_lines = services.reader.feed(block)
@@ -63,7 +63,7 @@ def read_log(
         _note_cut_lines(member.coverage, cut_lines, limits.record_bytes)
 
     is_service_log = records.is_service_log and ci_reader.system is None
-    blocks, hashes = builds.finish(service_log=is_service_log) if builds else ([], [])
+    causes, hashes = builds.finish(service_log=is_service_log) if builds else ([], [])
     candidates = _placed(candidates, in_console=not is_service_log)
     if ci_reader.system is None:
         candidates += restarts.finish()
@@ -75,9 +75,9 @@ def read_log(
     if records.has_unknown_format and ci_reader.system is None and tests == _NOTHING:
         add_note(member.coverage, _UNKNOWN_FORMAT, lost=False)
     candidates[:0] = tests.candidates
-    if candidates or blocks or hashes or console or ci_reader.timed_out:
+    if candidates or causes or hashes or console or ci_reader.timed_out:
         timed_out = ci_reader.timed_out
-        yield replace(tests, candidates=candidates, build_blocks=blocks, line_hashes=hashes, timed_out=timed_out)
+        yield replace(tests, candidates=candidates, build_blocks=causes, line_hashes=hashes, timed_out=timed_out)
 
 
 def _output_scanners(member: Member, user_rules: RuleSet, job: Job) -> tuple["ConsoleScanner", "BuildScanner"]:

@@ -11,6 +11,7 @@ from typing import Any
 
 import re2
 
+_AT_START = re2._Anchor.ANCHOR_START
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
 
 
@@ -45,19 +46,23 @@ def pattern_set(patterns: Iterable[str], *, anchored: bool = False) -> Callable[
     return match
 
 
-def line_finder(pattern: str) -> Callable[..., Iterator[int]]:
-    """A function that yields where each line of a text starts that has the pattern. `^` and `$` hold at every line."""
-    pattern = re.sub(r"(?<!\\)\(\?P<\w+>", "(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
-    # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
-    match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
+class LineFinder:
+    """Finds the lines of a text that have a pattern. `^` and `$` hold at every line."""
 
-    def find(text: bytes, position: int = 0) -> Iterator[int]:
-        size = len(text)
-        while position < size and (end := match(re2._Anchor.ANCHOR_START, text, position, size)[0][1]) > 0:
+    def __init__(self, pattern: str) -> None:
+        pattern = re.sub(r"(?<!\\)\(\?P<\w+>", "(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
+        # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
+        self._match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
+
+    def starts(self, text: bytes, position: int = 0) -> Iterator[int]:
+        match, size = self._match, len(text)
+        while position < size and (end := match(_AT_START, text, position, size)[0][1]) > 0:
             yield text.rfind(b"\n", 0, end) + 1
             position = text.find(b"\n", end) + 1 or size
 
-    return find
+    def is_in(self, text: bytes) -> bool:
+        found: bool = self._match(_AT_START, text, 0, len(text))[0][1] > 0
+        return found
 
 
 def _byte_options(within_a_line: bool) -> Any:

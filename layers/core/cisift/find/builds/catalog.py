@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.vagueness import is_vague
-from cisift.match.patterns import compile_pattern, line_finder, pattern_set
+from cisift.match.patterns import LineFinder, compile_pattern, pattern_set
 from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
 
@@ -79,12 +79,17 @@ def forget_rules() -> None:
 
 def notable_lines(text: bytes) -> list[int]:
     """Where each line starts that a rule of a sought kind may match."""
-    return sorted({start for finder in _finders() for start in finder(text)})
+    return sorted({start for finder in _finders() for start in finder.starts(text)})
+
+
+def may_tell_of_trouble(text: bytes) -> bool:
+    at_start, anywhere = _finders()
+    return _mention_finder().is_in(text) or at_start.is_in(text) or anywhere.is_in(text)
 
 
 def mention_shapes(text: bytes) -> Iterator[int]:
     """Of each line with a word of trouble, whatever else it is."""
-    return (shape_of(text[start : text.find(b"\n", start)]) for start in _mention_finder()(text))
+    return (shape_of(text[start : text.find(b"\n", start)]) for start in _mention_finder().starts(text))
 
 
 def classify(line: bytes) -> BuildRule:
@@ -174,16 +179,16 @@ def _line_matcher() -> _Matcher:
 
 
 @cache
-def _finders() -> tuple[Callable[[bytes], Iterator[int]], ...]:
+def _finders() -> tuple[LineFinder, LineFinder]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     anywhere = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
-    return line_finder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), line_finder(_any_of(anywhere))
+    return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), LineFinder(_any_of(anywhere))
 
 
 @cache
-def _mention_finder() -> Callable[[bytes], Iterator[int]]:
-    return line_finder(_any_of(rule.match for rule in line_rules() if rule.kind == "mention"))
+def _mention_finder() -> LineFinder:
+    return LineFinder(_any_of(rule.match for rule in line_rules() if rule.kind == "mention"))
 
 
 def _without_gap(pattern: str) -> str:

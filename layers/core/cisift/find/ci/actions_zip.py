@@ -42,9 +42,7 @@ class Download:
     def add(self, member: Member) -> str | None:
         """Take note of a member. Returns a note if it only repeats one that has been read."""
         name = re.fullmatch(r"(-?\d{1,12})_(.*)\.txt", member.path[-1], re.I) if "_" in member.path[-1] else None
-        head = decode_document(member.head[:2048]) if name else ""
-        started = _first_stamp(head)
-        if not name or not started:
+        if not name or not (started := _first_stamp(head := decode_document(member.head[:2048]))):
             return None
         is_step = len(member.path) > 1 and _STEP_OPENING.match(head) is not None
         # Only its neighbours tell a job in a wrapping folder from a step, so it is entered as both.
@@ -59,6 +57,9 @@ class Download:
             return f"repeats part of {whole.coverage.name}"
         job.steps.append(file)
         return None
+
+    def holds(self, name: str) -> bool:
+        return name in self._files
 
     def holds_one_step(self, name: str) -> bool:
         return name in self._files and self._files[name].is_step

@@ -68,7 +68,7 @@ class Job:
         first, text, index = self.line_count - block.line_count, block.text, 0
         while text:  # once more from where the system becomes known
             search, counted, rest = marker_search(self.system), 0, b""
-            for start in search.lines(text):
+            for start in search.possible.starts(text):
                 index += text.count(b"\n", counted, start)
                 counted, end = start, text.index(b"\n", start)
                 if not (found := search.read(text[start:end])):

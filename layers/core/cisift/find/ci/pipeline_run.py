@@ -13,7 +13,6 @@ def is_pipeline_run(member: Member) -> bool:
     """`kubectl get pipelinerun -o json`, near the top. Those deep in a cluster's dump belong to other runs."""
     return (
         len(member.path) <= 2
-        and member.path[-1].lower().endswith(".json")
         and re.match(rb'\W{0,20}apiVersion": ?"tekton\.dev/\w+",\s*"kind": ?"PipelineRun"', member.head) is not None
     )
 

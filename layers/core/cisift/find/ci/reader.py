@@ -10,7 +10,7 @@ from cisift.find.ci.actions_zip import Download
 from cisift.find.ci.documents import Identity, read_json
 from cisift.find.ci.job import Job, worst
 from cisift.find.ci.manifests import Manifests
-from cisift.find.ci.system import systems
+from cisift.find.ci.system import marker_search, presumed_system, systems
 from cisift.model.run import RunFacts, first_known
 from cisift.read.archive import Member
 from cisift.read.archive.member import add_note
@@ -22,10 +22,9 @@ _END_BYTES = 1 << 19  # kept of each end of a log; a checkout comes after the se
 
 
 class MemberReader:
-    """Unless `skip` says why not, feed it the member's blocks and close it."""
+    """Feed it the member's blocks and close it."""
 
-    def __init__(self, run: "RunReader", member: Member, skip: str | None) -> None:
-        self.skip = skip
+    def __init__(self, run: "RunReader", member: Member) -> None:
         self.job = Job()
         self.system: str | None = None
         self.timed_out = False
@@ -51,7 +50,7 @@ class MemberReader:
         if self._pod:  # it may be some other build's agent: what it says of an outcome is not about this run
             run.pod_logs.add(member.name, self._pod, self._size, self._head, self._tail)
             return
-        self.system, self.timed_out = job.system or self._presumed_system(), job.timed_out
+        self.system, self.timed_out = job.system or presumed_system(member.name, self._framing), job.timed_out
         if job.cut_off:
             add_note(member.coverage, job.cut_off)
         if self.system:
@@ -61,12 +60,6 @@ class MemberReader:
             facts = _facts({**stated, **_named_by_ref(stated.get("ref")), **told})
             # Steps of a Prow job have build logs of their own, and some may fail without failing it.
             run.consoles[member.name] = facts, len(member.path) if self.system == "prow" else None
-
-    def _presumed_system(self) -> str | None:
-        for name, system in systems().items():
-            if system.framing in self._framing or (system.file_name and self._member.name.endswith(system.file_name)):
-                return name
-        return None
 
 
 class RunReader:
@@ -80,7 +73,17 @@ class RunReader:
         self._repeats: dict[str, str] = {}
 
     def open(self, member: Member) -> MemberReader:
-        return MemberReader(self, member, self._reason_to_skip(member))
+        """For a log that there is no `reason_to_skip`."""
+        return MemberReader(self, member)
+
+    def may_learn_from(self, member: Member, block: Block) -> bool:
+        """False if opening a member of this one block would change nothing."""
+        return bool(
+            marker_search(None).possible.is_in(block.text)
+            or presumed_system(member.name, block.framing)
+            or self.download.holds(member.name)
+            or must_gather.pod_log(member)
+        )
 
     def superseded(self) -> dict[str, str]:
         """Members that were read, but have turned out to repeat another; each with a note."""
@@ -116,13 +119,14 @@ class RunReader:
         documents = [] if is_of_a_step else [_agreed(self._documents.get(kind, [])) for kind in _DOCUMENTS]
         return first_known(*documents, _agreed(consoles))
 
-    def _reason_to_skip(self, member: Member) -> str | None:
+    def reason_to_skip(self, member: Member) -> str | None:
+        """Call it for every member. It reads those that are a CI system's own documents."""
         file = member.path[-1].lower()
         if file == MANIFEST_NAME:
             return self._manifests.add(member)
-        if prow_files.is_metadata(member):
+        if file.endswith(".json") and prow_files.is_metadata(member):
             return self._read_document(member, file, "Prow's record of the run")
-        if pipeline_run.is_pipeline_run(member):
+        if file.endswith(".json") and pipeline_run.is_pipeline_run(member):
             return self._read_document(member, "pipelinerun", "Tekton's record of the run")
         if original := prow_files.repeated_log(member):
             if original in self.consoles:

@@ -2,13 +2,13 @@
 
 import re
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
-from cisift.match.patterns import line_finder, pattern_set
+from cisift.match.patterns import LineFinder, pattern_set
 from cisift.model.run import Outcome
 
 # A shell's trace of a command, or an opening quote.
@@ -56,18 +56,30 @@ def systems() -> dict[str, System]:
     return loaded
 
 
+def presumed_system(member: str, framing: frozenset[str]) -> str | None:
+    """For a log without markers, by its name or by what stands around its lines."""
+    for name, own_framing, file_name in _outward_signs():
+        if own_framing in framing or (file_name and member.endswith(file_name)):
+            return name
+    return None
+
+
+@cache
+def _outward_signs() -> list[tuple[str, str | None, str | None]]:
+    return [(name, each.framing, each.file_name) for name, each in systems().items() if each.framing or each.file_name]
+
+
 class MarkerSearch:
     """Looks for the markers of one system, or of all. Where several fit a line, the first in its file wins."""
 
     def __init__(self, system: str | None) -> None:
         chosen = [systems()[system], systems()["shell"]] if system else systems().values()
         self._patterns = [(pattern, marker) for one in chosen for marker in one.markers for pattern in marker.patterns]
-        self._matching = pattern_set(pattern for pattern, _ in self._patterns)
-        self._find = line_finder("|".join(sorted({pattern for pattern, _ in self._patterns})))
+        self.possible = LineFinder("|".join(sorted({pattern for pattern, _ in self._patterns})))
 
-    def lines(self, text: bytes) -> Iterator[int]:
-        """Where the lines start that may be markers."""
-        return self._find(text)
+    @cached_property
+    def _matching(self) -> Callable[[bytes], list[int]]:
+        return pattern_set(pattern for pattern, _ in self._patterns)
 
     def read(self, line: bytes) -> tuple[Marker, str | None] | None:
         """The marker that the line is, and the step that it names."""

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any
 
@@ -14,7 +14,7 @@ from cisift.find.records.entries import Entries, Interest
 from cisift.find.records.place import Place
 from cisift.find.records.record import Record
 from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
-from cisift.match.patterns import line_finder, verbose
+from cisift.match.patterns import LineFinder, verbose
 from cisift.read.text import Block
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.lines import RECORD_GAP
@@ -28,10 +28,10 @@ _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjso
 
 
 @cache
-def _possible_entries() -> Callable[..., Iterator[int]]:
+def _possible_entries() -> LineFinder:
     """Finds the lines that may hold an entry, so that a build's other output is passed over in one search."""
     openings = [r"\[$|\[\[?\{|\{", verbose(traces.CRASH_OPENING), *sorted({each.opening for each in text_formats()})]
-    return line_finder("^(?:" + "|".join(openings) + r')|\{ ?".*\} *$|' + LOGFMT_LEVEL)
+    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\} *$|' + LOGFMT_LEVEL)
 
 
 class RecordReader:
@@ -80,7 +80,7 @@ class RecordReader:
 
     def _pass_plain_lines(self, position: int, index: int) -> tuple[int, int]:
         text = self._block.text
-        end = next(_possible_entries()(text, position), len(text))
+        end = next(_possible_entries().starts(text, position), len(text))
         if end > position:
             lines = text.count(b"\n", position, end)
             self.entries.plain_lines += lines - len(_BLANK_LINE.findall(text, position - 1, end))

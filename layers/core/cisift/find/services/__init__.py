@@ -1,6 +1,6 @@
 """Findings in the logs of services: errors by cause, stalls, crashes and restarts."""
 
-from cisift.find.services.restarts import RestartScanner
-from cisift.find.services.scanner import ServiceScanner
+from cisift.find.services.restarts import RestartScanner, may_tell_of_restarts
+from cisift.find.services.scanner import ServiceLookout, ServiceScanner
 
-__all__ = ["RestartScanner", "ServiceScanner"]
+__all__ = ["RestartScanner", "ServiceLookout", "ServiceScanner", "may_tell_of_restarts"]

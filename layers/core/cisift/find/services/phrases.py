@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,6 +12,7 @@ from cisift.match.patterns import pattern_set, verbose
 PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 
 READ_LENGTH = 300
+_CACHED_MESSAGES = 4096
 _NAMES = list(PHRASES)
 
 
@@ -21,9 +22,23 @@ class Says(NamedTuple):
     write: bool = False
 
 
-@lru_cache(maxsize=256)  # the pods of one service say the same things
+_said: dict[str, Says] = {}  # across members, since the pods of one service say the same things
+dull_messages: set[str] = set()  # those of them that say nothing
+
+
 def says(message: str) -> Says:
-    message = message[:READ_LENGTH]
+    start = message[:READ_LENGTH]
+    if (said := _said.get(start)) is None:
+        if len(_said) >= _CACHED_MESSAGES:
+            dull_messages.clear()
+            _said.clear()
+        said = _said[start] = _read(start)
+        if not any(said):
+            dull_messages.add(start)
+    return said
+
+
+def _read(message: str) -> Says:
     found = phrases_in(message.encode("utf-8", "replace"))
     if "pause" in found:
         found = phrases_in(re.sub(_pattern("pause"), "requeue ", message).encode("utf-8", "replace"))

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from cisift.find.services.subjects import Subject
 
+USUAL_KEYS = ("name", "namespace")  # the fields that name an object
+
 _MAX_OBJECTS = 5000
 _MAX_KINDS = 16
 
@@ -20,7 +22,7 @@ class _Health:
 class Recovery:
     def __init__(self) -> None:
         self.failing: dict[str, set[str]] = {}  # as records spell them: names, each with its namespaces
-        self.keys = ("name", "namespace")
+        self.keys = USUAL_KEYS
         self._objects: dict[str, dict[str, _Health]] = {}  # by name, then by kind
 
     def failed(self, subject: Subject, fingerprint: str, incident: str | None) -> None:

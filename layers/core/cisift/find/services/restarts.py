@@ -40,6 +40,14 @@ _STATE = re.compile(
 _POD_IN_LINE = re.compile(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_NAME, _NAME, _NAME))
 
 
+def may_tell_of_restarts(member: str, plain_text: bytes) -> bool:
+    return "previous" in member.lower() or _names_a_state(plain_text)
+
+
+def _names_a_state(text: bytes) -> bool:
+    return any(map(text.__contains__, _GATES))
+
+
 class RestartScanner:
     def __init__(self, member: str) -> None:
         self._member = member
@@ -53,7 +61,7 @@ class RestartScanner:
         """Returns the indexes of the lines of a listing or a description that a finding stands for."""
         if self._previous and block.text.strip():
             self._last_block = block
-        self._in_state_dump = has_plain_lines and (self._in_state_dump or any(gate in block.text for gate in _GATES))
+        self._in_state_dump = has_plain_lines and (self._in_state_dump or _names_a_state(block.text))
         return set(self._read_states(block)) if self._in_state_dump else set()
 
     def finish(self) -> list[Candidate]:

@@ -4,15 +4,13 @@ from collections.abc import Container, Iterator, Mapping
 
 from cisift.find.records import Level, Record, RecordReader
 from cisift.find.services.errors import ErrorGroups
-from cisift.find.services.phrases import READ_LENGTH, Says, may_say_something, says
-from cisift.find.services.recovery import Recovery
+from cisift.find.services.phrases import dull_messages, may_say_something, says
+from cisift.find.services.recovery import USUAL_KEYS, Recovery
 from cisift.find.services.rewrites import MAX_FOLLOWED, Rewrites
 from cisift.find.services.stalls import MAX_OPEN, Stalls
 from cisift.find.services.subjects import incident_of, named_in, subject_of
 from cisift.match.rules import RuleSet
 from cisift.model.result import Candidate
-
-_CACHED_MESSAGES = 4096
 
 
 class ServiceScanner:
@@ -21,16 +19,14 @@ class ServiceScanner:
         self._stalls = Stalls(member, user_rules)
         self._rewrites = Rewrites(member)
         self._limit = limit
-        self._dull: set[str] = set()
-        self._said: dict[str, Says] = {}
         self._errors = ErrorGroups(member, user_rules, self._recovery)
-        self.dull_messages: Container[str] = self._dull
+        self.dull_messages: Container[str] = dull_messages
         self.objects: Mapping[str, Container[str]] = self._recovery.failing
         self.object_keys = self._recovery.keys
         self.reader = RecordReader(self)
 
     def is_notable(self, message: str) -> bool:
-        said = self._says(message)
+        said = says(message)
         return said.waiting or said.write or (said.success and (bool(self.objects) or self._stalls.is_waiting))
 
     def may_be_notable(self, line: bytes) -> bool:
@@ -41,7 +37,7 @@ class ServiceScanner:
             self._errors.add(record)
             self.object_keys = self._recovery.keys
             return
-        said = self._says(record.message)
+        said = says(record.message)
         if said.waiting:
             self._stalls.waiting(record)
             return
@@ -75,13 +71,22 @@ class ServiceScanner:
         if self._rewrites.lost_track:
             yield f"more than {MAX_FOLLOWED:,} objects were written at once, so rewrites may be missing"
 
-    def _says(self, message: str) -> Says:
-        start = message[:READ_LENGTH]
-        if (said := self._said.get(start)) is None:
-            if len(self._said) >= _CACHED_MESSAGES:
-                self._dull.clear()
-                self._said.clear()
-            said = self._said[start] = says(start)
-            if not any(said):
-                self._dull.add(start)
-        return said
+
+class ServiceLookout:
+    """Only tells whether a `ServiceScanner` would get a record that it can make a finding of."""
+
+    def __init__(self) -> None:
+        self.has_seen_something = False
+        self.dull_messages: Container[str] = dull_messages
+        self.objects: Mapping[str, Container[str]] = {}
+        self.object_keys = USUAL_KEYS
+
+    def is_notable(self, message: str) -> bool:
+        said = says(message)
+        return said.waiting or said.write
+
+    def may_be_notable(self, line: bytes) -> bool:
+        return may_say_something(line)
+
+    def take(self, record: Record) -> None:
+        self.has_seen_something = True

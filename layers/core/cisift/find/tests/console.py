@@ -7,7 +7,7 @@ While it has a `printout`, all lines up to the next marker go there at once, whi
 
 import io
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from importlib import import_module
 from pkgutil import iter_modules
@@ -19,7 +19,7 @@ from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import LINE_CHARS
 from cisift.find.tests.runners import Runner
 from cisift.match.excerpt import shorten
-from cisift.match.patterns import line_finder, pattern_set
+from cisift.match.patterns import LineFinder, pattern_set
 from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
 
@@ -73,7 +73,7 @@ class ConsoleScanner:
         text = block.text
         claimed: set[int] = set()
         position = index = 0
-        for start in _marked_lines()(text):
+        for start in _marked_lines().starts(text):
             if self._following:
                 self._read_unmarked(block, index, text[position:start], claimed)
             index += text.count(b"\n", position, start)
@@ -131,6 +131,10 @@ class ConsoleScanner:
         return self._writers.get(source) or next(iter(self._writers.values()))
 
 
+def may_tell_of_tests(text: bytes) -> bool:
+    return _marked_lines().is_in(text)
+
+
 def _line(block: Block, index: int, text: bytes) -> Line:
     number, offset = block.locate(index)
     return Line(number, offset, shorten(text.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip(), LINE_CHARS))
@@ -147,9 +151,9 @@ def _markers_of(module: ModuleType) -> str:
 
 
 @cache
-def _marked_lines() -> Callable[[bytes], Iterator[int]]:
+def _marked_lines() -> LineFinder:
     markers = "|".join(map(_markers_of, _modules().values()))
-    return line_finder(f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{markers})")
+    return LineFinder(f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{markers})")
 
 
 @cache

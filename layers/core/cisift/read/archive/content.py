@@ -2,6 +2,7 @@
 
 import re
 
+from cisift.read.archive.stream import Stream
 from cisift.read.text import sniff_encoding
 
 HEAD_BYTES = 1 << 13
@@ -40,6 +41,8 @@ _BINARY = {
     b"JAVA PROFILE 1.": "a heap dump",
 }
 _UNSUPPORTED_MAGICS, _BINARY_MAGICS = tuple(_UNSUPPORTED), tuple(_BINARY)
+_ANY_MAGIC = re.compile(b"|".join(map(re.escape, filter(bytes.isascii, [*_UNSUPPORTED, *_BINARY]))))
+_ASCII_TEXT = bytes(range(32, 127)) + b"\t\n\r\x1b"
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b\x1e")
 # A zip's first header: signature, version, flags, method, 16 bytes of time and sizes, two lengths, a name.
 _ZIP_HEADER = rb"(?s)PK\x03\x04[\x0a-\x3f]...[\x00\x08\x09\x0c\x0e\x5d\x5f]\x00.{16}[^\x00]\x00..[^\x00-\x1f]"
@@ -51,9 +54,14 @@ _LITTER = frozenset({".ds_store", "thumbs.db", "ehthumbs.db", "desktop.ini"})
 _LITTER_FOLDERS = frozenset({"__MACOSX", ".Spotlight-V100", ".fseventsd", ".Trashes", "$RECYCLE.BIN"})
 
 
-def is_litter(path: tuple[str, ...], head: bytes) -> bool:
-    is_apple_double = path[-1].startswith("._") and (not head or b"\0" in head[:32])
+def is_litter(path: tuple[str, ...], content: Stream | None) -> bool:
+    is_apple_double = path[-1].startswith("._") and (not content or b"\0" in (content.peek(32) or b"\0"))
     return is_apple_double or path[-1].lower() in _LITTER or not _LITTER_FOLDERS.isdisjoint(path)
+
+
+def is_short_ascii(head: bytes) -> bool:
+    """Whether this is a whole file of plain text. Most members are, and need no other test."""
+    return 0 < len(head) < HEAD_BYTES and not head.translate(None, _ASCII_TEXT) and not _ANY_MAGIC.match(head)
 
 
 def unsupported_format(head: bytes) -> str | None:

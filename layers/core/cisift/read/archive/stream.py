@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 CHUNK_BYTES = 1 << 18
 _ZEROS = bytes(CHUNK_BYTES)
+_ENDED: Iterator[bytes] = iter(())
 
 
 class Damage(Exception):
@@ -15,9 +16,9 @@ class Stream:
 
     __slots__ = ("_buffer", "_chunks", "_position", "fault")
 
-    def __init__(self, chunks: Iterable[bytes]) -> None:
+    def __init__(self, chunks: Iterable[bytes], start: bytes = b"") -> None:
         self._chunks = iter(chunks)
-        self._buffer = b""
+        self._buffer = start
         self._position = 0
         self.fault: str | None = None
 
@@ -36,7 +37,7 @@ class Stream:
     def peek(self, size: int) -> bytes:
         """The next `size` bytes, or fewer at the end."""
         available = len(self._buffer) - self._position
-        if available < size:
+        if available < size and self._chunks is not _ENDED:
             pieces = [self._buffer[self._position :]] if available else []
             while available < size and (chunk := self._next()):
                 pieces.append(chunk)
@@ -45,7 +46,9 @@ class Stream:
         return self._buffer[self._position : self._position + size]
 
     def read(self, size: int) -> bytes:
-        data = self.peek(size)
+        data = self._buffer[self._position : self._position + size]
+        if len(data) < size:
+            data = self.peek(size)
         self._position += len(data)
         return data
 
@@ -63,9 +66,15 @@ class Stream:
             left -= len(chunk)
             yield chunk
 
+    def part(self, size: int) -> "Stream":
+        """The same as a stream, which must be drained before this one is read again."""
+        is_at_hand = self._position + size <= len(self._buffer)
+        return Stream(_ENDED, self.read(size)) if is_at_hand else Stream(self.take(size))
+
     def drain(self) -> None:
-        while self.some():
-            pass
+        self._position = len(self._buffer)
+        while self._chunks is not _ENDED and self.some():
+            self._position = len(self._buffer)
 
     def skip_zeros(self) -> int:
         skipped = 0
@@ -98,6 +107,7 @@ class Stream:
                     return chunk
         except Damage as damage:
             self.fault = str(damage)
+        self._chunks = _ENDED
         return b""
 
 

@@ -5,6 +5,7 @@ and needs several times as long for each.
 """
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from zlib_ng import zlib_ng
 
@@ -30,48 +31,51 @@ def entries(source: Stream) -> Iterator[Entry]:
     while len(header := source.read(_BLOCK)) == _BLOCK:
         if ended := header == _EMPTY_BLOCK:
             continue  # the end, unless another archive was appended
-        if not _is_header(header):
+        if (size := _stated_size(header)) < 0:
             skipped = _skip_damage(source)
             yield Entry("", note=f"a tar header is corrupt: {skipped:,} bytes were not read", lost=True)
             extended, ended = {}, True
             continue
         kind = header[156:157]
         is_extension = kind in b"xXLKg"
-        size = _number(header[124:136]) if is_extension else _size(header, extended)
+        if kind in b"123456":
+            size = 0
+        elif extended and not is_extension:
+            size = _size(extended.get(b"size", b""), size)
         if kind == b"S" and header[482]:
             _skip_sparse_map(source)
-        content = Stream(source.take(size))
+        content = source.part(size)
         if is_extension:
             extended |= _extension(kind, content.read(_HEADER_BYTES))
         else:
-            yield from _entry(_path(header, extended), kind, content)
-            extended = {}
+            path, extended = _path(header, extended), {}
+            if kind in _NOT_FILES:
+                yield Entry(path, note=f"skipped: {_NOT_FILES[kind]}")
+            elif kind not in b"5DV" and not path.endswith("/"):
+                yield Entry(path or "(no name)", content)
         content.drain()
         source.read(-size % _BLOCK)
     if not ended or header.strip(b"\0\r\n"):
         yield Entry("", note="the tar archive is cut short (truncated): later files may be missing", lost=True)
 
 
-def _entry(path: str, kind: bytes, content: Stream) -> Iterator[Entry]:
-    if kind in _NOT_FILES:
-        yield Entry(path, note=f"skipped: {_NOT_FILES[kind]}")
-    elif kind not in b"5DV" and not path.endswith("/"):
-        yield Entry(path or "(no name)", content)
-
-
 def _is_header(header: bytes) -> bool:
-    if len(header) < _BLOCK:
-        return False
+    return len(header) == _BLOCK and _stated_size(header) >= 0
+
+
+def _stated_size(header: bytes) -> int:
+    """Negative if the block is no header."""
     field = header[148:156]
     # Adler-32 starts with one plus the sum of the bytes, which cannot wrap round in half a block.
     total = (zlib_ng.adler32(header[:256]) & 0xFFFF) + (zlib_ng.adler32(header[256:]) & 0xFFFF) - 2
     total += 8 * ord(" ") - sum(field)
     stated = _number(field)
     if stated != total and stated != total - 256 * sum(byte > 127 for byte in header):  # old tars summed signed bytes
-        return False
-    return stated > 0 and _number(header[124:136]) >= 0
+        return -1
+    return _number(header[124:136]) if stated > 0 else -1
 
 
+@lru_cache(maxsize=1024)
 def _number(field: bytes) -> int:
     """Octal, or base 256 for large values. Negative if it is neither."""
     if field[0] == 0x80:
@@ -82,11 +86,8 @@ def _number(field: bytes) -> int:
         return -1
 
 
-def _size(header: bytes, extended: dict[bytes, bytes]) -> int:
-    if header[156:157] in b"123456":
-        return 0
-    size = extended.get(b"size", b"")
-    return int(size) if size.isdigit() and len(size) < 20 else _number(header[124:136])
+def _size(extended: bytes, stated: int) -> int:
+    return int(extended) if extended.isdigit() and len(extended) < 20 else stated
 
 
 def _path(header: bytes, extended: dict[bytes, bytes]) -> str:

@@ -1,6 +1,6 @@
 """Goes through the sources and the containers in them, and accounts for every file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain
 
 import xxhash
@@ -34,6 +34,13 @@ class _File:
         self.depth = depth  # how many archives it is in
         self.streams = [stream]
         self.coverage: MemberCoverage | None = None  # an archive gets an entry only if something is wrong with it
+
+
+def _parts(path: str) -> tuple[str, ...]:
+    parts = path.split("/")
+    if "" in parts or "." in parts:
+        parts = [part for part in parts if part and part != "."] or ["(no name)"]
+    return tuple(parts)
 
 
 class Walk:
@@ -95,9 +102,9 @@ class Walk:
             elif not self._budget.admit_member():
                 self._halted = True
             else:
-                path = tuple([part for part in entry.path.split("/") if part and part != "."]) or ("(no name)",)
+                path = _parts(entry.path)
                 name = container.prefix + "/".join(path)
-                if content.is_litter(path, entry.content.peek(32) if entry.content else b""):
+                if content.is_litter(path, entry.content):
                     self._account(name, "skipped: operating-system litter", lost=False)
                     continue
                 container.add(path)
@@ -110,6 +117,10 @@ class Walk:
 
     def _file(self, file: _File) -> Iterator[Member]:
         head = file.streams[0].peek(content.HEAD_BYTES)
+        if content.is_short_ascii(head):
+            yield self._text(file, head, (head,))
+            self._note_faults(file)
+            return
         while (is_compressed := compression_of(head) is not None) and self._may_unwrap(file):
             file.streams.append(Stream(self._budget.inflated(decompress(file.streams[-1], self._budget))))
             head = file.streams[-1].peek(content.HEAD_BYTES)
@@ -149,41 +160,42 @@ class Walk:
         elif not head and any(layer.fault for layer in file.streams):
             self._skip(file, None, lost=True)
         elif content.is_text(head):
-            return self._text(file, head, iter(stream))
+            return self._text(file, head, self._watched(file, head, stream))
         else:
             # A log that was rotated while open starts with a hole.
             hole = stream.skip_zeros() if head.startswith(bytes(16)) else 0
             sample = stream.peek(content.SECOND_LOOK_BYTES)
             if content.has_lines_of_text(sample):
-                return self._text(file, head, chain(zeros(hole), stream))
+                return self._text(file, head, self._watched(file, head, chain(zeros(hole), stream)))
             if content.holds_zip(sample):
                 self._skip(file, _SELF_EXTRACTING, lost=True)
             else:
                 self._skip(file, "skipped: binary" if sample else "skipped: binary (only NUL bytes)", lost=False)
         return None
 
-    def _text(self, file: _File, head: bytes, chunks: Iterator[bytes]) -> Member:
+    def _text(self, file: _File, head: bytes, chunks: Iterable[bytes]) -> Member:
         coverage = file.coverage = MemberCoverage(self._unique(file.name))
         self.coverage.append(coverage)
         self._found_text = self._found_text or len(head) == content.HEAD_BYTES or bool(head.strip(_BLANK))
-        return Member(
-            coverage.name, file.path, file.container, head, coverage, self._read(file, coverage, head, chunks)
-        )
+        return Member(coverage.name, file.path, file.container, head, coverage, self._read(file, chunks))
 
-    def _read(self, file: _File, coverage: MemberCoverage, head: bytes, chunks: Iterator[bytes]) -> Iterator[bytes]:
+    def _read(self, file: _File, chunks: Iterable[bytes]) -> Iterator[bytes]:
         """A text's chunks. Once they end, its coverage says what was wrong with them."""
-        garbage = content.GarbageWatch(head)
         try:
-            for chunk in self._budget.text(chunks):
-                garbage.feed(chunk)
-                yield chunk
+            yield from self._budget.text(chunks)
         except Damage as limit:
             self._note(file, str(limit))
+        self._note_faults(file)
+
+    def _watched(self, file: _File, head: bytes, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        garbage = content.GarbageWatch(head)
+        for chunk in chunks:
+            garbage.feed(chunk)
+            yield chunk
         if garbage.start is not None and garbage.reaches_end:
             self._note(file, f"turns to garbage near byte {garbage.start:,}, and was understood only that far")
-        elif garbage.start is not None:
-            add_note(coverage, f"has binary data near byte {garbage.start:,}", lost=False)
-        self._note_faults(file)
+        elif garbage.start is not None and file.coverage:
+            add_note(file.coverage, f"has binary data near byte {garbage.start:,}", lost=False)
 
     def _skip(self, file: _File, note: str | None, *, lost: bool) -> None:
         file.coverage = self._account(file.name, note, lost=lost)

@@ -4,6 +4,7 @@ import codecs
 import io
 import json
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 # Not UTF-32: the hole that a rotation leaves at the start of a log, and the headers of Docker's raw stream.
 _BINARY_STARTS = (b"\0\0\0\0", b"\1\0\0\0", b"\2\0\0\0")
@@ -11,8 +12,13 @@ _BINARY_STARTS = (b"\0\0\0\0", b"\1\0\0\0", b"\2\0\0\0")
 
 def sniff_encoding(head: bytes) -> str:
     """The codec of text that starts with `head`. It keeps a byte order mark as text, so that offsets stay true."""
-    name = "utf-8" if head.startswith(_BINARY_STARTS) else json.detect_encoding(head).removesuffix("-sig")
-    return name + ("-le" if head[0] == 0xFF else "-be") if name in ("utf-16", "utf-32") else name
+    return _encoding_of(head[:4])
+
+
+@lru_cache(maxsize=256)
+def _encoding_of(start: bytes) -> str:
+    name = "utf-8" if start in _BINARY_STARTS else json.detect_encoding(start).removesuffix("-sig")
+    return name + ("-le" if start[0] == 0xFF else "-be") if name in ("utf-16", "utf-32") else name
 
 
 def decode_document(data: bytes) -> str:
