@@ -20,8 +20,32 @@ def test_a_value_that_was_named_once_is_masked_where_it_comes_again(error, dista
     assert SECRET.encode() not in to_json(report)
 
 
-def test_a_password_that_is_a_word_is_masked_only_by_its_name():
-    text = 'POSTGRES_PASSWORD=postgres\nFATAL: role "postgres" does not exist'
+@pytest.mark.parametrize("distance", [0, 30])
+@pytest.mark.parametrize(
+    "given", ["+ DB_PASSWORD=marzipan", "+ docker login -p marzipan", "+ echo marzipan | docker login --password-stdin"]
+)
+def test_a_password_that_is_a_word_is_masked_again_as_a_whole_word(given, distance):
+    report = report_of([given, *["working"] * distance, "Error: marzipan is not in marzipans"], outcome="failed")
+    assert report.findings[0].title.endswith(f"{MASK} is not in marzipans")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        "DB_USER=bakery DB_PASSWORD=bakery",
+        "cd /work/bakery; DB_PASSWORD=bakery make",
+        "BAKERY_PASSWORD=bakery",
+        "could not check the password: bakery",
+        "    access_token = bakery",
+    ],
+)
+def test_a_word_that_the_log_has_other_uses_for_stays_in_the_cause(given):
+    report = report_of([given, 'Error: role "bakery" does not exist'], outcome="failed")
+    assert 'role "bakery" does not exist' in report.findings[0].title
+
+
+def test_a_stock_password_is_masked_only_by_its_name():
+    text = 'DB_PASSWORD=postgres\nFATAL: role "postgres" does not exist'
     assert redact(text) == text.replace("=postgres", f"={MASK}")
 
 

@@ -17,10 +17,12 @@ _TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "lin
 _GIVES_A_VALUE = r"""(?i)(?:
     (?:pass(?:word|wd|phrase)?|pwd|psw|secret|token|api_?key|creds) (?:_\w+)? ["']? (?:\ ?=|:)\ ?  # DB_PASSWORD_PROD=
     | -(?:p|[a-z-]*(?:pass|password|token|creds))[ ]  # docker login -p
-) [^\s*$]{7} | ://[^\s:/]+:[^\s@/]{7,}@  # or a URL's password
+) [^\s*$]{6} | ://[^\s:/]+:[^\s@/]{6,}@  # or a URL's password
+| -stdin | add-mask:: | Password\ for\ \S
 """
 _MOST_LINES = 50  # of a block
 _LINE_BYTES = 2000
+_SURROUNDING_BYTES = 8000  # these tell whether a password is also an ordinary word of this log
 _MOST_KNOWN = 200
 
 
@@ -31,9 +33,12 @@ class Gate:
         self._known: dict[str, None] = {}
 
     def learn(self, text: bytes) -> None:
-        for start in islice(_telling_lines().starts(text), _MOST_LINES if len(self._known) < _MOST_KNOWN else 0):
-            line = text[start : start + _LINE_BYTES].partition(b"\n")[0]
-            self._known |= dict.fromkeys(secret_values(line.decode("utf-8", "replace")))
+        for start in islice(_telling_lines().starts(text), _MOST_LINES):
+            if len(self._known) >= _MOST_KNOWN:
+                return
+            line = text[start : start + _LINE_BYTES].partition(b"\n")[0].decode("utf-8", "replace")
+            around = text[max(0, start - _SURROUNDING_BYTES) : start + _SURROUNDING_BYTES].decode("utf-8", "replace")
+            self._known |= dict.fromkeys(secret_values(line, around))
 
     def without_secrets(self, result: Result) -> Result:
         # A known value is sought in findings only: the run's commit or branch must not change by a coincidence.

@@ -9,13 +9,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
+from cisift.match.patterns import verbose
 from cisift.match.redaction import values
-from cisift.match.redaction.kind import SecretKind, Span, matching
-from cisift.match.redaction.names import STEMS, TELLING_PART, Telling, telling_word
+from cisift.match.redaction.kind import SecretKind, Span
+from cisift.match.redaction.names import STEMS, Telling, telling_word
+from cisift.match.redaction.source_code import is_code
 from cisift.match.redaction.values import QUOTE
 
+# "token" is the one stem that fills sentences, so by itself it needs a value that is more than a word.
+_TRIGGER = rf"""(?i)
+    (?: (?:{STEMS}|pass[a-df-hj-z0-9_.-]|[\w.-]token|token[\w.-]) [\w.-]* | pass )
+        (?: [\\"'`\] \t]*(?:[:=>]|%3D) | [\\"'`,\sn]*(?:parameter)?value | [ \t] | \\*["'], )
+    | token (?: [\\"'`\]=>] | %3D | :[^ ] | [ \t]+[:=] | ,?\s+value | :\ (?-i:[a-z]*[^a-z\n :"]|["\ ]|[a-z]{{12}}) )
+"""
 # From a name's telling word to the start of its value, in lower case.
-_ASSIGNMENT = rf"""(?:pass|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
+_ASSIGNMENT = rf"""(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
     (?! (?:(?<=token)|(?<=secret)) :\ (?:[\w-]{{0,5}}|[a-z]{{1,11}}):? \ \w )  # "token: not valid", quickly
     (?:
         # name: A_TOKEN, value: x
@@ -24,20 +32,21 @@ _ASSIGNMENT = rf"""(?:pass|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
             (?P<sign> [ \t]{{0,40}}+(?::=|=>|=(?![=~])|:(?!:)|%3d)[ \t]{{0,40}}+ ) (?:\[(?={QUOTE}))?  # "token": ["x"]
         | (?P<element> > )(?=[^<\n]{{1,200}}</)                                         # <password>x</password>
         | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},\ ?(?=b?{QUOTE}) )  # --token x, '--token', 'x'
-    )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)"""
+    )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)
+    (?P<key> [a-z0-9]{{16,}}+ (?(quote)(?=(?P=quote))|(?!\S)) )?"""
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _JUDGED_CHARS = 200
+_NAMES_A_KEY = frozenset(Telling(word, ends_name=True) for word in ("token", "secret", "key"))
 _PARSER_WORDS = ("expected ", "illegal ", "unknown ", "unrecognized ", "unrecognised ", "near ", "stray ")
 _SETTING_COMMAND = re.compile(  # before a name and its value, with no sign between them
-    r"""\b(?:ENV|ARG|setx?|setenv|config|(?:login|mysqladmin|redis-cli)\b.*)(?:[ ',]+-[\w-]+)*[ ',]+\S*\Z"""
+    r"""\b(?:ENV|ARG|setx?|setenv|config|login\b.*)(?:[ ',]+-[\w-]+)*[ ',]+\S*\Z"""
 )
 _NOT_A_VALUE = re.compile(
     r"""(?x) \d{1,3} | [\d.]+m?s | [~^v]?\d+(?:\.\d+){1,3}(?:-\w+)?      # a status, a duration, a version
-    | \w+/\d | [\w/.-]+\.[a-z]+:[\d:]+ | .*://.*                         # "run/2", "cart.go:12", a URL
+    | \w+/\d | [\w/.-]+\.[a-z]+:[\d:]+ | .*://.* | id=.*      # "run/2", "cart.go:12", a URL, `--secret id=npm`
     """
 )
 _VARIABLE = re.compile(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)")
-_CALL = re.compile(r"[\[{(<]|&?[A-Za-z_][A-Za-z_.:]*(?:\d\d)?[A-Za-z_.]*[(\[{<]")  # "fetch(", "os.environ[", "{"
 _OPAQUE = re.compile(r"[\w.@-]+:[^\s/]\S{3,}|[A-Za-z0-9+/=]{24,}")  # "user:password", or a long key
 _KUBERNETES_SECRET = re.compile(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)")
 
@@ -58,7 +67,7 @@ class _Assignment:
 
     @property
     def ends_line(self) -> bool:
-        return not self.after.strip(" ,;)}]|\"'\\")
+        return not self.after.strip(" ,;)}]|\"'\\") or self.after.startswith(("']", "')"))  # or a list of arguments
 
     @property
     def is_flag(self) -> bool:
@@ -74,15 +83,19 @@ def _named_values(text: str) -> Iterator[Span]:
     done = 0
     # Searching a lower-case copy is several times as fast as ignoring case. One byte a character keeps the positions.
     for match in _assignment().finditer(text.encode("ascii", "replace").lower().decode()):
-        start, quote = match.end(), match["quote"]
+        start, name_end = match.start("key") if match["key"] else match.end(), match.end("name_end")
         if start <= done:
             continue
-        name_end = match.end("name_end")
-        lead = text[max(0, name_end - 120) : name_end]
+        lead = text[name_end - 120 if name_end > 120 else 0 : name_end]
         before = lead.rstrip(_NAME_CHARACTERS)
         name = lead[len(before) :]
         if (telling := telling_word(name)) is None:
             continue
+        if (key := match["key"]) and telling in _NAMES_A_KEY and match["sign"] in ("=", ": ") and not key.isalpha():
+            done = match.end()  # the usual secret, which needs no look at its surroundings
+            yield start, done
+            continue
+        quote = match["quote"]
         end = values.value_end(text, start, quote, start + _JUDGED_CHARS)
         if end - start < (1 if telling.word == "password" else 4 if telling.word == "key" else 6):
             continue
@@ -125,19 +138,22 @@ def _is_secret(found: _Assignment, match: re.Match[str]) -> bool:
         is_secret
         and values.is_given(found.value)
         and not _VARIABLE.fullmatch(found.value)
-        and (found.quoted or not _is_code(found))
+        and (
+            found.is_flag or not is_code(found.before, found.name, found.sign, match["quote"], found.value, found.after)
+        )
     )
 
 
 def _is_secret_after_a_space(found: _Assignment, space: str) -> bool:
     """`ENV DB_PASSWORD x`, `npm config set _authToken x`, a row of a table. Most such words are in a sentence."""
-    if found.name.isalpha() and found.name[1:].islower() and found.telling.word != "password":
+    is_word = found.name.isalpha() and found.name[1:].islower()
+    if is_word and found.telling.word != "password":
         return False
     is_row = found.name.isupper() and "_" in found.name and len(space) > 1 and not found.before.strip(" |")
     if is_row and found.ends_line:
         return _fits(found)
     if _SETTING_COMMAND.search(found.before):
-        is_plain = found.ends_line and (found.name.isupper() or "_" in found.name)
+        is_plain = found.ends_line and not is_word
         is_near = found.ends_line or found.telling.ends_name
         return (is_plain and _fits(found)) or (is_near and values.looks_generated(found.value))
     is_random = values.changes_case_often(found.value) and not re.search(r"[:/(]|\.[a-z]+\Z", found.value)
@@ -149,12 +165,13 @@ def _is_secret_after_a_colon(found: _Assignment) -> bool:
     value = found.value
     is_coordinate = found.sign == ":" and ("." in found.name or ":" in value)  # "io.jsonwebtoken:jjwt"
     if is_coordinate or found.before.endswith(("/", ":")) or found.before.lower().endswith(_PARSER_WORDS):
-        return len(value) >= 20 and values.changes_case_often(value) and ":" not in value
+        return len(value) >= 20 and values.changes_case_often(value) and not re.search(r":|\d\.\d", value)
     if found.quoted:
         return _fits(found)
     if found.after.startswith(":") or found.name == "PASS" or _NOT_A_VALUE.fullmatch(value):
         return False
-    is_setting = found.ends_line and (found.starts_line or found.name.isupper())
+    is_header = "-" in found.name and found.before.endswith(("'", '"')) and found.after.startswith(("'", '"', '\\"'))
+    is_setting = is_header or (found.ends_line and (found.starts_line or found.name.isupper()))
     if not found.telling.ends_name and not found.name.isupper():  # it may be a test or a service: "password_form: "
         return (values.changes_case_often(value) or (is_setting and not found.name.startswith("test"))) and _fits(found)
     if found.telling.word == "password":
@@ -167,7 +184,7 @@ def _fits(found: _Assignment) -> bool:
     """Names with `token` or `secret` also label things that are not secret, so the value has to fit."""
     name, value = found.name.lstrip("-"), found.value
     word, ends_name = found.telling
-    if word == "password" and ends_name and name.lower() not in ("pass", "pw"):
+    if word == "password" and ends_name and (found.is_flag or name.lower() not in ("pass", "pw")):
         return True
     if value.startswith(("http://", "https://")) and "?" not in value and "@" not in value:
         return False
@@ -179,9 +196,8 @@ def _fits(found: _Assignment) -> bool:
             return True
         return values.changes_case_often(value) or _OPAQUE.fullmatch(value) is not None
     if not ends_name or word == "password":
-        return len(value) >= 6 and (
-            name.isupper() or (values.looks_generated(value) and not values.is_object_name(value))
-        )
+        is_sure = name.isupper() or (word == "password" and name.lower() != "pass" and not name.startswith("test"))
+        return len(value) >= 6 and (is_sure or (values.looks_generated(value) and not values.is_object_name(value)))
     if word == "secret" and _KUBERNETES_SECRET.fullmatch(name):
         return not values.is_object_name(value)
     if name.lower() == "token":
@@ -189,45 +205,10 @@ def _fits(found: _Assignment) -> bool:
     return True
 
 
-def _is_code(found: _Assignment) -> bool:
-    """True for the right-hand side in a line of source, which tracebacks and compilers quote."""
-    value = found.value
-    if value.isalnum() and not value.isalpha():
-        return False
-    if found.sign == "=" and found.name.isupper():
-        return False  # an environment variable
-    if _CALL.match(value):
-        return not values.changes_case_often(value) and not re.fullmatch(r"\w+[(\[{<]\w*\d\w*\W*", value)
-    if not re.fullmatch(r"[A-Za-z_][A-Za-z_.]*", value) or found.name.isupper() or found.is_flag:
-        return False
-    if value in ("await", "new", "lambda") or re.match(r"(?:self|this|os|process|settings|config|cfg|args)\.", value):
-        return True
-    is_variable = value == found.name or (telling_word(value) is not None and not (value.isalpha() and value.islower()))
-    return is_variable and found.after.startswith((",", ")", ";"))
-
-
 KINDS = (
     SecretKind(
-        "value after a word",
-        r"""(?i)(password|password by|identified by) ('|[^\s"]*\d)|(token|api key:?) [\w+/=-]{16}""",
-        matching(
-            r"""(?i) (?<![a-z/-])(?:password(?:\ BY)?|identified\ by)[ ]
-                (?:'([^'\s]{1,100})' | (?=[a-z]{1,40}\d)([^\s"'\\:]{6,}+)(?!:))
-            | (?:(?<![a-z-])token|api\ key:?)\ (?=[\w+/]{0,16}\d)(?=[\w+/]{16})([\w+/=-]++)""",
-            values.is_given,
-        ),
-        secrets=(
-            "CREATE USER shop WITH PASSWORD '{word}';",
-            "machine example.com login ci password {short}",
-            "the token {hex32} has expired",
-            "CREATE USER shop IDENTIFIED BY '{word}';",
-            "invalid API key: {mixed}",
-        ),
-        harmless=("password must have 8 characters", "token sa-default-token-x7k2p not found", "password argon2: bad"),
-    ),
-    SecretKind(
         "named value",
-        rf"""(?i){TELLING_PART}([\\"'`\] \t]*([:=>]|%3D)|[\\"'`,\sn]*(parameter)?value|[ \t]|\\*["'],)""",
+        verbose(_TRIGGER),
         _named_values,
         secrets=(
             "PGPASSWORD={word} psql -h db",
@@ -273,7 +254,10 @@ KINDS = (
             "ParameterKey=DbPassword,ParameterValue={word}",
             "API_TOKENS={short} CLIENTSECRETPROD={short} SESSION_COOKIE={short} GH_PAT_CI={short} CARD_PIN={short}",
             "machine example.com login ci password {word}!",
-            "the password is {mixed}",
+            "TF_VAR_db_password_prod={word} SECRET_FOR_TESTS={word} DB_PASSWORD_SERVER={short}",
+            "curl -H 'PRIVATE-TOKEN: {word}' localhost; redis-cli --pass {word}",
+            "Command '['yarn', 'config', 'set', 'npmAuthToken', '{word}']' returned non-zero exit status 1.",
+            '  12 |   const token = "{short}";',
             "keytool -importkeystore -srcstorepass {word} -keypass {word}",
             "skopeo copy --dest-creds ci:{word} a b",
         ),
@@ -326,6 +310,19 @@ KINDS = (
             "CACHE_KEY=9f3c07be9f3c07be9f3c07be",
             "tokenizer=wordpiece passwordless=always",
             "PASS src/cart2.test.ts",
+            '{"password":["is too short"]}',
+            '{"job-token":true,"proxy-cached":true}',
+            "docker build --secret id=GIT_AUTH_TOKEN,src=/run/a .",
+            "TOKEN_SERVICE=accounts NODE_AUTH_TOKEN=XXXXX-XXXXX",
+            "token.value = `/${value.pattern}/${value.flags}`;",
+            "  12 |   const token = response.data.accessToken",
+            "    self.password = hashed_password",
+            "$token = $this->getToken();",
+            "  API_TOKEN: process.env.API_TOKEN,",
+            "    password: SecretStr",
+            "53 |     pub group_passwd: *mut c_char,",
+            "ServerTest#test_with_api_key = 0.14 s = .",
+            "Untagged: shop/test-auth:3.0.0-dev.0.20260302101504-9f3c07be9f3c",
         ),
     ),
 )

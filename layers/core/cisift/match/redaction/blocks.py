@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cisift.match.redaction.kind import SecretKind, Span, matching, within
-from cisift.match.redaction.names import TELLING_PART, telling_word
+from cisift.match.redaction.names import telling_word
 from cisift.match.redaction.values import is_given
 
 _VALUE_THEN_NAME = r"""(?x) [vV]alue\\*+["']:\ ?\\*+["'] ([^"'\\\n]{1,500}+) \\*+["'],\s{0,60}+  # "value": "x",
@@ -47,7 +47,7 @@ KINDS = (
     ),
     SecretKind(
         "YAML block",
-        rf"(?i){TELLING_PART}: [|>]",
+        r": [|>][+-]?\r*\n",
         _named_blocks,
         secrets=("db:\n  password: |\n    {word}\n    {short}\n  host: db",),
         harmless=("key: |\n  two lines\n  of text",),

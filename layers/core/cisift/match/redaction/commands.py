@@ -10,10 +10,10 @@ from cisift.match.redaction.kind import Finder, SecretKind, Span, matching
 from cisift.match.redaction.values import QUOTE, is_given, value_end
 
 # Between two arguments: spaces, a continued line, or "', '" in a list.
-_GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:b?{QUOTE})?)"
+_GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:[bu]?{QUOTE})?)"
 _ARGUMENT = r"""[^\s"',]{1,200}+"""
 _REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
-_PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login)"  # not in "gcc -o login" or "tests/login"
+_PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login|-u -)"  # not "gcc -o login", "python -u -m"
 _OPENING_QUOTE = rf"(?:{QUOTE})\Z"
 _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
 
@@ -56,8 +56,9 @@ def _option(letters: str) -> str:
     return rf" -[{letters}](?: |=)"
 
 
-_READS_A_SECRET = r"--[a-z-]*(?:password|token|secret|key)-stdin|--with-token|--passphrase-fd|chpasswd|sudo\ -S"
-_ECHO = r"""(?:echo(?:\ -[neE]+)*|printf(?:\ \\*["']?%s(?:\\+n)?\\*["']?)?)\ """
+_READS_A_SECRET = r"--[a-z-]*(?:password|token|secret|key)-stdin|--with-token|--passphrase-fd"
+_READS_A_SECRET += r"|chpasswd|passwd\ --stdin|sudo\ -S|kinit|vault\ login"
+_ECHO = r"""(?:echo(?:\ -[neE]+)*|Write-Output|printf(?:\ \\*["']?%s(?:\\+n)?\\*["']?)?)\ {1,8}"""
 _WORD = r"""(?:\\*"([^"\\\n]{1,4000}+)\\*" | '([^'\n]{1,4000}+)' | ([^\s"'|][^\s|]{0,4000}+))"""
 _TRACED = r"[^\n]{0,40}?\++\ "  # how `set -x` starts the line of each part of a pipeline
 
@@ -69,8 +70,8 @@ def _any_of(*finders: Finder) -> Finder:
 KINDS = (
     _command(
         "password after -p",
-        r"login|sshpass|twine|(?:poetry|uv|vsce) publish|nuget|mysql[a-z]*|mariadb|mongo[a-z]*|cqlsh|cypher-shell"
-        r"|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user|-u|--username",
+        r"login|sshpass|twine|(?:poetry|uv|vsce|ovsx) publish|nuget|mysql[a-z]*|mariadb|mongo[a-z]*|cqlsh|cypher-shell"
+        r"|beeline|useradd|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user|-u|--username",
         r" (?:-p(?: |=|(?!assword|ort\b|:))|/p )",
         secrets=(
             "docker login -u ci -p {word} registry.example.com",
@@ -80,28 +81,33 @@ KINDS = (
             "sshpass -p '{word} {word}' ssh -p 22 host",
             "twine upload -u ci -p {word} dist/*; poetry publish -p {word}; dotnet nuget add source a -p {word}",
             "mysql -h db -p{short} shop; mariadb -p'{word}'; mongodump -p {word}",
-            "cqlsh -p {word}; cypher-shell -p {word}",
+            "cqlsh -p {word}; cypher-shell -p {word}; beeline -p {word}; useradd -p {word} ci; ovsx publish -p {word}",
             "oras push -u ci -p {word}; helm push --username ci -p {word}; conan user -p {word}",
             "7z x -p{word} a.7z; unrar x -p{word} a.rar",
             "xcrun altool -p {word}; signtool.exe sign /p {word}; certutil -p {word}",
             "security unlock-keychain -p {word}",
         ),
-        harmless=("docker run mysql -p 3306:3306", "oc login -u ci -p $PASSWORD", "login && mkdir -p out"),
+        harmless=(
+            "docker run mysql -p 3306:3306",
+            "oc login -u ci -p $PASSWORD",
+            "login && mkdir -p out",
+            "python -u -m pytest -p xdist",
+        ),
     ),
     _command(
         "password after -P or -N",
-        r"sqlcmd|isql|bcp|mosquitto_[ps]ub|ipmitool|(?:un)?zip|ssh-keygen|security import",
+        r"sqlcmd|isql|bcp|mosquitto_[ps]ub|ipmitool|p4|(?:un)?zip|ssh-keygen|security import",
         r" -[PN](?: |=)?",
         secrets=(
             "/opt/mssql-tools/bin/sqlcmd -S db -U sa -P '{word}'; bcp shop out a -P {word}; mosquitto_pub -P {word}",
-            "isql -U sa -P {word}",
+            "isql -U sa -P {word}; p4 -P {word} sync",
             "ipmitool -P {word}; unzip -P {word} a.zip; ssh-keygen -p -P {word} -N {word}; security import a -P {word}",
         ),
         harmless=("ssh-keygen -N '' -f id", "unzip -p a.zip notes"),
     ),
     _command(
         "password after -a or -w",
-        r"redis-cli|hatch publish|ldap[a-z]+|add-generic-password",
+        r"(?:redis|valkey)-cli|hatch publish|ldap[a-z]+|add-generic-password",
         _option("aw"),
         secrets=("redis-cli -a {word}; hatch publish -a {word}; ldapsearch -w {word}; add-generic-password -w {word}",),
         harmless=("redis-cli -h cache ping",),
@@ -118,23 +124,24 @@ KINDS = (
     ),
     _command(
         "token after -t",
-        r"codecov|influx|doctl|vercel|anaconda|uv publish",
+        r"codecov|influx|doctl|flyctl|vercel|anaconda|uv publish",
         _option("t"),
         secrets=(
             "codecov -t {word}; influx write -t {word}; doctl -t {word}",
-            "vercel -t {word}; anaconda -t {word}; uv publish -t {word}",
+            "vercel -t {word}; flyctl deploy -t {word}; anaconda -t {word}; uv publish -t {word}",
         ),
         harmless=("docker build -t codecov .",),
     ),
     _command(
-        "one-time or new password",
-        r"npm|yarn|pnpm|gem push|keytool",
-        r" (?:--otp|-new)(?: |=)",
+        "password after a keyword",
+        r"keytool|mysqladmin|(?:redis|valkey)-cli|db2 connect",
+        r" (?:-new|password|AUTH|auth|using) (?!on |incorrect)",
         secrets=(
-            "npm publish --otp={short}; pnpm publish --otp {short}; yarn publish --otp {short}",
-            "gem push --otp {short} a.gem; keytool -storepasswd -new {word}",
+            "keytool -storepasswd -new {word}; db2 connect to shop user ci using {word}",
+            "Command '['mysqladmin', '-u', 'root', 'password', '{word}']' failed",
+            "redis-cli AUTH {word}; valkey-cli -h cache auth {word}",
         ),
-        harmless=("npm publish --otp=$CODE",),
+        harmless=("keytool error: password was incorrect", "mysqladmin: Using a password on the command line"),
     ),
     _command(
         "a secret that is being stored",
@@ -149,10 +156,11 @@ KINDS = (
     _command(
         "token as the first argument",
         r"(?:cargo|vault|wandb) login|snyk auth|set[Aa]pi[Kk]ey|add-authtoken|ConvertTo-SecureString"
-        r"|operator unseal|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+",
+        r"|operator unseal|set-initial-password|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+",
         r"\A(?: -[\w=-]+)* (?![a-z]+\b[^-])",
         secrets=(
             "cargo login {short}; vault login -no-print {short}; wandb login {hex32}; snyk auth {hex32}",
+            "neo4j-admin set-initial-password {short}",
             "vault operator unseal {short}; openssl passwd -6 {short}; nuget push a.nupkg {short}",
             "composer config github-oauth.github.com {short}",
             "nuget setApiKey {short}; ngrok config add-authtoken {short}; ConvertTo-SecureString -String '{short}'",
@@ -161,26 +169,29 @@ KINDS = (
     ),
     _command(
         "password after a user's name",
-        r"rabbitmqctl add_user|cf auth|http-basic\.[\w.-]+|htpasswd -[a-zA-Z]*b[a-zA-Z]*|mc alias set",
-        r"\A(?: [\w.-]*(?:[/.]|htpasswd)ARGUMENT| [\w-]+ https?:ARGUMENT)? ARGUMENT ",
+        r"rabbitmqctl (?:add_user|change_password)|cf auth|http-basic\.[\w.-]+|mc alias set|net user"
+        r"|htpasswd -[a-zA-Z]*(?:nb|b[A-Z]?n|n[A-Z]b)[a-zA-Z]*|(?:ht|mosquitto_)passwd -[a-zA-Z]*b[a-zA-Z]* [^\s,]+",
+        r"\A(?: [\w-]+ https?:ARGUMENT)? ARGUMENT (?!/)",
         secrets=(
             "rabbitmqctl add_user ci {word}; poetry config http-basic.shop ci {word}; cf auth ci {word}",
+            "rabbitmqctl change_password ci {word}; net user ci {word} /add; mosquitto_passwd -b passwd ci {word}",
             "htpasswd -Bbn ci {word}; htpasswd -bc ./users ci {word}; mc alias set s3 http://minio:9000 ci {word}",
         ),
         harmless=("rabbitmqctl add_user ci $PASSWORD",),
     ),
     _command(
         "user and password in one argument",
-        r"curl|http|etcdctl|lftp|smbclient|sqlplus|bundle config",
-        rf" (?:-[A-Za-z]{{0,5}}[uU]|-a|--user|--proxy-user)(?: |=)?(?:{QUOTE})?[\w.@+-]{{0,100}}+[:,%]"
-        r"|\A(?: -\w+)* \w+/(?=\S+@)|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:",
+        r"curl|http|etcdctl|lftp|smbclient|sqlplus|(?:exp|imp)dp|bundle config",
+        rf" (?:-[A-Za-z]{{0,5}}[uU]|-a(?![a-z])|--user|--proxy-user|--cert)(?: |=)?(?:{QUOTE})?[\w.@+/-]{{0,100}}+[:,%]"
+        r"|\A(?: -\w+)* \w+/(?=\S+@|[^\s./]+(?!\S))|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:",
         secrets=(
             "curl -sS -u admin:{word} localhost",
             "http -a ci:{word} localhost; bundle config set --global gems.example.com ci:{word}",
+            "curl --cert certs/ci.pem:{word} localhost; expdp shop/{word}",
             "['curl', '--user', 'admin:{word}', 'localhost']",
             "etcdctl --user=root:{word}; lftp -u ci,{word} host; smbclient -U ci%{word}; sqlplus -s shop/{word}@db",
         ),
-        harmless=("curl -u admin localhost", "curl -u ci:$TOKEN localhost"),
+        harmless=("curl -u admin localhost", "curl -u ci:$TOKEN localhost", "curl --proto -all,+https localhost"),
     ),
     _command(
         "password after a share's user",
@@ -191,17 +202,22 @@ KINDS = (
     ),
     SecretKind(
         "value after a mark",
-        r"pass:|::add-mask::|sonar\.login=",
-        matching(r"""(?:(?<=[ ='"])pass:|::add-mask::|sonar\.login=)["']?([^\s"'\\]++)""", is_given),
-        secrets=("openssl pkcs12 -passin pass:{word} -in a.p12", "echo ::add-mask::{word}", "mvn -Dsonar.login={word}"),
+        r"pass:|::add-mask::|sonar\.login=|--otp",
+        matching(r"""(?:(?<=[ ='"])pass:|::add-mask::|sonar\.login=|--otp(?:[ =]|',\ ))["']?([^\s"'\\]++)""", is_given),
+        secrets=(
+            "openssl pkcs12 -passin pass:{word} -in a.p12",
+            "echo ::add-mask::{word}",
+            "mvn -Dsonar.login={word}",
+            "npm publish --otp={short}; gem push --otp {short} a.gem",
+        ),
         harmless=("openssl rsa -passin env:KEY_PASS", "first pass: 3 errors"),
     ),
     SecretKind(
         "secret on standard input",
         _READS_A_SECRET,
         _any_of(
-            matching(rf"\b{_ECHO}{_WORD}(?=\ ?\|[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
-            matching(rf"(?:{_READS_A_SECRET})[^\n<]{{0,300}}+<<<\ ?{_WORD}", is_given),
+            matching(rf"\b{_ECHO}{_WORD}(?=\ {{0,8}}\|[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
+            matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}?(?:<<<\ ?|,\ input=b?(?=[\\\"'])){_WORD}", is_given),
             matching(rf"\+\ {_ECHO}{_WORD}(?=\r*\n{_TRACED}[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
             matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}+\n{_TRACED}{_ECHO}{_WORD}(?=\r*$|\r*\n)", is_given),
         ),
@@ -210,6 +226,9 @@ KINDS = (
             "printf '%s' \"{word} {word}\" | gh auth login --with-token",
             "echo -n {word} | base64 -d | gpg --passphrase-fd 0; echo ci:{word} | chpasswd; echo {word} | sudo -S id",
             "docker login --password-stdin <<< '{word}'",
+            "run(['docker', 'login', '--password-stdin'], input=b'{word}')",
+            'Write-Output "{word}"  | docker login --password-stdin',
+            "echo {word} | kinit ci; echo {word} | passwd --stdin ci; echo {word} | vault login -",
             "+ echo {word}\n+ docker login -u ci --password-stdin",
             "+ docker login -u ci --password-stdin\n+ echo {word}",
         ),

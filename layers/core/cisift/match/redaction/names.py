@@ -4,9 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-# Every telling word has one of these, or "pass". Both `re` and RE2 accept the pattern.
-STEMS = "pw|psw|secret|token|key|cred|auth|jwt|salt|bearer|_pat|-pat|_pin|_cookie"
-TELLING_PART = rf"(?:(?:{STEMS}|pass[a-df-hj-z0-9_.-])[\w.-]*|pass)"  # to the name's end; not in "passed"
+# Every telling word has one of these, or "token" or "pass". Both `re` and RE2 accept the pattern.
+STEMS = "pw|psw|secret|key|cred|auth|jwt|salt|bearer|_pat|-pat|_pin|-pin|_cookie"
 
 _WORD = r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+"
 # Searched in the name's words, in lower case and with a space between them.
@@ -23,14 +22,16 @@ _TELLING = r"""(?x)\b(?:
 _HINTS_IN_ANY_CASE = frozenset({"credential", "credentials", "cred", "creds", "auth", "pat", "jwt"})
 # After the telling word, these leave the value the secret itself: "SECRET_KEY_BASE", "VAULT_SECRET_ID".
 _SAME_THING = frozenset({"data", "base", "b", "string", "value", "id"})
-# And these make it something about the secret: "PASSWORD_FILE", "tokenUrl", "TokenExpiredError".
+# These make it something about the secret: "PASSWORD_FILE", "tokenUrl", "TokenExpiredError".
 _ABOUT = frozenset(
-    """file files path dir url uri endpoint host port sock server name names ref arn user username usr email type kind
+    """file files path dir url uri endpoint host port sock name names ref arn username usr type kind
     mode method format version ttl expiry expires expiration lifetime timeout at length len size count rate limit min
-    max enabled required policy provider manager service store source env var field param prefix stdin fd command cmd
-    backend strategy encoder helper hashers validators algorithm issuer audience scope scopes
-    error exception tests spec reset status alias fingerprint py go js ts rb rs java json yaml yml xml txt""".split()  # noqa: SIM905
+    max enabled required policy var field param prefix stdin fd command cmd result regex pattern
+    strategy encoder encryption helper hashers validators algorithm issuer audience scope scopes
+    error exception spec reset status alias fingerprint py go js ts rb rs java json yaml yml xml txt""".split()  # noqa: SIM905
 )
+# And these may do so, or say whose secret it is: "TOKEN_SERVICE", "DB_PASSWORD_USER".
+_ABOUT_OR_WHOSE = frozenset("server user email provider manager service store source env backend tests".split())  # noqa: SIM905
 # Before it, these say that it is no credential: "nextPageToken", "CACHE_KEY".
 _OTHER_MEANING = r"\b(?:next|page|continu\w+|cancel\w+|request|public ?key|[be]os|pad|cache|sort|primary|public) ?\Z"
 
@@ -56,4 +57,8 @@ def telling_word(name: str) -> Telling | None:
         _OTHER_MEANING, words[: found.start()] + re.sub("(?:token|key)$", "", found[0])
     ):
         return None
+    if not _ABOUT_OR_WHOSE.isdisjoint(rest) and rest[0] not in ("for", "of"):
+        if word == "hint" or not name.isupper():
+            return None
+        word = word if word == "password" else "hint"
     return Telling(word, _SAME_THING.issuperset(rest))

@@ -1,6 +1,7 @@
 """Private keys, whole or in part: evidence is a window of lines, and may hold neither end of a key."""
 
 import re
+import string
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
@@ -12,6 +13,7 @@ _BASE64 = "A-Za-z0-9+/="
 _LAST_WORD = rf"(?<![^\s\"'])[{_BASE64}]++(?=[\s\"',\\]{{0,8}}\Z)"
 _ARMOUR_HEADER = r"(?:Proc-Type|DEK-Info|Version|Comment): "
 _SHORTEST_LINE = 16
+_BASE64_AS_X = bytes.maketrans((string.ascii_letters + string.digits + "+/=").encode(), b"x" * 65)
 _UNMARKED = rf"""(?x)(?<![^\s"'>])
     ([{_BASE64}]{{64}}(?:[{_BASE64}]{{6}}){{0,2}}) (?=[ \t]?(?:[\r\n]|\Z))  # as wide as PEM, OpenSSH or MIME make it
     (?:\r*\n(?:[^\n]{{0,60}}\s)? ([A-Za-z0-9+/]{{2,62}}={{1,2}}) (?=[ \t]?(?:[\r\n]|\Z)))?  # the shorter last line
@@ -47,6 +49,8 @@ def _key_lines(lines: Iterable[re.Match[str]], may_be_short: bool = False) -> It
 
 
 def _unmarked(text: str) -> Iterator[Span]:
+    if b"x" * 64 not in text.encode("ascii", "replace").translate(_BASE64_AS_X):  # far quicker than any pattern
+        return
     for line in re.finditer(_UNMARKED, text):
         if changes_case_often(line[1]) and line[1] not in (line[1].lower(), line[1].upper()):
             yield from (line.span(group) for group in (1, 2) if line[group])
@@ -74,7 +78,7 @@ KINDS = (
     ),
     SecretKind(
         "private key without its markers",
-        rf"(^|[\s\"'>]|\\n)[{_BASE64}]{{64,76}}[ \t]?([\r\n\\]|$)",
+        r"[a-z0-9][A-Z]",  # a count such as {64} would multiply the states of all the other triggers
         _unmarked,
         secrets=("{line}", "    {line}\n    {line}\n    {short}=="),
         harmless=(

@@ -82,14 +82,14 @@ KINDS = (
     ),
     SecretKind(
         "key with its mark inside",
-        r"\dQ~|\.atlasv1\.|dapi[0-9a-f]{32}|SG\.|\d:AA|\.[\w-]{6}\.[\w-]{27}",
+        r"\dQ~|\.atlasv1\.|dapi[0-9a-f]{32}|SG\.|\d:AA|[MNO][DTjz][\w-]{22,26}\.[\w-]{6}\.",
         matching(
             rf"""{_START}(?: [\w~.]{{3}}\dQ~[\w~.-]{{30,}}+                 # Azure
                 | [A-Za-z0-9]{{14}}\.atlasv1\.[\w=-]{{30,}}+                # Terraform
                 | dapi[0-9a-f]{{32}}                                        # Databricks
                 | SG\.[\w-]{{20,24}}\.[\w-]{{30,}}+                         # SendGrid
                 | (?<=\d{{8}}:)AA[\w-]{{30,}}+                              # Telegram
-                | (?<![\w.-])[MNO][\w-]{{23,27}}\.[\w-]{{6}}\.[\w-]{{27,}}+ )  # Discord
+                | (?<![\w.-])[MNO][DTjz][\w-]{{22,26}}\.[\w-]{{6}}\.[\w-]{{27,}}+ )  # Discord
             """,
             _is_random,
         ),
@@ -99,7 +99,7 @@ KINDS = (
             "keys:\\ndapi{hex32}",
             "SG.{short}{short}.{mixed}",
             "/bot123456789:AA{mixed}/sendMessage",
-            "M{short}{short}abc.abcdef.{mixed}",
+            "MT{short}{short}ab.abcdef.{mixed}",
         ),
         harmless=("MicrosoftExtensionsHosting.Server.ApplicationLifetimeCallbacks",),
     ),

@@ -9,13 +9,13 @@ QUOTE = r"""\\{0,7}["'`]"""  # escaped once for each JSON string that it is in
 
 _BARE_VALUE = r"""(?x)(?:
     [^\s\\"'`&;,<%]++
-    | [&;,](?![\w.-]{1,40}[=:]) | <(?!/) | %(?!26)      # unless the next field starts: "&page=", "</", "%26"
+    | [&;,](?![\\"']{0,8}[\w.-]{1,60}[\\"']{0,8}[=:]) | <(?!/) | %(?!26)  # unless the next field starts: "&page=", "</"
     | \\{0,7}["'`](?=[^\s"'`\\,;:.)\]}>/])              # a quote that closes nothing: ab"!cd
     | \\(?![\\nrt"'u])
 )*+"""
 _PLACEHOLDER = re.compile(
     r"""(?ix)
-    \W* | x{3,} | \*{3}.* | \W*(?:redacted|masked|secure|hidden|filtered|sensitive(?:\ value)?)\W*  # "[hidden]"
+    \W* | [x-]{3,} | \*{3}.* | \W*(?:redacted|masked|secure|hidden|filtered|sensitive(?:\ value)?)\W*  # "[hidden]"
     | null | nil | none | true | false | yes | no | undefined
     | %[sqvdr] | %\w+% | <[\w .-]*>? | \{[\w.]*\}?                                   # "%s", "<your token>", "{token}"
     | \$?\{\{.* | \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|\w+_\w+|\d|env:\w+)     # "${{ secrets.A }}", "$TOKEN"
@@ -31,6 +31,7 @@ _PROSE = frozenset(
     readonly please mandatory blank absent present""".split()  # noqa: SIM905
 )
 _COMPLAINT = re.compile(r"(?:un|mal)[a-z]+ed|\w*(?:error|exception)")  # "unauthorized", "KeyError"
+_VALIDATION = re.compile(r"(?i)(?:is|can't|cannot|must|should|does ?n[o']t|(?:this |the )?(?:field|value)) [a-z].*")
 _PATH = re.compile(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*")
 _WORDS = re.compile(r"[A-Za-z_./:' -]+")
 _RUN = re.compile(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+")
@@ -60,7 +61,7 @@ def _value(quote: str | None) -> re.Pattern[str]:
 
 def is_given(value: str) -> bool:
     """False for what stands where a secret could: `$TOKEN`, `***`, `expired`, `/run/secrets/db`."""
-    return not (is_placeholder(value) or is_prose(value) or _PATH.fullmatch(value))
+    return not (is_placeholder(value) or is_prose(value) or _PATH.fullmatch(value) or _VALIDATION.fullmatch(value))
 
 
 def is_placeholder(value: str) -> bool:
@@ -88,10 +89,3 @@ def changes_case_often(value: str) -> bool:
     """True for base64 and the like, false for CamelCase and paths."""
     sample = value[:200]
     return len(sample) >= 12 and len(_RUN.findall(sample)) > len(sample) * 0.34
-
-
-def is_distinctive(secret: str) -> bool:
-    """Whether it can be masked wherever it stands. Not so a test database's password `postgres`."""
-    if len(secret) < 7 or MASK[1:-1] in secret:
-        return False
-    return looks_generated(secret) or (len(secret) >= 16 and not secret.isalpha())
