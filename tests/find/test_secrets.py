@@ -1,10 +1,16 @@
 """Secrets through the whole analysis."""
 
+import io
+
 import pytest
 
-from cisift.match.redaction import MASK, redact
+from cisift.find.archive import analyze
+from cisift.match.redaction import MASK, deadline, redact
 from cisift.match.redaction.kind import FILLERS
 from cisift.model.codec import to_json
+from cisift.model.config import Config
+from cisift.read.archive import Source
+from cisift.read.archive.budget import Budget
 from tests.find.logs import report_of, zap
 
 SECRET = FILLERS["short"]
@@ -64,3 +70,21 @@ def test_a_services_error_does_not_repeat_a_password_from_its_settings():
     report = report_of(log, outcome="failed")
     assert report.findings[0].title == f"no role {MASK} here"
     assert SECRET.encode() not in to_json(report)
+
+
+@pytest.mark.parametrize(("grace", "is_missed"), [(0, True), (3600, False)])
+def test_past_the_deadline_long_texts_are_masked_whole_and_coverage_says_so(monkeypatch, grace, is_missed):
+    monkeypatch.setattr(deadline, "GRACE_SECONDS", grace)
+    long_line = zap(1, "error", "the registry is full", detail=f"password={SECRET} " + "and more " * 100)
+    stream = io.BytesIO(f"{long_line}\n".encode())
+    with deadline.masking_until(lambda: True):
+        assert (redact(f"{long_line}\n{long_line}") == f"{MASK}\n{MASK}") is is_missed
+
+    monkeypatch.setattr(Budget, "_in_time", lambda _: True)  # so that the deadline comes when all has been read
+    result = analyze([Source.from_stream("pod.log", stream)], Config(), out_of_time=lambda: True)
+    [found] = result.candidates
+    assert found.title == "the registry is full"
+    assert (found.evidence[0].text == MASK) is is_missed
+    assert any("masked whole" in (member.note or "") for member in result.coverage.members) is is_missed
+    assert SECRET.encode() not in to_json(result)
+    assert "and more" in redact(long_line)

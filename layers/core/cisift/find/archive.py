@@ -15,6 +15,7 @@ from cisift.find.tests.reports import Reports, report_format
 from cisift.find.tests.reports.unreadable import doubt_about
 from cisift.find.tests.settle import settle_tests
 from cisift.find.verdict import outcome_of_tests
+from cisift.match.redaction import masking_until
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.config import Config
 from cisift.model.result import Candidate, Coverage, MemberCoverage, Result
@@ -26,6 +27,7 @@ from cisift.read.text import read_blocks
 ANALYZER_VERSION = "2"
 
 _NO_FACTS = RunFacts()
+_MASKED_WHOLE = "long texts were masked whole near the deadline (out of time)"
 
 
 def analyze(
@@ -39,6 +41,17 @@ def analyze(
 
     `uploaded` is what the upload's metadata and key say of the run.
     """
+    with masking_until(out_of_time) as deadline:
+        result = _analyze(sources, config, uploaded, out_of_time)
+    if deadline.was_missed:
+        note = MemberCoverage("(evidence)", note=_MASKED_WHOLE, complete=False, read=False)
+        result.coverage = Coverage.of([*result.coverage.members, note])
+    return result
+
+
+def _analyze(
+    sources: Sequence[Source], config: Config, uploaded: RunFacts, out_of_time: Callable[[], bool] | None
+) -> Result:
     limits, user_rules = config.limits, RuleSet(config.rules)
     walk, run, reports = Walk(sources, limits, out_of_time), RunReader(), Reports()
     merger, gate = Merger(limits), Gate()

@@ -6,9 +6,10 @@ from functools import cache, lru_cache
 
 from cisift.match.patterns import pattern_set
 from cisift.match.redaction import assignments, blocks, commands, private_keys, repeats, requests, sentences, tokens
+from cisift.match.redaction.deadline import is_too_late, masking_until
 from cisift.match.redaction.kind import MASK, SecretKind, Span
 
-__all__ = ["KINDS", "MASK", "redact", "secret_values"]
+__all__ = ["KINDS", "MASK", "masking_until", "redact", "secret_values"]
 
 KINDS: tuple[SecretKind, ...] = tuple(
     kind
@@ -16,6 +17,7 @@ KINDS: tuple[SecretKind, ...] = tuple(
     for kind in module.KINDS
 )
 _LONGEST_CACHED = 4096
+_LONGEST_IN_HASTE = 250  # a title is masked with care however late it is
 _PASSES = 4  # a mask can put a word boundary before another secret
 _ESCAPED_LINE_END = re.compile(r"\\(?:\\{0,7}r\\)?\\{0,7}n")
 
@@ -23,8 +25,10 @@ _ESCAPED_LINE_END = re.compile(r"\\(?:\\{0,7}r\\)?\\{0,7}n")
 def redact(text: str, known: Collection[str] = ()) -> str:
     """Replace each secret by `MASK`, also where its value comes again, as may those `known` from other texts.
 
-    Keeps the number of lines, and changes nothing the second time.
+    Keeps the number of lines, and changes nothing the second time. Past the deadline, a long text is masked whole.
     """
+    if len(text) > _LONGEST_IN_HASTE and is_too_late():
+        return re.sub(r"[^\n]+", MASK, text)
     safe = _redact_short(text) if len(text) <= _LONGEST_CACHED else _redact(text)
     if known and (present := [value for value in known if value in safe]):
         return _redact(repeats.without(safe, present))
