@@ -1,12 +1,12 @@
 """Reads and checks the configuration file. Every refusal names the setting or the rule at fault."""
 
-import re
 import tomllib
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from cisift.match.regex import regex
 from cisift.match.rules import RuleSet, failed_examples
 from cisift.model.config import Config, Rule
 from cisift.model.errors import UsageError
@@ -15,7 +15,7 @@ from cisift.read.text import decode_document
 MAX_CONFIG_BYTES = 1 << 20
 _SMALLEST_RECORD_LIMIT = 1024
 _LONGEST_PARTS_WAIT = 180  # a call every 15 minutes, and Lambda takes a chain of more than 16 for a loop
-_LINK = re.compile(r"https?://[^\s<>|\"]+\Z")
+_LINK = regex(r"https?://[^\s<>|\"]+\Z")
 
 
 def load_config(path: str | None) -> Config:

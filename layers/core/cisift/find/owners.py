@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from cisift.find.ci.documents import MAX_DOCUMENT_BYTES, read_start
+from cisift.match.regex import regex
 from cisift.model.result import OwnerRule
 from cisift.read.archive import Member
 from cisift.read.text import decode_document
@@ -13,8 +14,8 @@ _FOLDERS = (".github", ".gitlab", "docs")
 _MAX_RULES = 10_000
 _MAX_SEGMENTS = 50
 _MAX_OWNERS = 10
-_SECTION = re.compile(r"\^?\[([^]]+)\](?:\[\d+\])?(?=\s|$)")  # GitLab's: ^[Payments][2] @shop/payments
-_WORD = re.compile(r"(?:\\.|\S)+")  # a backslash keeps a space in a path
+_SECTION = regex(r"\^?\[([^]]+)\](?:\[\d+\])?(?=\s|$)")  # GitLab's: ^[Payments][2] @shop/payments
+_WORD = regex(r"(?:\\.|\S)+")  # a backslash keeps a space in a path
 
 
 def is_code_owners(member: Member) -> bool:

@@ -9,6 +9,8 @@ from hashlib import blake2b
 from typing import NamedTuple
 from unicodedata import normalize
 
+from cisift.match.regex import regex
+
 FINGERPRINT_VERSION = "v1"
 
 _POD_LETTER = "[bcdfghjklmnpqrstvwxz2456789]"  # the alphabet of Kubernetes' generated names
@@ -93,32 +95,32 @@ MASKS = (
     ),
 )
 
-_MAY_NEED_A_MASK = re.compile(r"[\d/\\-]|tmp|[a-f]{8}")
-_SMALL_NUMBER = re.compile(r"\d(?<![\w./]\d)(?<!\w-\d)\d{0,4}(?![\w%]|[.:/-]\d)")  # by itself: not in "a-1" or "1.5"
+_MAY_NEED_A_MASK = regex(r"[\d/\\-]|tmp|[a-f]{8}")
+_SMALL_NUMBER = regex(r"\d(?<![\w./]\d)(?<!\w-\d)\d{0,4}(?![\w%]|[.:/-]\d)")  # by itself: not in "a-1" or "1.5"
 # A number after one of these says what happened: exit code 137 is not exit code 1.
-_CODE_BEFORE = re.compile(
+_CODE_BEFORE = regex(
     r"""(?ix) (?: code | status | exit(?:ed)? | signal | errno | error | err | sqlstate | \brc | \bnon   # "exit 137"
         | http(?:/[\d.]+)? | returned | responded | response                                          # "HTTP/1.1 503"
         | \bgot | expected | actual | received | want(?:ed)? | assert | [=!]= | but\ was | to\ be | to\ equal )
     (?:\ (?:of|with|is|was|value))? [\s:=(\[<"'\#-]{0,4}$                                             # "status is: "
     """
 )
-_HTTP_STATUS = re.compile(r"4(?:0[0-9]|1[0-8]|2[2-9]|31|51|99)|5(?:0[0-8]|2[0-9])")
-_HTTP_BEFORE = re.compile(r"(?i)(?:^|[^\w\s#] ?|/\S{0,200} |\b(?:with|an?|failed) )$")  # "GET /cart 404", "with 503"
-_HTTP_AFTER = re.compile(
+_HTTP_STATUS = regex(r"4(?:0[0-9]|1[0-8]|2[2-9]|31|51|99)|5(?:0[0-8]|2[0-9])")
+_HTTP_BEFORE = regex(r"(?i)(?:^|[^\w\s#] ?|/\S{0,200} |\b(?:with|an?|failed) )$")  # "GET /cart 404", "with 503"
+_HTTP_AFTER = regex(
     r"""(?ix) \W{0,3} (?: ok\b | bad\ (?:req|gate) | unauth | forbidden | not\ (?:found|allowed)\W*$ | conflict
         | too\ many | internal | service\ un | gateway | client\ error | server\ error | status | response )
     """  # "403 Forbidden"
 )
-_COUNTED_THINGS = re.compile(r" (?!status|does\b|\w*ss\b)[a-z]{3,30}s\b")  # "returned 3 rows"
-_COMPARED = re.compile(r"(?i)got|expected|actual|received|want|assert|[=!]=|but was|to be|to equal|code|status|exit")
-_LINE_NUMBER_BEFORE = re.compile(r"\w:$|\.\w{1,6}[(:]$|\d,$")  # "cart.go:404", "Cart.cs(12,404)"
-_CALENDAR = re.compile(
+_COUNTED_THINGS = regex(r" (?!status|does\b|\w*ss\b)[a-z]{3,30}s\b")  # "returned 3 rows"
+_COMPARED = regex(r"(?i)got|expected|actual|received|want|assert|[=!]=|but was|to be|to equal|code|status|exit")
+_LINE_NUMBER_BEFORE = regex(r"\w:$|\.\w{1,6}[(:]$|\d,$")  # "cart.go:404", "Cart.cs(12,404)"
+_CALENDAR = regex(
     r"""(?x) \b (?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),?\ +)? (?:<n>\ +)?
         (?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec) (?:,?\ +<(?:n|time)>)+      # "Mon, <n> Mar <n> <time>"
     """
 )
-_SPELLED_DURATION = re.compile(r"<n> ?(?:ms|s|secs?|mins?|(?:milli)?seconds?|minutes?|hours?)\b")
+_SPELLED_DURATION = regex(r"<n> ?(?:ms|s|secs?|mins?|(?:milli)?seconds?|minutes?|hours?)\b")
 _LONGEST_CACHED_WORD = 200
 
 

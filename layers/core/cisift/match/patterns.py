@@ -11,7 +11,7 @@ from typing import Any
 
 import re2
 
-_AT_START = re2._Anchor.ANCHOR_START
+_AT_START, _ANYWHERE = re2._Anchor.ANCHOR_START, re2._Anchor.UNANCHORED
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
 
 
@@ -44,6 +44,12 @@ def pattern_set(patterns: Iterable[str], *, anchored: bool = False) -> Callable[
     compiled.Compile()
     match: Callable[[bytes], list[int]] = compiled._set.Match
     return match
+
+
+def is_in(pattern: Any, text: bytes) -> bool:
+    """Whether a text has a pattern from `compile_pattern`."""
+    found: bool = pattern._regexp.Match(_ANYWHERE, text, 0, len(text))[0][1] >= 0
+    return found
 
 
 class LineFinder:

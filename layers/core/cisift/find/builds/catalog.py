@@ -14,6 +14,7 @@ from xxhash import xxh3_64_intdigest
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.vagueness import is_vague
 from cisift.match.patterns import LineFinder, compile_pattern, pattern_set
+from cisift.match.regex import regex
 from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
 
@@ -23,12 +24,12 @@ _MOST_CACHED = 1 << 14
 _LONG_MATCH = 100
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
-_HEX_ID = re.compile(rb"[0a-f]{4}[0a-f-]*")
-_CODE = re.compile(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
-_LABEL = re.compile(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
+_HEX_ID = regex(rb"[0a-f]{4}[0a-f-]*")
+_CODE = regex(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
+_LABEL = regex(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
 _MINIFIED = 6  # of those in one line
 # What a pattern asks of the text around its words. A search can do without, and then needs far fewer states.
-_CONTEXT = re.compile(
+_CONTEXT = regex(
     r"""\\b | ^(\(\?i\))? (?: \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
                             | \(\?:\^\| (?:\[.+?\]|[^()\[])+ \) ) (?![+*?{])  # or such as (?:^|[ ,])
     """,

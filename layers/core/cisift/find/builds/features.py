@@ -4,15 +4,17 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from math import log1p
+
+from msgspec import Struct
 
 from cisift.find.builds.catalog import VAGUE, shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
 from cisift.find.builds.suspects import SuspectLine
 from cisift.find.ci.step import Step
+from cisift.match.regex import regex
 
 _LAST_WORDS = 6
 _NEARBY = 4
@@ -24,34 +26,33 @@ _FAR = 5000  # lines; further than this is no worse
 
 _PROVOKED = frozenset({"exception", "shell", "network", "error", "diagnostic", "resource", "crash", "tool"})
 
-_RECORD = re.compile(
+_RECORD = regex(
     rb"""\W{0,2}(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d|[IWEF]\d{4} \d\d:|"\w+":|time=|level=)"""
 )
-_FATAL_WARNINGS = re.compile(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
-_WARNING_LEVEL = re.compile(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |^\s*[Ww]arning: ")
-_COMPLAINT = re.compile(
+_FATAL_WARNINGS = regex(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
+_WARNING_LEVEL = regex(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |^\s*[Ww]arning: ")
+_COMPLAINT = regex(
     rb"""(?: ^\W* | :\ | \]\ ) (?:failed\ to|unable\ to|could\ not|couldn't|cannot|can't|missing|invalid|no\ \w+)[ ]
        | failed:\ \S | error\ occurred\ while | (?:is|are|was|were)\ (?:not|missing|required)
        | (?:must|should)\ (?:be|not)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_ADVICE = re.compile(
+_ADVICE = regex(
     rb"""\W* (?: please | run | try | see | visit | usage | hint | help | note | tip | docs? | if\ (?:you|this)
                | you\ can | for\ (?:more|full|further|help|details) | (?:learn|read)\ more | https?:\S+$ | exiting
                | cleaning\ up | done | finished | (?:total\ |elapsed\ )?time ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_CODE = re.compile(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
-_TALLY = re.compile(rb"\d (?:files?|tests?|packages?|checks?)\b|[:=] +\d+$|\(\d+\):?$|\d ?(?:m?s|seconds|[kKM]i?B)\W*$")
-_FILE = re.compile(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
-_SPEAKS_OF_A_BUILD = re.compile(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
-_PLACE = re.compile(r"\s*(?:-->|┌─|╭─|,-\[) ?\S".encode())
-_WORD = re.compile(rb"[A-Za-z]{2}")
+_CODE = regex(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
+_TALLY = regex(rb"\d (?:files?|tests?|packages?|checks?)\b|[:=] +\d+$|\(\d+\):?$|\d ?(?:m?s|seconds|[kKM]i?B)\W*$")
+_FILE = regex(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
+_SPEAKS_OF_A_BUILD = regex(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
+_PLACE = regex(r"\s*(?:-->|┌─|╭─|,-\[) ?\S".encode())
+_WORD = regex(rb"[A-Za-z]{2}")
 
 
-@dataclass(slots=True)
-class LineFeatures:
+class LineFeatures(Struct):
     line: SuspectLine
     step: Step
     features: dict[str, float]

@@ -1,12 +1,12 @@
 """What one pass has kept of a member."""
 
-import re
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from cisift.find.builds.catalog import QUOTED, BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
+from cisift.match.regex import regex
 from cisift.match.rules import RuleSet
 from cisift.model.config import Rule
 from cisift.model.result import Line
@@ -17,13 +17,12 @@ ABOVE = 50
 BELOW = 45
 SCRIPT_LINES = 8  # of an echoed script
 
-_HUNK = re.compile(r"([ >]*)@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_HUNK = regex(r"([ >]*)@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 _FOLDED = BuildRule("", "script", (), (), ())  # like an echoed script: no cause, but no end to a block
 _CLAIMED = BuildRule("", "claimed", (), (), ())
 
 
-@dataclass(slots=True)
-class RuleMatch:
+class RuleMatch(Struct):
     """The lines that one of the user's rules matched. The first in the last step that has any stands for them."""
 
     rule: Rule
@@ -37,8 +36,7 @@ class RuleMatch:
             self.index, self.step = index, step
 
 
-@dataclass(slots=True)
-class Survey:
+class Survey(Struct):
     member: str
     steps: dict[Step, Suspects]
     lines: dict[int, Line]
@@ -48,10 +46,10 @@ class Survey:
     service_log: bool = False
     passed_job: bool = False
     speaks_of_trouble: bool = False
-    _in_diffs: set[int] = field(default_factory=set)
-    _rules: dict[int, BuildRule] = field(default_factory=dict)
-    _kinds: dict[int, str] = field(default_factory=dict)
-    _texts: dict[int, bytes] = field(default_factory=dict)
+    _in_diffs: set[int] = set()
+    _rules: dict[int, BuildRule] = {}
+    _kinds: dict[int, str] = {}
+    _texts: dict[int, bytes] = {}
 
     def __post_init__(self) -> None:
         for start, line in self.lines.items():

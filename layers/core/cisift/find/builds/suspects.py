@@ -1,8 +1,9 @@
 """The lines of one step that may say why it failed. Their number is bounded."""
 
 from collections import deque
-from dataclasses import dataclass, field
 from itertools import islice
+
+from msgspec import Struct, field
 
 from cisift.find.builds.kinds import ABOUT_TESTS, STRONG, telling
 
@@ -17,8 +18,7 @@ _MAX_ECHOES = 200
 _RETRY_REACH = 120  # lines between a failure and its retry, and between that and its success
 
 
-@dataclass(slots=True)
-class SuspectLine:
+class SuspectLine(Struct):
     """A line that may be the cause."""
 
     index: int
@@ -31,13 +31,12 @@ class SuspectLine:
     repeats: int = 1
 
 
-@dataclass(slots=True)
-class LinesOfKind:
+class LinesOfKind(Struct):
     """A step's suspect lines of one kind. They come in bursts, and the first of a burst tends to cause the rest."""
 
     count: int = 0
     latest: deque[SuspectLine] = field(default_factory=lambda: deque(maxlen=_LAST_LINES))
-    _first: list[SuspectLine] = field(default_factory=list)
+    _first: list[SuspectLine] = []
     _openers: deque[SuspectLine] = field(default_factory=lambda: deque(maxlen=_LAST_LINES))
 
     def add(self, line: SuspectLine) -> None:
@@ -59,17 +58,16 @@ class LinesOfKind:
         return list({line.index: line for line in (*self._first, *self._openers, *self.latest)}.values())
 
 
-@dataclass(slots=True)
-class Suspects:
-    by_kind: dict[str, LinesOfKind] = field(default_factory=dict)
+class Suspects(Struct):
+    by_kind: dict[str, LinesOfKind] = {}
     strong: int = 0
-    echoes: list[int] = field(default_factory=list)
+    echoes: list[int] = []
     last_success: int = -1
     _excused: range = range(0)  # the latest list of tests that are printed like failures, but are none
     _retry: tuple[int, int] | None = None  # the latest: its line, and how many strong lines came before it
     _recoveries: deque[int] = field(default_factory=lambda: deque(maxlen=_MAX_ECHOES))
     _remnant: list[SuspectLine] | None = None
-    _by_shape: dict[int, SuspectLine] = field(default_factory=dict)
+    _by_shape: dict[int, SuspectLine] = {}
 
     def note(self, index: int, kind: str, shape: int) -> None:
         if kind == "excuse" or self.excuses(index, kind):

@@ -1,35 +1,35 @@
 """The zip in which GitHub Actions gives a run's logs. It holds each job twice: whole, and step by step."""
 
 import re
-from dataclasses import dataclass, field
 from datetime import datetime
 
+from msgspec import Struct
+
 from cisift.find.ci.step import Step
+from cisift.match.regex import regex
 from cisift.model.result import MemberCoverage, Result
 from cisift.read.archive import Member
 from cisift.read.text import decode_document
 
 _SAME_MOMENT = 0.01  # seconds between the stamps that one line has in a job's file and in a step's
-_STEP_OPENING = re.compile(r"\S+ (?:##\[group\]Run |Prepare all required actions|Post job cleanup)")
+_STEP_OPENING = regex(r"\S+ (?:##\[group\]Run |Prepare all required actions|Post job cleanup)")
 _NAMED_STEPS = 100  # of one file, from its end
 
 
-@dataclass(slots=True)
-class _File:
+class _File(Struct):
     coverage: MemberCoverage
     number: int
     name: str  # of the job or the step
     started: float
     is_step: bool
     size: int = 0
-    steps: list[Step] = field(default_factory=list)
+    steps: list[Step] = []
 
 
-@dataclass(slots=True)
-class _Job:
-    whole: list[_File] = field(default_factory=list)
-    steps: list[_File] = field(default_factory=list)
-    unread_steps: list[_File] = field(default_factory=list)
+class _Job(Struct):
+    whole: list[_File] = []
+    steps: list[_File] = []
+    unread_steps: list[_File] = []
 
 
 class Download:

@@ -1,8 +1,9 @@
 """OpenShift's must-gather. Several trees, and a job's own `pod-logs/`, can hold the same container's log."""
 
 from array import array
-from dataclasses import dataclass
 from typing import NamedTuple
+
+from msgspec import Struct
 
 from cisift.read.archive import Member
 
@@ -19,8 +20,7 @@ class PodLog(NamedTuple):
     container: str | None = None  # known only in a must-gather tree
 
 
-@dataclass(slots=True)
-class _Copy:
+class _Copy(Struct):
     name: str
     container: str | None
     size: int

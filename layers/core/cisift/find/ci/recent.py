@@ -1,17 +1,17 @@
 """The latest lines of a log, for the markers whose meaning depends on what came just before them."""
 
-import re
 from collections import deque
 from collections.abc import Iterator
 from datetime import datetime
 
+from cisift.match.regex import regex
 from cisift.read.text import Block
 
 _REACH = 250  # lines
 _HELD_BYTES = 2 << 20
 _HANG_SECONDS = 600
 _STOPPING_SECONDS = 15  # a runner gives a process about ten to react to its signal
-_STOPPING = re.compile(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
+_STOPPING = regex(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
 
 
 class RecentLines:

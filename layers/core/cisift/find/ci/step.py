@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Literal
+
+from msgspec import Struct
 
 from cisift.match.excerpt import shorten
 from cisift.match.redaction import redact
+from cisift.match.regex import regex
 
 # "ended": the log does not say how. "presumed": the last work in a log that marks no failure.
 State = Literal["open", "ended", "passed", "retried", "failed", "presumed"]
@@ -14,25 +16,24 @@ State = Literal["open", "ended", "passed", "retried", "failed", "presumed"]
 _MAIN_WORK = 200  # lines; a step that prints this much, and ten times more than a later one, did the job's work
 _LONGEST_NAME = 200
 
-_TIDYING = re.compile(r"(?i)upload|artifact|clean.?up|tear.?down|codecov|coveralls|notify|slack")
-_REPORTING = re.compile(
+_TIDYING = regex(r"(?i)upload|artifact|clean.?up|tear.?down|codecov|coveralls|notify|slack")
+_REPORTING = regex(
     r"""report | comment | summary | stats | metrics | \blogs?\b
       | docker(?:.compose)?\ (?:stop|rm|kill|down)
       | \b(?:cat|tail|dmesg|df|kill|pkill)\s           # tail -n 50 server.out
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_PREAMBLE = re.compile(
+_PREAMBLE = regex(
     r"""\W*$ | \# | \w+=\S*\s*\\?$ | \w+="?\$\(                   # a comment, or NAME=value
       | (?:set|cd|pushd|export|echo|printf|source|mkdir|rm|if|then|else|fi|for|do|done|exit)\b
     """,
     re.VERBOSE,
 )
-_WORK = re.compile(r"\b(?:make|ninja|npm|yarn|pnpm|pytest|tox|nox|cargo|go|gradlew?|mvnw?|bazel|dotnet|rake|ctest)\s")
+_WORK = regex(r"\b(?:make|ninja|npm|yarn|pnpm|pytest|tox|nox|cargo|go|gradlew?|mvnw?|bazel|dotnet|rake|ctest)\s")
 
 
-@dataclass(slots=True, eq=False)
-class Step:
+class Step(Struct, eq=False):
     """`start`, `end` and `script` are indexes among the member's clean lines."""
 
     number: int

@@ -1,13 +1,15 @@
 """Divides a log into steps. Each method in `MEANINGS` is what one kind of marker does."""
 
-import re
 from collections import deque
 from collections.abc import Callable
 from itertools import islice
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cisift.find.ci.recent import RecentLines
 from cisift.find.ci.step import State, Step, main_command
+from cisift.match.regex import regex
 
 _KEPT_STEPS = 200  # from the start of a log, and as many from its end
 _LONGEST_SCRIPT = 2000  # lines
@@ -15,12 +17,12 @@ _NAMED_SCRIPT = 200  # lines; a longer one goes by its first
 _SHORT_SCRIPT = 3  # lines; a longer group is an echoed script only if the runner's own lines in it say so
 _SAME_FAILURE = 2  # lines between two markers that tell of it
 _ACTIONS_LAST_WORDS = 10  # lines that an action may print after the error with which it fails
-_EXIT_CODE = re.compile(rb"(?:code|status|with)\W{1,3}(\d{1,10})\b(?!\")")
-_NO_OUTPUT = re.compile(rb"##\[|\s+at ")
-_ACTION = re.compile(r"(?:[\w.-]+/\S+@|docker://)\S+")  # actions/checkout@v4
+_EXIT_CODE = regex(rb"(?:code|status|with)\W{1,3}(\d{1,10})\b(?!\")")
+_NO_OUTPUT = regex(rb"##\[|\s+at ")
+_ACTION = regex(r"(?:[\w.-]+/\S+@|docker://)\S+")  # actions/checkout@v4
 
 
-class MarkedLine(NamedTuple):
+class MarkedLine(Struct, frozen=True):
     at: int  # its index among the member's clean lines
     number: int
     time: float | None
@@ -97,7 +99,7 @@ class Steps:
         if self._script and not self._script_kind and line.at - self._script.at < _NAMED_SCRIPT:
             echoed = self._recent.backwards(line.at - 1, self._script.at + 1)
             if script := [text[:3000].decode(errors="replace").strip() for text, _ in echoed]:
-                self._script = self._script._replace(name=main_command(script[::-1]))
+                self._script = replace(self._script, name=main_command(script[::-1]))
         self._script_kind = "shell"
 
     def note_inputs(self, line: MarkedLine) -> None:

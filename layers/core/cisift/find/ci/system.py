@@ -3,21 +3,22 @@
 import re
 import tomllib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from cisift.match.patterns import LineFinder, pattern_set
+from cisift.match.regex import regex
 from cisift.model.run import Outcome
 
 # A shell's trace of a command, or an opening quote.
-_QUOTES = re.compile(rb"""\A(?:\++|\$) |["'`]\Z""")
-_SENTENCE = re.compile(rb"[A-Za-z:\]]\s")  # "INFO Job succeeded" is some logger's message
+_QUOTES = regex(rb"""\A(?:\++|\$) |["'`]\Z""")
+_SENTENCE = regex(rb"[A-Za-z:\]]\s")  # "INFO Job succeeded" is some logger's message
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class Marker:
+class Marker(Struct, frozen=True, eq=False):
     system: str
     patterns: Sequence[str]  # without "^", one also counts at the end of a line that a tool left unfinished
     examples: Sequence[str]
@@ -28,8 +29,7 @@ class Marker:
     cut_off: str | None = None  # the note for a log that ends so
 
 
-@dataclass(frozen=True, slots=True)
-class System:
+class System(Struct, frozen=True):
     markers: Sequence[Marker]
     facts: Sequence[dict[str, Any]] = ()  # the groups of a `pattern` are facts; with `sole`, unless its matches differ
     samples: Sequence[dict[str, Any]] = ()

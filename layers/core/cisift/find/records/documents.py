@@ -9,11 +9,14 @@ from collections.abc import Generator, Iterator
 from functools import cache
 from typing import Any
 
+from msgspec.structs import replace
+
 from cisift.find.records import json_format
 from cisift.find.records.fields import LEVEL_KEYS, is_log_entry, structured_record, time_of
 from cisift.find.records.place import Place
 from cisift.find.records.record import Record
 from cisift.find.records.text_formats import text_record
+from cisift.match.regex import regex
 
 # A record, or logged text that has yet to be read.
 Found = tuple[Record | bytes, Place]
@@ -31,7 +34,7 @@ _TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Lok
 _STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
 _MAY_HOLD_ENTRIES = rb'"(?:%s|values|value|msg)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
-_OPENS = re.compile(
+_OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
     | \{ [ \t]*+ \n \s*+ "                                  # an object over several lines
     | \{ [ ]?" [^\n]{0,2000}? [\[{] [ \t]*+ \n \s*+ ["{\[]  # {"events": [
@@ -66,7 +69,7 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
             if not record or starts_with_entry(logged):
                 value = _compiled(rb'"%s"\s*:\s*(%s)' % (key.encode(), _STRING)).search(text)
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
-                return logged, inside._replace(time=time_of(fields) or place.time)
+                return logged, inside.at(time_of(fields) or place.time)
     return (record, place) if record else None
 
 
@@ -77,7 +80,7 @@ def starts_with_entry(logged: bytes) -> bool:
 
 
 def _inside(place: Place, string: bytes) -> Place:
-    return place._replace(stored=place.stored or string.removeprefix(b'"'))
+    return replace(place, stored=place.stored or string.removeprefix(b'"'))
 
 
 class Document:
@@ -103,9 +106,7 @@ class Document:
             position = step.end()
             if step["line"]:
                 self._depth += 1
-                inside = _inside(self._place_of(step.start("line") + 1), step["line"])._replace(
-                    time=step["time"].decode()
-                )
+                inside = _inside(self._place_of(step.start("line") + 1), step["line"]).at(step["time"].decode())
                 yield json_format.unescape(step["line"][1:-1].decode("utf-8", "replace")).encode(), inside
             elif step["bracket"] == b"{":
                 found = _object_pattern().match(text, position - 1) or step

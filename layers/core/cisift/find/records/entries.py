@@ -6,12 +6,13 @@ from typing import Protocol
 
 from cisift.find.records import traces
 from cisift.find.records.place import Place
-from cisift.find.records.record import Level, Record
+from cisift.find.records.record import ERROR, Record
 from cisift.find.records.text_formats import is_stamped
 from cisift.read.text import Block
 
 _COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"  # also as JSON and logfmt spell it: \u001b[31m
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
+_NEWLINE = ord("\n")  # as a number it is found several times as fast
 _CONTEXT_BYTES = 4096
 _MAX_WRITERS = 256
 _MAX_BLANKS = 2
@@ -99,23 +100,34 @@ class Entries:
         self.plain_lines += count
 
     def start(self, record: Record, place: Place) -> None:
-        self.count_quiet(1)
-        self.writer.record = record
-        is_error = record.level >= Level.ERROR
+        writer, block = self.writer, place.block
+        if writer.record:
+            self.end()
+        self.count += 1
+        writer.record, writer.in_entry, writer.blanks = record, True, 0
+        is_error = record.level >= ERROR
         if not is_error and not self._interest.is_notable(record.message):
             return
         record.line, record.offset = place.locate(record.text)
-        more_lines = record.text.count(b"\n") if b"\n" in record.text and not place.stored else 0
-        record.last_line = record.line + more_lines
-        if is_error and place.block is self._block:
-            self.error_lines.update(range(place.line_index, place.line_index + more_lines + 1))
+        record.last_line = record.line
+        if _NEWLINE in record.text and not place.stored:
+            record.last_line += record.text.count(_NEWLINE)
+        if is_error and block is self._block:
+            self._note_error(record, place)
         if "[" in record.message or "[" in record.error:
             _remove_colours(record)
-        if (place.time or place.block.framing) and not _has_year(record.time):
-            record.time = place.time or place.block.time(place.line_index) or record.time
-        if is_error and not place.column and place.block is self._block:
-            before = place.block.text[max(0, place.line_start - _CONTEXT_BYTES) : place.line_start]
-            record.before = before if len(before) == _CONTEXT_BYTES else (self._earlier_text + before)[-_CONTEXT_BYTES:]
+        if (place.time or block.framing) and not _has_year(record.time):
+            record.time = place.time or block.time(place.line_index) or record.time
+
+    def _note_error(self, record: Record, place: Place) -> None:
+        index, start = place.line_index, place.line_start
+        self.error_lines.update(range(index, index + record.last_line - record.line + 1))
+        if place.column:
+            return
+        if start >= _CONTEXT_BYTES:
+            record.before = place.block.text[start - _CONTEXT_BYTES : start]
+        else:
+            record.before = (self._earlier_text + place.block.text[:start])[-_CONTEXT_BYTES:]
 
     def add_other_line(self, line: bytes, place: Place) -> None:
         """A line in no record's format: a crash, more of the entry before it, or plain output."""
@@ -131,7 +143,7 @@ class Entries:
             if record := writer.record:
                 for kept in [b""] * writer.blanks + [line]:
                     traces.extend(record, kept)
-                if record.level >= Level.ERROR:
+                if record.level >= ERROR:
                     record.last_line = place.block.locate(place.line_index)[0]
                     self.error_lines.add(place.line_index)
             writer.blanks = 0
@@ -151,7 +163,7 @@ class Entries:
         if record.trace and not record.message and not record.error:  # .NET gives it below the level and any scopes
             lines = (line.decode("utf-8", "replace").strip() for line in record.trace)
             record.message = next((line for line in lines if line and not line.startswith("=> ")), "")
-        self.errors += record.level >= Level.ERROR
+        self.errors += record.level >= ERROR
         if record.line or self._interest.objects:
             self._interest.take(record)
 

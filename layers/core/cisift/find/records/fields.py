@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-from cisift.find.records.record import Level, Record, level_named
+from msgspec import Struct
+
+from cisift.find.records.record import ERROR, Level, Record, level_named
 
 LEVEL_KEYS = (
     *("level", "severity_text", "severity", "log.level", "levelname", "lvl", "severityText", "SeverityText"),
@@ -25,7 +27,9 @@ _PAYLOAD_KEYS = ("jsonPayload", "log_processed")  # a shipper has put the servic
 _DIAGNOSTIC_KEYS = frozenset(
     {"line", "file", "column", "code", "rule", "ruleId", "location", "locations", "range", "spans", "path", "severity"}
 )
+_SYSLOG_KEYS = frozenset({"short_message", "PRIORITY"})  # GELF and journald count as syslog does
 _SYSLOG_LEVELS = {"0": Level.FATAL, "1": Level.ERROR, "2": Level.ERROR, "3": Level.ERROR, "4": Level.WARNING}
+_LONGEST_LEVEL = 20
 _LONGEST_TEXT = 1 << 14
 
 
@@ -33,7 +37,7 @@ def level_of(key: str, value: object) -> Level | None:
     if isinstance(value, dict):  # Loguru
         value = value.get("name")
     if isinstance(value, str) and (len(value) > 3 or not value.isdecimal()):
-        return level_named(value[:20])
+        return level_named(value[:_LONGEST_LEVEL])
     if not isinstance(value, (int, str)) or isinstance(value, bool):
         return None
     number = int(value)
@@ -66,9 +70,10 @@ def is_log_entry(record: Record) -> bool:
     return bool(record.message or record.error) and (bool(record.time) or _DIAGNOSTIC_KEYS.isdisjoint(record.fields))
 
 
-class _Layout(NamedTuple):
+class _Layout(Struct, frozen=True):
     """Which of the known keys a record has. One log has few layouts, and looking for each key anew is slow."""
 
+    level_name: str | None  # the key that most likely has the level as a word
     levels: list[str]
     messages: list[str]
     times: list[str]
@@ -83,13 +88,17 @@ def _layout(keys: tuple[str, ...]) -> _Layout:
         _TIME_KEYS,
         _PAYLOAD_KEYS + _NESTED_KEYS,
     )
-    return _Layout(*([key for key in choices if key in keys] for choices in known))
+    levels, *others = ([key for key in choices if key in keys] for choices in known)
+    return _Layout(levels[0] if levels and _SYSLOG_KEYS.isdisjoint(keys) else None, levels, *others)
 
 
 def structured_record(fields: dict[str, Any], text: bytes) -> Record | None:
     """Make a record of decoded fields, or None if they are data and not a log entry."""
     layout = _layout(tuple(fields))
-    level = _level(fields, layout.levels)
+    name = fields[layout.level_name] if layout.level_name else None
+    level = level_named(name) if isinstance(name, str) and len(name) <= _LONGEST_LEVEL else None
+    if level is None:
+        level = _level(fields, layout.levels)
     if layout.nested:
         for key in layout.nested:
             inner = _attributes(fields[key])
@@ -100,7 +109,7 @@ def structured_record(fields: dict[str, Any], text: bytes) -> Record | None:
     if level is None:
         return None
     message = _text(fields[layout.messages[0]]) if layout.messages else ""
-    error = error_of(fields) if level >= Level.ERROR else ""
+    error = error_of(fields) if level >= ERROR else ""
     return Record(level, message, text, error, fields[layout.times[0]] if layout.times else None, fields)
 
 
@@ -114,16 +123,14 @@ def error_of(fields: dict[str, Any]) -> str:
 
 
 def _level(fields: dict[str, Any], keys: Sequence[str]) -> Level | None:
-    if "short_message" in fields or "PRIORITY" in fields:  # GELF and journald count as syslog does
+    if not _SYSLOG_KEYS.isdisjoint(fields):
         return _SYSLOG_LEVELS.get(str(fields.get("PRIORITY", fields.get("level"))), Level.INFO)
-    if keys and isinstance(name := fields.get(keys[0]), str) and (level := level_named(name[:20])) is not None:
-        return level
     if key := level_key_of(fields, keys):
         return level_of(key, fields[key])
     if isinstance(nested := fields.get("log"), dict):  # ECS
         return level_of("level", nested.get("level"))
     if "status" in fields and "service" in fields and "message" in fields:  # Datadog
-        return level_named(str(fields["status"])[:20])
+        return level_named(str(fields["status"])[:_LONGEST_LEVEL])
     if "s" in fields and "ctx" in fields:  # MongoDB
         return level_of("s", fields["s"]) or Level.INFO
     if "msg" in fields and "ts" in fields:  # Kubernetes' JSON format gives errors no verbosity, and nothing a level

@@ -10,18 +10,19 @@ import orjson
 
 from cisift.find.records.fields import LEVEL_KEYS, MESSAGE_KEYS, level_key_of, level_of
 from cisift.find.records.record import Level
+from cisift.match.regex import regex
 
-_PAIR = re.compile(
+_PAIR = regex(
     r"""(?x) "([\w.@ -]{1,64})" [ ]?:[ ]?
     (?: "((?:[^"\\]++|\\.)*+)"?           # "msg": "sync fai
       | (-?\d{1,20}(?:\.\d{1,20})?) )     # "level": 50"""
 )
 _LAST_WINS = frozenset({"error", "err"})
-_OPENING = re.compile(rb'\{ ?"[^"]{1,64}" ?:')
+_OPENING = regex(rb'\{ ?"[^"]{1,64}" ?:')
 _TEXT_ENTRY = rb"[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{6} |\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\t|time=\"?\d{4}-"
 _LEVEL_AHEAD = rb'\{(?=(?:[^{}]{0,300}, ?)?"(?:%s)" ?:)' % "|".join(map(re.escape, LEVEL_KEYS[:6])).encode()
-_LEVEL_KEY = re.compile(rb'"(?:%s)" ?:' % "|".join(LEVEL_KEYS).encode())
-_STRING_OR_BRACE = re.compile(rb'"(?:[^"\\]++|\\.)*+"?|[{}]')
+_LEVEL_KEY = regex(rb'"(?:%s)" ?:' % "|".join(LEVEL_KEYS).encode())
+_STRING_OR_BRACE = regex(rb'"(?:[^"\\]++|\\.)*+"?|[{}]')
 
 
 def decode(text: bytes) -> dict[str, Any] | None:
@@ -99,7 +100,8 @@ class Glance:
     """
 
     def __init__(self) -> None:
-        self._keys = ("level", "msg", "name", "namespace")
+        self.object_keys = ("name", "namespace")
+        self._keys = ("level", "msg", *self.object_keys)
         self.decode = _decoder(*self._keys)
         self.quiet_levels: set[object] = {"info", "debug"}  # spares most small files any full decode
         self._known_levels: set[object] = set()
@@ -120,11 +122,9 @@ class Glance:
             if level is not None and level < Level.ERROR:
                 self.quiet_levels.add(value)
 
-    def watch(self, object_keys: tuple[str, str]) -> bool:
-        """Returns whether these are other fields than before."""
-        if has_changed := object_keys != self._keys[2:]:
-            self._use((*self._keys[:2], *object_keys))
-        return has_changed
+    def watch(self, object_keys: tuple[str, str]) -> None:
+        self.object_keys = object_keys
+        self._use((*self._keys[:2], *object_keys))
 
     def _use(self, keys: tuple[str, str, str, str]) -> None:
         if keys != self._keys:

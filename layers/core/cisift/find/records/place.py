@@ -1,11 +1,12 @@
 """Where a line or a record stands in a block. Its number and offset are worked out only if it is kept."""
 
-from typing import NamedTuple
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cisift.read.text import Block
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True):
     block: Block
     line_index: int
     line_start: int  # in the block's text
@@ -21,6 +22,9 @@ class Place(NamedTuple):
             else Place(self.block, self.line_index, self.line_start, self.column + columns, None, self.time)
         )
 
+    def at(self, time: object) -> "Place":
+        return replace(self, time=time)
+
     def after(self, passed: bytes) -> "Place":
         """The place behind the text `passed`, which starts here."""
         if self.stored or (newline := passed.rfind(b"\n")) < 0:
@@ -30,5 +34,8 @@ class Place(NamedTuple):
 
     def locate(self, text: bytes) -> tuple[int, int]:
         """The line number and the byte offset that `text`, which starts here, has in the member."""
+        raw = self.block.raw
+        if self.block.text is raw.data and raw.encoding == "utf-8":  # nothing was removed
+            return raw.first_line + self.line_index, raw.offset + self.line_start + self.column
         first_line = (self.stored or text)[:64].partition(b"\n")[0]
-        return self.block.locate_record(self.line_index, self.line_start, self.column, first_line)
+        return self.block.locate_record(self.line_index, self.column, first_line)

@@ -15,14 +15,15 @@ from cisift.find.records.place import Place
 from cisift.find.records.record import Record
 from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
 from cisift.match.patterns import LineFinder, verbose
+from cisift.match.regex import regex
 from cisift.read.text import Block
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.lines import RECORD_GAP
 
-_BLANK_LINE = re.compile(rb"\n(?=[ \t]*+\n)")
-_JSON_START = re.compile(rb'\{ ?"')
+_BLANK_LINE = regex(rb"\n(?=[ \t]*+\n)")
+_JSON_START = regex(rb'\{ ?"')
 # After these, JSON is what a command or a test says, and nobody has logged it.
-_QUOTES_JSON = re.compile(rb"""(?i)\b(?:echo|printf|assert\w*|expected|received|actual|want|got)\b|^[-+] |['"`=(,]$""")
+_QUOTES_JSON = regex(rb"""(?i)\b(?:echo|printf|assert\w*|expected|received|actual|want|got)\b|^[-+] |['"`=(,]$""")
 _HEAD_BYTES = 4096
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
 
@@ -111,7 +112,8 @@ class RecordReader:
                 if is_unfinished:
                     entries.end()  # may add to `objects`, and change the fields that name them
                     is_unfinished = False
-                    if glance.watch(interest.object_keys):
+                    if interest.object_keys != glance.object_keys:
+                        glance.watch(interest.object_keys)
                         decode = glance.decode
                         seen = decode(text)
                 if (
@@ -152,7 +154,7 @@ class RecordReader:
         prefix, text = line[:column], line[column:].rstrip()
         if not text.endswith(b"}") or _QUOTES_JSON.search(prefix[-_HEAD_BYTES:]):
             return False
-        place = place.after(prefix)._replace(time=time_in(prefix) or place.time)
+        place = place.after(prefix).at(time_in(prefix) or place.time)
         if (fields := json_format.decode(text)) is None:
             if is_damaged_record := json_format.starts_like_record(text):
                 self._read_run_together(text, place)

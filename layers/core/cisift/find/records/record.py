@@ -1,9 +1,10 @@
 """One log entry."""
 
-from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import lru_cache
 from typing import Any
+
+from msgspec import Struct
 
 
 class Level(IntEnum):
@@ -12,6 +13,8 @@ class Level(IntEnum):
     ERROR = 2
     FATAL = 3
 
+
+INFO, ERROR = Level.INFO, Level.ERROR  # asked of every record, and a member of an enum is slow to look up
 
 _NAMES = {
     Level.INFO: "trace debug info information informational notice verbose fine finer finest config default"
@@ -30,16 +33,15 @@ def level_named(name: str) -> Level | None:
     return Level.INFO if word == "level" else _LEVELS.get(word)
 
 
-@dataclass(slots=True)
-class Record:
+class Record(Struct):
     level: Level
     message: str
     text: bytes  # its first line, as logged
     error: str = ""  # the error that it carries apart from its message
     time: object = None  # as logged; see `times.parse_time`
-    fields: dict[str, Any] = field(default_factory=dict)
+    fields: dict[str, Any] = {}
     crash: bool = False  # a runtime's own last words, which have no level
-    trace: list[bytes] = field(default_factory=list)  # continuation lines; the middle of a long one is left out
+    trace: list[bytes] = []  # continuation lines; the middle of a long one is left out
     line: int = 0
     last_line: int = 0
     offset: int = 0

@@ -12,15 +12,16 @@ from cisift.find.records import json_format
 from cisift.find.records.fields import error_of, structured_record, time_of
 from cisift.find.records.record import Level, Record, level_named
 from cisift.match.patterns import pattern_set, verbose
+from cisift.match.regex import regex
 
 LOGFMT_LEVEL = r"(?:^|\s)(?:level|lvl|severity)=\"?[A-Za-z]"
 
-_PART = re.compile(r"<<(\w+)>>")
-_PAIR = re.compile(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
-_QUOTED = re.compile(r'"((?:[^"\\]++|\\.)*+)"')
-_CLOCK = re.compile(rb":\d\d")  # a quick look for what every time has
-_FIRST_PAIR = re.compile(r"(?:^| )[\w.-]{1,64}=")
-_PHP_EXCEPTION = re.compile(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
+_PART = regex(r"<<(\w+)>>")
+_PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
+_QUOTED = regex(r'"((?:[^"\\]++|\\.)*+)"')
+_CLOCK = regex(rb":\d\d")  # a quick look for what every time has
+_FIRST_PAIR = regex(r"(?:^| )[\w.-]{1,64}=")
+_PHP_EXCEPTION = regex(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
 _PREFIX_BYTES = 200
 _SHAPE_BYTES = 48
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")

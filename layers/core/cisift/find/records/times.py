@@ -3,16 +3,18 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+from cisift.match.regex import regex
+
 UNKNOWN_YEAR = 1972  # stands in where a format has no year; a leap year, so that every date exists
 UNKNOWN_YEAR_ENDS = datetime(UNKNOWN_YEAR + 1, 1, 1, tzinfo=UTC).timestamp()
 
-_KLOG = re.compile(r"(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+)")
-_CLOCK = re.compile(
+_KLOG = regex(r"(\d\d)(\d\d) (\d\d:\d\d:\d\d\.\d+)")
+_CLOCK = regex(
     r"""(?x) (?<!\d) (?P<hour>\d\d?) (?P<minutes>:\d\d(?::\d\d(?:[.,]\d+)?)?) [ ]? (?P<half>[AP]M)?   # 3:04PM
     [ ]? (?P<zone>Z|UTC|GMT|[+-]\d\d:?\d\d)?"""
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
-_EPOCH = re.compile(r"\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?")
+_EPOCH = regex(r"\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?")
 _LATEST = 4e9
 
 
@@ -42,10 +44,12 @@ def with_year_of(seconds: float, reference: float) -> float:
 
 def _from_text(text: str) -> tuple[float, bool] | None:
     try:
-        if text[4:5] != "-" and _EPOCH.fullmatch(text):
+        if text[4:5] == "-" and text[-1] in "Z0123456789":
+            moment = datetime.fromisoformat(text)
+        elif _EPOCH.fullmatch(text):
             return parse_time(float(text))
-        is_iso = text[4:5] == "-" and (text[-1:].isdigit() or text[-1:] == "Z")
-        moment = datetime.fromisoformat(text if is_iso else _as_iso(text[:60]))
+        else:
+            moment = datetime.fromisoformat(_as_iso(text[:60]))
     except ValueError:
         return None
     if not UNKNOWN_YEAR <= moment.year < 2100:

@@ -3,6 +3,7 @@
 import re
 
 from cisift.find.records.record import Level, Record
+from cisift.match.regex import regex
 
 _HEAD_LINES = 150
 _TAIL_LINES = 50
@@ -16,9 +17,9 @@ CRASH_OPENING = r"""
   | \[ERROR\][ ] [\w.]+(?:Error|Exception) :[ ]                     # Python in Lambda
   | FATAL[ ]ERROR:[ ] | (?:Uncaught[ ])? [A-Za-z]*Error (?:[ ]\[\w+\])? :[ ]    # Node: TypeError [ERR_X]: ...
 """
-_CRASH = re.compile(CRASH_OPENING.encode(), re.VERBOSE)
+_CRASH = regex(CRASH_OPENING.encode(), re.VERBOSE)
 _ALWAYS_A_CRASH = (b"panic: ", b"fatal error: ", b"Exception in thread", b"thread '", b"FATAL ERROR: ", b"Unhandled ")
-_CONTINUES = re.compile(
+_CONTINUES = regex(
     rb"""(?x) [ \t] | [}\])>][,;]?$
     | Traceback\ \(most | Caused\ by:[ ] | During\ handling\ of[ ] | The\ above\ exception[ ] | stack\ backtrace:
     | \[stacktrace\] | \#\d++[ ][/{\[] | "\}[ ]*+$ | \S++\.rb:\d++:in[ ]                # PHP, Ruby

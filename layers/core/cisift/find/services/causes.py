@@ -1,6 +1,5 @@
 """From an error record to its cause: the innermost part of the error that still says something."""
 
-import re
 from unicodedata import normalize
 
 from cisift.find.records import Record
@@ -8,32 +7,33 @@ from cisift.find.services.names import mask_arguments, mask_names, mask_own_name
 from cisift.find.services.titles import REMEDY, TITLE_LENGTH, fit
 from cisift.match.masks import mask
 from cisift.match.redaction import redact
+from cisift.match.regex import regex
 
 _SHORT_ENOUGH = 120
 _CHAIN_LENGTH = 1200
 _ENOUGH_WORDS = 4
 _NO_MESSAGE = "An error without a message"
 
-_EXCEPTION = re.compile(
+_EXCEPTION = regex(
     r"""(?x) (?: Caused\ by:[ ] | --->[ ] | Exception\ in\ thread\ "[^"]*"[ ] | Uncaught[ ] )?
     ( (?:[\w$]+\.)* [A-Z][\w$]* (?:Error|Exception|Throwable|Failure)\b.* | Error\b.* )  # java.io.IOException: full"""
 )
-_WRAPPER = re.compile(
+_WRAPPER = regex(
     r"""(?ix) (?: reconciler?\ error | reconcil\w+\ (?:failed|error) | unhandled\ error | failed
     | (?:an?[ ]|unexpected[ ]|internal[ ])? (?:error|exception) (?:\ occurred)?     # An error occurred.
     | request\ (?:failed|errored) | Traceback\ \(most\ recent\ call\ last\): )? [.:!]?"""
 )
-_LINK = re.compile(r'(?:"[^"]*+"|\([^()]*+\)|[^:]|:(?! ))++')
+_LINK = regex(r'(?:"[^"]*+"|\([^()]*+\)|[^:]|:(?! ))++')
 # These say how something failed, but not what.
-_GENERIC = re.compile(
+_GENERIC = regex(
     r"""(?ix) (?:dial|read|write)\ (?:tcp|udp|unix)\b.* | lookup\ .* | connect | net/http | transport
     | (?:\w+[ ])? (?: connection\ (?:refused|reset|timed\ out) | no\ such\ (?:host|file) | i/o\ timeout | broken\ pipe
       | context\ (?:deadline\ exceeded|canceled) | no\ route\ to\ host | permission\ denied | request\ canceled
       | timed\ out\ waiting\ for\ the\ condition | network\ is\ unreachable ) .*"""
 )
-_TARGET = re.compile(r"(?:Get|Post|Put|Patch|Delete|Head) \"?\w+://|dial \w+ [a-z]|(?:open|stat|mkdir) /")
+_TARGET = regex(r"(?:Get|Post|Put|Patch|Delete|Head) \"?\w+://|dial \w+ [a-z]|(?:open|stat|mkdir) /")
 # A link of the chain with one of these changes what the rest means.
-_DECISIVE = re.compile(
+_DECISIVE = regex(
     r"""(?x) \b\d{1,5}\b | code\ =\ \w+ | \w(?:Error|Exception)$ | ^panic$ | ^fatal\ error$   # HTTP 403, KeyError
     | (?i:\b(?:refused|timeout|timed\ out|forbidden|denied|unauthorized|is\ invalid|not\ found)\b)"""
 )
@@ -41,12 +41,12 @@ _CODE_KEYS = frozenset(
     {"status", "status_code", "statusCode", "http_status", "http.status_code", "http.response.status_code"}
     | {"code", "exit_code", "exitCode", "exit_status", "grpc.code"}
 )
-_CODE = re.compile(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
-_SAYS_MISSING = re.compile(
+_CODE = regex(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
+_SAYS_MISSING = regex(
     r"""(?ix) missing | required | \bunset | undefined | empty | resolve | must\ be     # DB_URL is not set
     | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
 )
-_SETTING = re.compile(
+_SETTING = regex(
     r"""(?x) \b([A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++)\b                                  # DB_URL
     | ["'`]([A-Z]{3,40})["'`] [ ] (?:is|was|must|not)\b                              # "PORT" is required
     | \b(?i: variable|var|env|setting|option|flag|parameter|placeholder|property|config(?:uration)?(?:\ key|\ value)?
@@ -56,9 +56,9 @@ _SETTING = re.compile(
 )
 _SETTING_KEYS = ("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "key")
 _DETAIL_KEYS = _CODE_KEYS.union(_SETTING_KEYS)
-_SETTING_NAME = re.compile(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")
-_ARGUMENT = re.compile(r"[\w.-]++=<name>")
-_WORD = re.compile(r"(?<![<\w])[^\W\d]{2,}")
+_SETTING_NAME = regex(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")
+_ARGUMENT = regex(r"[\w.-]++=<name>")
+_WORD = regex(r"(?<![<\w])[^\W\d]{2,}")
 
 
 def error_text(record: Record) -> str:

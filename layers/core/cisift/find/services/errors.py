@@ -1,13 +1,13 @@
 """Groups a member's error records by cause, in bounded memory."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cache, lru_cache
 from heapq import nlargest
-from typing import NamedTuple
 
-from cisift.find.records import Level, Record
+from msgspec import Struct, field
+
+from cisift.find.records import Record
+from cisift.find.records.record import ERROR
 from cisift.find.records.times import parse_time
 from cisift.find.services.causes import cause_of, detail_in_fields, error_text
 from cisift.find.services.evidence import evidence_of
@@ -15,6 +15,7 @@ from cisift.find.services.recovery import Recovery
 from cisift.find.services.subjects import Subject, incident_of, named_in, subject_of
 from cisift.find.services.titles import join_titles
 from cisift.match.masks import fingerprint
+from cisift.match.regex import regex
 from cisift.match.rules import RuleSet, apply_rule, service_rules
 from cisift.model.config import Rule
 from cisift.model.result import Candidate, Period
@@ -27,11 +28,11 @@ _RECENT_INCIDENTS = 4096
 _LONGEST_CACHED = 2000
 
 _OBJECT_GONE = "k8s-object-gone"
-_NOT_FOUND = re.compile(r'(?:^|: )[\w.]{1,200} "([^"]{1,253})" not found$')
+_NOT_FOUND = regex(r'[\w.]{1,200}+ "([^"]{1,253})" not found')
 _CRASH_WORDS = ("observed a panic", "recovered from panic", "outofmemoryerror", "oomkilled", "uncaught exception")
 
 
-class _Classified(NamedTuple):
+class _Classified(Struct, frozen=True):
     fingerprint: str
     title: str
     rule: Rule | None
@@ -42,22 +43,26 @@ class _Classified(NamedTuple):
         return cls(fingerprint("error", "rule", rule.id), rule.title, rule, crash)
 
 
-@dataclass(slots=True)
-class _Group:
+class _Group(Struct):
     candidate: Candidate
     subjects: Counter[str] = field(default_factory=Counter)  # incidents of each
     latest: Period | None = None
     stride: int = 1  # every how many incidents one is kept as a period
 
 
-@lru_cache(maxsize=1)
+@cache
 def _built_in() -> RuleSet:
     return RuleSet(service_rules())
 
 
+@cache
+def _object_gone() -> _Classified:
+    return _Classified.of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
+
+
 def _tells_of_a_crash(text: str) -> bool:
     start = text[:200].lower()
-    return start.startswith(("panic:", "panic ")) or any(words in start for words in _CRASH_WORDS)
+    return start.startswith(("panic:", "panic ")) or any(map(start.__contains__, _CRASH_WORDS))
 
 
 @lru_cache(maxsize=1024)
@@ -89,8 +94,8 @@ class ErrorGroups:
         candidate.records += 1
         if candidate.title != cause.title:
             candidate.title = join_titles(candidate.title, cause.title)
-        candidate.crash |= cause.crash or record.level is Level.FATAL
-        is_new_incident = all(cause.fingerprint != known.fingerprint for _, known in earlier)
+        candidate.crash |= cause.crash or record.level > ERROR
+        is_new_incident = not earlier or all(cause.fingerprint != known.fingerprint for _, known in earlier)
         if is_new_incident or len(earlier) < 4:
             earlier.append((error[-_LONGEST_CACHED:], cause))
             del earlier[:-16]
@@ -132,9 +137,9 @@ class ErrorGroups:
         own_name = name if name in record.message or name in error else ""  # or it would only defeat the cache
         cause = classify(record.message, error, detail_in_fields(record), record.crash, own_name, self._user_rules)
         # A missing Secret is a cause. The reconciled object itself missing only means that it was deleted.
-        missing = _NOT_FOUND.search(error) if error.endswith("not found") and not cause.rule else None
+        missing = _NOT_FOUND.fullmatch(error.rpartition(": ")[2]) if subject and not cause.rule else None
         if missing and subject and missing[1] == subject.name and _is_own_kind(record, missing[0]):
-            return _Classified.of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
+            return _object_gone()
         return cause
 
     def _new_group(self, cause: _Classified) -> _Group:
@@ -171,7 +176,7 @@ def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Cla
 
 def _is_own_kind(record: Record, missing: str) -> bool:
     kind = record.fields.get("controllerKind") or record.fields.get("reconciler kind")
-    resource = missing.removeprefix(": ").lower()
+    resource = missing.lower()
     if isinstance(kind, str):
         return resource.startswith(kind.lower()[:-1])
     return "." in resource.partition(" ")[0] and not resource.partition(" ")[0].endswith((".apps", ".k8s.io", ".batch"))

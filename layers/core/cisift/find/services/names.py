@@ -4,54 +4,51 @@ import re
 from functools import lru_cache
 
 from cisift.match.masks import mask
+from cisift.match.regex import regex
 
-_URL = re.compile(
-    r"(\w++://)(?:[^/@\s]*+@)?([^/\s\"]++)([^\s\"?#]*+)[^\s\"]*?(?=[,.:;)]?(?:[\s\"]|$))"
-)  # less its query
-_API_PATH = re.compile(r"/namespaces/[^/]+(/[^/]+)?(/[^/]+)?")
-_LIST = re.compile(r"(?<=[ =])\[(?:[^\[\]]{0,2000}+\]|[^\[\]]*+$)")
-_QUOTED = re.compile(r"""(?<!\w)(["'`])(?!\w+://)[^\s"'`]{1,253}\1""")
+_URL = regex(r"(\w++://)(?:[^/@\s]*+@)?([^/\s\"]++)([^\s\"?#]*+)[^\s\"]*?(?=[,.:;)]?(?:[\s\"]|$))")  # less its query
+_API_PATH = regex(r"/namespaces/[^/]+(/[^/]+)?(/[^/]+)?")
+_LIST = regex(r"(?<=[ =])\[(?:[^\[\]]{0,2000}+\]|[^\[\]]*+$)")
+_QUOTED = regex(r"""(?<!\w)(["'`])(?!\w+://)[^\s"'`]{1,253}\1""")
 _PUNCTUATION = "()[]{},.;:"
-_OBJECT_NAME = re.compile(r"(?:[a-z0-9][a-z0-9.-]*+/)?[a-z0-9][a-z0-9.-]*+(?:@[a-z0-9./-]++)?")
-_KIND = re.compile(
+_OBJECT_NAME = regex(r"(?:[a-z0-9][a-z0-9.-]*+/)?[a-z0-9][a-z0-9.-]*+(?:@[a-z0-9./-]++)?")
+_KIND = regex(
     r"""(?x) [A-Z]+[a-z]*[A-Z][A-Za-z]*     # HTTPRoute
     | (?i: namespace|pod|node|service|deployment|daemonset|statefulset|job|secret|configmap|container|volume|cluster|key
     | model|tenant|user|customer|order|account|gateway|route|subscription|bucket|queue|topic|certificate|ingress|for
     | database|host|lookup )"""
 )
-_NOT_A_NAME = re.compile(r"i/o|n/a|tcp/ip|and/or|read/write|input/output|application/.*|text/.*|.*\.[a-z]{1,4}/v\d\w*")
-_QUOTED_TERM = re.compile(
+_NOT_A_NAME = regex(r"i/o|n/a|tcp/ip|and/or|read/write|input/output|application/.*|text/.*|.*\.[a-z]{1,4}/v\d\w*")
+_QUOTED_TERM = regex(
     r"(?i)(?:attribute|module named|property|reading|method|field|column|relation|table|symbol|class|verb|Error:) $"
 )
 _VERBS = frozenset({"is", "was", "has", "not", "does", "did", "could", "cannot", "failed", "already"})
-_ACTED_ON = re.compile(
+_ACTED_ON = regex(
     r"\b(to [a-z]{2,20} (?!the |an? )[a-z]{2,30} )[a-z][a-z0-9]*+(?:-[a-z0-9]++)++(?=: )"
 )  # to sync cart a-b:
 # An id can be any letters and digits, so what stands before it has to say that it is one.
 _ID_WORDS = ("request", "session", "trace", "span", "transaction", "order", "job", "task", "run", "uid", "id", "ID")
 _SHORTEST_ID = 6
-_INTRODUCED_ID = re.compile(
+_INTRODUCED_ID = regex(
     rf"((?:\b(?:{'|'.join(_ID_WORDS)})|_id|[a-z]I[dD])(?: #?|=|: ))([A-Za-z0-9]{{{_SHORTEST_ID},64}}+)(?![\w/-]|\.\w)"
 )
-_GENERATED_SEGMENT = re.compile(r"(?<=[\w>][/-])(?=[a-z]{0,40}+\d)(?=\d{0,40}+[a-z])[a-z0-9]{6,40}+(?!\w)")  # /8o8h54
-_WORD_WITH_DIGITS = re.compile(
-    r"[a-z]{3,}\d{1,3}|v\d+[a-z]+\d+|(?:s3|ec2|k8s|e2e|x509|i18n|oauth2|utf8|log4j)[a-z]{3,}"
-)
-_UNLIKE_A_WORD = re.compile(r"\d|[bcdfghj-np-tv-xz]{6}|[a-z][A-Z][a-z]?[A-Z][a-z]")
-_PERSON = re.compile(r"\b(for (?:user|customer|tenant|account) )[\w.-]{1,64}(?=[:,]|$)")
-_EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}")
-_NUMBERED = re.compile(r"[A-Za-z]{1,30}_?\d{3,}")
-_PREFIXED_ID = re.compile(r"[a-z]{2,8}_(?=[a-zA-Z]*+\d)(?=[a-z\d]*+[A-Z])[a-zA-Z\d]{6,64}")  # ord_8Fk2Lq
-_ARGUMENT = re.compile(
+_GENERATED_SEGMENT = regex(r"(?<=[\w>][/-])(?=[a-z]{0,40}+\d)(?=\d{0,40}+[a-z])[a-z0-9]{6,40}+(?!\w)")  # /8o8h54
+_WORD_WITH_DIGITS = regex(r"[a-z]{3,}\d{1,3}|v\d+[a-z]+\d+|(?:s3|ec2|k8s|e2e|x509|i18n|oauth2|utf8|log4j)[a-z]{3,}")
+_UNLIKE_A_WORD = regex(r"\d|[bcdfghj-np-tv-xz]{6}|[a-z][A-Z][a-z]?[A-Z][a-z]")
+_PERSON = regex(r"\b(for (?:user|customer|tenant|account) )[\w.-]{1,64}(?=[:,]|$)")
+_EMAIL = regex(r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,4}")
+_NUMBERED = regex(r"[A-Za-z]{1,30}_?\d{3,}")
+_PREFIXED_ID = regex(r"[a-z]{2,8}_(?=[a-zA-Z]*+\d)(?=[a-z\d]*+[A-Z])[a-zA-Z\d]{6,64}")  # ord_8Fk2Lq
+_ARGUMENT = regex(
     r"""(?x) (?<![^\s(\[{,;]) ([A-Za-z_][\w.-]{0,63}) = (?!=)
     ( (?: "[^"]*+" | '[^']*+' | \{[^{}]*+\} | \((?:[^()]|\([^()]*+\))*+\)    # leaves=date(2026, 5, 2)
         | [^\s,;:)\]}] | [,:](?=\S) )++ )"""
 )
-_TELLING_KEY = re.compile(
+_TELLING_KEY = regex(
     r"(?i)(?:err(?:or|no)?|exception|reason|cause|msg|message|desc|code|status|state|signal|type|kind|^rc|^op)$"
 )
 _ALREADY_ALIKE = frozenset({"<time>", "<duration>", "<size>", "<ip>", "<tmp>", "<node>"})
-_ERROR_CODE = re.compile(r"[A-Z]{1,6}-?\d{3,6}|(?i:sha|x|rfc|iso|aes|rsa|p)-?\d+")
+_ERROR_CODE = regex(r"[A-Z]{1,6}-?\d{3,6}|(?i:sha|x|rfc|iso|aes|rsa|p)-?\d+")
 
 
 def mask_names(text: str) -> str:

@@ -5,7 +5,8 @@ import tomllib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cisift.match.patterns import pattern_set, verbose
 
@@ -14,9 +15,10 @@ PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="
 READ_LENGTH = 300
 _CACHED_MESSAGES = 4096
 _NAMES = list(PHRASES)
+_TELLING = frozenset(map(_NAMES.index, ("waiting", "success", "requeue", "write")))
 
 
-class Says(NamedTuple):
+class Says(Struct, frozen=True):
     waiting: bool = False
     success: bool = False
     write: bool = False
@@ -33,7 +35,7 @@ def says(message: str) -> Says:
             dull_messages.clear()
             _said.clear()
         said = _said[start] = _read(start)
-        if not any(said):
+        if said == Says():
             dull_messages.add(start)
     return said
 
@@ -58,7 +60,7 @@ def _did_write(message: str) -> bool:
 
 def may_say_something(line: bytes) -> bool:
     """False if no message within this line can."""
-    return not phrases_in(line).isdisjoint(("waiting", "success", "requeue", "write"))
+    return not _TELLING.isdisjoint(_all_phrases()(line))
 
 
 def phrases_in(text: bytes) -> set[str]:

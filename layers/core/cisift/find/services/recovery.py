@@ -1,6 +1,6 @@
 """Follows each object that an error hit, to tell whether it was later seen working."""
 
-from dataclasses import dataclass, field
+from msgspec import Struct
 
 from cisift.find.services.subjects import Subject
 
@@ -10,12 +10,11 @@ _MAX_OBJECTS = 5000
 _MAX_KINDS = 16
 
 
-@dataclass(slots=True)
-class _Health:
-    failing: set[str] = field(default_factory=set)  # fingerprints
+class _Health(Struct):
+    failing: set[str] = set()  # fingerprints
     spelled: tuple[str, str] = ("", "")  # its entry in `Recovery.failing`
     failed_in: str | None = None
-    cleared: set[str] = field(default_factory=set)
+    cleared: set[str] = set()
     cleared_in: str | None = None
 
 
@@ -26,9 +25,10 @@ class Recovery:
         self._objects: dict[str, dict[str, _Health]] = {}  # by name, then by kind
 
     def failed(self, subject: Subject, fingerprint: str, incident: str | None) -> None:
-        if len(self._objects) >= _MAX_OBJECTS and str(subject) not in self._objects:
-            return
-        kinds = self._objects.setdefault(str(subject), {})
+        if (kinds := self._objects.get(key := str(subject))) is None:
+            if len(self._objects) >= _MAX_OBJECTS:
+                return
+            kinds = self._objects[key] = {}
         kind = subject.kind if len(kinds) < _MAX_KINDS else ""
         health = kinds.get(kind) or kinds.setdefault(kind, _Health())
         if not health.failing:

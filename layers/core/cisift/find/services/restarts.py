@@ -7,6 +7,7 @@ from cisift.find.services.errors import MAX_SUBJECTS
 from cisift.find.services.titles import join_titles
 from cisift.match.excerpt import excerpt
 from cisift.match.masks import fingerprint, mask
+from cisift.match.regex import regex
 from cisift.model.result import Candidate, Line
 from cisift.read.text import Block
 
@@ -25,19 +26,17 @@ _MAX_NAMED = 5000  # later pods are counted together, in a finding that names no
 _LINE_LENGTH = 400
 _LAST_LINES = 5
 
-_PREVIOUS_LOG = re.compile(
-    r"(?:^|/)pods/([^/]+)/.*/previous(?:\.insecure)?\.log$|([^/]+?)(?:\.[^/.]+)?[._-]previous\.log$"
-)
+_PREVIOUS_LOG = regex(r"(?:^|/)pods/([^/]+)/.*/previous(?:\.insecure)?\.log$|([^/]+?)(?:\.[^/.]+)?[._-]previous\.log$")
 _GATES = (b"OOMKilled", b"BackOff", b"Back-off restarting", b"ErrImagePull", b"ConfigError", b"RESTARTS")
 _NAME = rb"[a-z0-9][a-z0-9.-]{0,252}"
-_STATE = re.compile(
+_STATE = regex(
     rb"""(?mx) ^(?: Name:[ ]++ (?P<described>%(name)s) $ | [ ][ ]name:[ ] (?P<manifest>%(name)s) $
       # shop  api-0  0/1  Error  3 (20s ago)  9m
     | (?:%(name)s [ ]++)? (?P<listed>%(name)s) [ ]++ \d++/\d++ [ ]++ \S++ [ ]++ (?P<restarts>\d++)\b.*
     | .*? (?:%(states)s) (?!\W{1,4}false) .* )"""
     % {b"name": _NAME, b"states": b"|".join(map(re.escape, _STATES))}
 )
-_POD_IN_LINE = re.compile(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_NAME, _NAME, _NAME))
+_POD_IN_LINE = regex(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_NAME, _NAME, _NAME))
 
 
 def may_tell_of_restarts(member: str, plain_text: bytes) -> bool:

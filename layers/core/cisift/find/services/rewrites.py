@@ -2,14 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cisift.find.records import Record
 from cisift.find.records.times import parse_time
 from cisift.find.services.evidence import evidence_of
-from cisift.find.services.subjects import incident_of
+from cisift.find.services.subjects import Subject
 from cisift.find.services.titles import fit
 from cisift.find.services.writes import Owner, write_of
 from cisift.match.masks import fingerprint, mask
@@ -24,23 +24,25 @@ _MAX_OWNERS = 10
 _MOST_ROUNDS = 10
 
 
-class _Turn(NamedTuple):
+class _Turn(Struct, frozen=True):
     time: float
     owner: Owner
 
     def by(self, way: str) -> str:
-        return dict(self.owner).get(way, "")
+        for its_way, name in self.owner:
+            if its_way == way:
+                return name
+        return ""
 
 
-@dataclass(slots=True)
-class _History:
+class _History(Struct):
     """The writes of one object since the last long silence, without those that repeat the owner before."""
 
     zoned: bool
     incident: str | None = None  # of the latest write: one attempt that writes twice is one owner
-    turns: list[_Turn] = field(default_factory=list)
-    counts: dict[Owner, int] = field(default_factory=dict)
-    evidence: dict[Owner, Evidence] = field(default_factory=dict)
+    turns: list[_Turn] = []
+    counts: dict[Owner, int] = {}
+    evidence: dict[Owner, Evidence] = {}
 
 
 class Rewrites:
@@ -50,15 +52,14 @@ class Rewrites:
         self._member = member
         self._histories: dict[tuple[str, str], _History] = {}  # by kind and name; the most recently written last
 
-    def written(self, record: Record) -> None:
-        if not (write := write_of(record)) or not (time := parse_time(record.time)):
+    def written(self, record: Record, subject: Subject | None, incident: str | None) -> None:
+        if not (write := write_of(record, subject)) or not (time := parse_time(record.time)):
             return
         key, (now, zoned) = (write.kind, write.target), time
         if (history := self._histories.get(key)) and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
             self._close(key)
         history = self._histories[key] = self._histories.pop(key) if key in self._histories else _History(zoned)
-        incident, earlier = incident_of(record), history.incident
-        history.incident = incident
+        earlier, history.incident = history.incident, incident
         if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
             history.turns.append(_Turn(now, write.owner))
             history.counts[write.owner] = history.counts.get(write.owner, 0) + 1

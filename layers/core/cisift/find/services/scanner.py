@@ -2,7 +2,8 @@
 
 from collections.abc import Container, Iterator, Mapping
 
-from cisift.find.records import Level, Record, RecordReader
+from cisift.find.records import Record, RecordReader
+from cisift.find.records.record import ERROR, INFO
 from cisift.find.services.errors import ErrorGroups
 from cisift.find.services.phrases import dull_messages, may_say_something, says
 from cisift.find.services.recovery import USUAL_KEYS, Recovery
@@ -33,7 +34,7 @@ class ServiceScanner:
         return may_say_something(line) or (bool(self.objects) and (b"=" in line or b'{"' in line))
 
     def take(self, record: Record) -> None:
-        if record.level >= Level.ERROR:
+        if record.level >= ERROR:
             self._errors.add(record)
             self.object_keys = self._recovery.keys
             return
@@ -41,13 +42,14 @@ class ServiceScanner:
         if said.waiting:
             self._stalls.waiting(record)
             return
+        subject, incident = subject_of(record), incident_of(record)
         if said.write:
-            self._rewrites.written(record)
+            self._rewrites.written(record, subject, incident)
         if said.success and self._stalls.is_waiting:
-            self._stalls.succeeded(record)
-        if self.objects and record.level is Level.INFO:
-            if subject := subject_of(record):
-                self._recovery.seen(subject, incident_of(record), said.success)
+            self._stalls.succeeded(record, subject)
+        if self.objects and record.level is INFO:
+            if subject:
+                self._recovery.seen(subject, incident, said.success)
             if said.success and (named := named_in(record.message)):
                 self._recovery.seen(named, None, says_success=True)
 

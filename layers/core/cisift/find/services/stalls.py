@@ -1,18 +1,18 @@
 """Finds waits that repeat without progress, and splits them into episodes."""
 
-import re
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cisift.find.records import Record
 from cisift.find.records.times import parse_time
 from cisift.find.services.evidence import evidence_of
 from cisift.find.services.names import mask_names
-from cisift.find.services.subjects import named_in, subject_of
+from cisift.find.services.subjects import Subject, named_in, subject_of
 from cisift.find.services.titles import fit, join_titles
 from cisift.match.masks import fingerprint
 from cisift.match.redaction import redact
+from cisift.match.regex import regex
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.result import Candidate, Period
 
@@ -29,27 +29,27 @@ _READ_LENGTH = 300
 _MASKED_LENGTH = 160
 _RECENT = 16
 
-_COUNTER = re.compile(
+_COUNTER = regex(
     r"""(?ix) \b(?:attempts?|retry|retries|try|tries|iteration|poll|check|elapsed|waited|after|in)
     \W{1,3} [\d.]+ (?:(?:/|\ of\ )\d+)?                                               # attempt 3 of 10
     | [\d.]+ [ ]? (?:ms|s|secs?|seconds?|m|mins?|minutes?|attempts|retries|times)\b   # 1.5s"""
 )
-_NUMBER = re.compile(r"(?<![\w.:-])\d{1,15}(?![\w.:-]\w|[a-zA-Z])")
-_PROGRESS_FIELD = re.compile(
+_NUMBER = regex(r"(?<![\w.:-])\d{1,15}(?![\w.:-]\w|[a-zA-Z])")
+_PROGRESS_FIELD = regex(
     r"""(?ix) ready|replica|generation|remaining|desired|current|observed|expected|count|total|done|progress|pending
     | avail|percent|pct|processed|migrated|copied|complete|left|offset | ^(?:pods|nodes|items|rows|bytes|lag)$"""
 )
-_NOT_PROGRESS_FIELD = re.compile(r"(?i)retry|attempt|time|second")
-_COUNT = re.compile(r"(?<= )\d\d?(?=,? |$)")
-_KEPT_COUNT = re.compile(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status
-_SUCCEEDED = re.compile(r"(?i)\breconcil\w+ (?:was )?succe|successfully reconciled")  # not just one step of it
-_STEM = re.compile(r"[a-z]{4,5}")
+_NOT_PROGRESS_FIELD = regex(r"(?i)retry|attempt|time|second")
+_COUNT = regex(r"(?<= )(?![45]\d\d\b)\d{1,5}(?=,? |$)")
+_KEPT_COUNT = regex(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status
+_SUCCEEDED = regex(r"(?i)\breconcil\w+ (?:was )?succe|successfully reconciled")  # not just one step of it
+_STEM = regex(r"[a-z]{4,5}")
 _FILLER = frozenset(
     {"wait", "waiti", "await", "still", "until", "will", "retry", "name", "with", "ready", "avail", "beco"}
 )
 
 
-class _Wait(NamedTuple):
+class _Wait(Struct, frozen=True):
     message: str
     numbers: tuple[int, ...]
     masked: str
@@ -58,8 +58,7 @@ class _Wait(NamedTuple):
     stems: frozenset[str]
 
 
-@dataclass(slots=True)
-class _Episode:
+class _Episode(Struct):
     wait: _Wait
     subject: str | None
     first: Record
@@ -170,9 +169,9 @@ class Stalls:
             self.lost_track |= not self._open[oldest].has_lapsed(now) and len(self._open) > MAX_OPEN
             self._close(self._open.pop(oldest))
 
-    def succeeded(self, record: Record) -> None:
+    def succeeded(self, record: Record, owner: Subject | None) -> None:
         """End the waits that this record answers, so that many short ones do not add up to a long one."""
-        stems, owner = _stems(record.message[:_READ_LENGTH]), subject_of(record)
+        stems = _stems(record.message[:_READ_LENGTH])
         all_went_well = owner is not None and _SUCCEEDED.search(record.message, 0, _READ_LENGTH) is not None
         for key, _ in list(zip(reversed(self._open), range(_RECENT), strict=False)):
             episode = self._open[key]

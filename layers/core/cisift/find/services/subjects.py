@@ -1,11 +1,14 @@
 """Which object a record is about, and which piece of work it belongs to."""
 
-import re
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cisift.find.records import Record
 from cisift.find.records.json_format import decode
+from cisift.match.regex import regex
 
 _INCIDENT_KEYS = (
     *("reconcileID", "reconcile_id", "reconcileId", "loopID", "request_id", "requestID", "requestId", "req_id"),
@@ -19,17 +22,17 @@ _KIND_KEYS = frozenset(
     {"object", "resource", "pod", "deployment", "statefulset", "statefulSet", "daemonset", "daemonSet", "replicaSet"}
     | {"pvc", "PVC", "volume", "certificate", "ingress", "gateway", "configmap", "configMap", "machine"}
 )
-_BARE_NAME = re.compile(r"[a-z][a-z0-9.-]{0,252}")
-_REFERENCE = re.compile(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
+_BARE_NAME = regex(r"[a-z][a-z0-9.-]{0,252}")
+_REFERENCE = regex(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
 # "ns/name" in prose, where a hyphen, a digit or the verb before it tells it from "read/write".
-_NAMED_IN_TEXT = re.compile(
+_NAMED_IN_TEXT = regex(
     r"""(?x) (?: (?:sync|reconcil)(?:ed|ing)[ ]['"]? | (?<![\w./:@-]) (?=[a-z/]{0,80}[\d-]) )
     ([a-z][a-z0-9-]{1,62}) / ([a-z][a-z0-9-]{0,200}) (?![\w/-]|\.\w)    # syncing shop/gift, Cart shop/cart-1"""
 )
-_SPELLED_LIKE_A_KIND = re.compile(
+_SPELLED_LIKE_A_KIND = regex(
     r"(?<![\w/=-])(?:[A-Z]++[a-z]++(?:[A-Z]++[a-z]*+)++|[A-Z]{3,}+[a-z]{3,}+)(?![\w/=-])"  # ConfigMap, HTTPRoute
 )
-_COMMON_KIND = re.compile(
+_COMMON_KIND = regex(
     r"""(?ix) (?<![\w/=-]) (?: pod|node|service|deployment|daemonset|statefulset|replicaset|(?:cron)?job|secret
     | configmap| volume|pvc|role|rolebinding|gateway|route|certificate|ingress|database|endpoints|policy|machine )
     (?![\w/=-])"""
@@ -38,7 +41,7 @@ _NAME_BYTES = 253
 _NO_KEY = "-"
 
 
-class Subject(NamedTuple):
+class Subject(Struct, frozen=True, cache_hash=True):
     namespace: str
     name: str
     keys: tuple[str, str] | None = None  # the fields for the name and the namespace, unless it was named in prose
@@ -69,7 +72,7 @@ def subject_of(record: Record) -> Subject | None:
     kind = kind or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
     if subject is None or subject.kind or not isinstance(kind, str):
         return subject
-    return Subject(*subject[:3], kind[:64].lower().removesuffix("controller").rstrip("-_ "))
+    return replace(subject, kind=kind[:64].lower().removesuffix("controller").rstrip("-_ "))
 
 
 @lru_cache(maxsize=1024)

@@ -7,20 +7,21 @@ from itertools import takewhile
 
 from cisift.match.excerpt import without_middle
 from cisift.match.masks import mask
+from cisift.match.regex import regex
 
 TITLE_LENGTH = 200
-REMEDY = re.compile(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
+REMEDY = regex(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
 
 _LIST_LENGTH = 70
 _VALUE_LENGTHS = (60, 45, 30)
 _ENOUGH_WORDS = 4
-_LONG_LIST = re.compile(rf"\[([^\[\]]{{{_LIST_LENGTH}}})[^\[\]]*+(?:\]|$)")
-_WORD = re.compile(
+_LONG_LIST = regex(rf"\[([^\[\]]{{{_LIST_LENGTH}}})[^\[\]]*+(?:\]|$)")
+_WORD = regex(
     r"""(?x) (?: \[[^\[\]]*+\] | \{[^{}]*+\} | (?<=\w)\([^()]*+\)     # [a b], {'a': 1} and date(2026, 5, 2)
     | "[^"]*+" | (?<!\w)'[^']*+' | \S )++                             # stay whole, as a quoted text does"""
 )
-_SEPARATOR = re.compile(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$)""")
-_OPENING = re.compile(r"""^(?:[\w.-]++=)?[("'`]*+""")  # carrier='
+_SEPARATOR = regex(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$)""")
+_OPENING = regex(r"""^(?:[\w.-]++=)?[("'`]*+""")  # carrier='
 _CLOSING = ")\"'`,;:."
 
 

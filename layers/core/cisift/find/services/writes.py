@@ -3,29 +3,32 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import replace
 
 from cisift.find.records import Record
 from cisift.find.services.names import mask_names
 from cisift.find.services.phrases import READ_LENGTH
-from cisift.find.services.subjects import Subject, kind_in, subject_of
+from cisift.find.services.subjects import Subject, kind_in
+from cisift.match.regex import regex
 
 _NAME = r"[a-z0-9][a-z0-9.-]{0,252}(?<!\.)"
-_REFERENCE = re.compile(rf"(?:(?P<namespace>{_NAME})/)?(?P<name>{_NAME})")
-_FOR = re.compile(r"\b(?:by|for|from|behalf[ ]of|to[ ]match)[ ]")
+_REFERENCE = regex(rf"(?:(?P<namespace>{_NAME})/)?(?P<name>{_NAME})")
+_FOR = regex(r"\b(?:by|for|from|behalf[ ]of|to[ ]match)[ ]")
 # Updated ConfigMap shop/settings for tenant "a"
-_IN_MESSAGE = re.compile(
+_IN_MESSAGE = regex(
     rf"""(?x) (?P<for>{_FOR.pattern} (?:the[ ])?
       (?:[A-Za-z]++[ ](?=\S*+\s*+$|\S*?["'/\d-]))? )?       # the owner's kind
     (?<![\w./:@=-]) (?P<quote>["'])? (?P<reference>(?:{_NAME}/)?{_NAME}) (?![\w/=-])"""
 )
-_PAIRS_FOLLOW = re.compile(r" [\w.-]{1,64}=.*", re.DOTALL)
-_OWNER_KEY = re.compile(
+_PAIRS_FOLLOW = regex(r" [\w.-]{1,64}=.*", re.DOTALL)
+_OWNER_KEY = regex(
     r"""(?ix) (?:owner|owned.?by|(?:field.?)?manager|(?:managed|updated|requested|triggered).?by|by|writer|actor
     | parent|source|origin|tenant|team|release|app|application|operator|reconciler) (?:.?(?:name|ref|id))?"""
 )
 _RECONCILE_KEYS = frozenset({"controller", "controllerKind", "name", "Request.Name"})
-_PLACE_IN_CODE = re.compile(r"\.\w{1,4}:\d|^[\w.]+\(")  # which some loggers call the source: sync.go:42
+_PLACE_IN_CODE = regex(r"\.\w{1,4}:\d|^[\w.]+\(")  # which some loggers call the source: sync.go:42
 _TARGET_KEYS = frozenset({"", "target", "object", "obj", "resource", "child", "key"})
 _WHERE_IT_RUNS = frozenset({"pod", "node", "host", "cluster", "service", "namespace", "container"})
 
@@ -35,19 +38,19 @@ _WHERE_IT_RUNS = frozenset({"pod", "node", "host", "cluster", "service", "namesp
 Owner = tuple[tuple[str, str], ...]
 
 
-class Write(NamedTuple):
+class Write(Struct, frozen=True):
     kind: str  # or, where none is given, whatever tells this write from others to an object of that name
     target: str
     owner: Owner
 
 
-class _TargetKeys(NamedTuple):
+class _TargetKeys(Struct, frozen=True):
     name: str
     namespace: str
     implied_kind: str
 
 
-class _Reading(NamedTuple):
+class _Reading(Struct, frozen=True, eq=False):
     """What all records with one message and one set of fields have in common."""
 
     message: str
@@ -59,37 +62,37 @@ class _Reading(NamedTuple):
     keys: tuple[str, ...]  # all that matter
 
 
-def write_of(record: Record) -> Write | None:
+def write_of(record: Record, subject: Subject | None) -> Write | None:
     """None if the record does not say both what was written and by whom."""
     fields = record.fields
     reading = _read(record.message[:READ_LENGTH], str(fields.get("kind") or "")[-64:], tuple(fields))
     if reading is None:
         return None
-    values = tuple(_text_of(fields.get(key)) for key in reading.keys)
-    return _write(reading, values, subject_of(record))
-
-
-def _text_of(value: object) -> str:
-    return value[:READ_LENGTH] if isinstance(value, str) else str(_reference(value) or "")
+    values = map(fields.get, reading.keys)
+    texts = [value[:READ_LENGTH] if isinstance(value, str) else str(_reference(value) or "") for value in values]
+    return _write(reading, tuple(texts), subject)
 
 
 @lru_cache(maxsize=1024)
 def _write(reading: _Reading, values: tuple[str, ...], reconciled: Subject | None) -> Write | None:
-    message, kind, target, stated, owner_keys, target_keys, keys = reading
-    fields = dict(zip(keys, values, strict=True))
-    owner = {"message": stated} | {key: fields[key] for key in owner_keys if not _PLACE_IN_CODE.search(fields[key])}
+    kind, target = reading.kind, reading.target
+    fields = dict(zip(reading.keys, values, strict=True))
+    owner = {"message": reading.stated_owner}
+    owner |= {key: fields[key] for key in reading.owner_keys if not _PLACE_IN_CODE.search(fields[key])}
     if target is None:
-        in_fields = [each for each in _named_in_fields(fields, target_keys, kind) if str(each) not in owner.values()]
+        in_fields = [
+            each for each in _named_in_fields(fields, reading.target_keys, kind) if str(each) not in owner.values()
+        ]
         others = [each for each in in_fields if not reconciled or each.name != reconciled.name]
         target = next(iter(others or in_fields), reconciled)
     if target is None:
         return None
     if not target.namespace and reconciled and not kind.startswith("Cluster"):
-        target = target._replace(namespace=reconciled.namespace)
+        target = replace(target, namespace=reconciled.namespace)
     is_own = reconciled is None or str(reconciled) == str(target)
     # Two controllers can each tend their own part of the object that both reconcile.
     if is_own and not kind and not any(owner.values()):
-        kind = f"{mask_names(message)}."
+        kind = f"{mask_names(reading.message)}."
     if reconciled and not is_own:
         kind = kind or target.kind
         owner |= {"namespace": reconciled.namespace, "object": str(reconciled)}
@@ -137,10 +140,10 @@ def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[_Ta
 
 
 def _named_in_fields(fields: dict[str, str], keys: tuple[_TargetKeys, ...], kind: str) -> Iterator[Subject]:
-    for name_key, namespace_key, implied_kind in keys:
-        if reference := _reference(fields[name_key]):
-            namespace = reference.namespace or fields[namespace_key]
-            yield Subject("" if kind.startswith("Cluster") else namespace, reference.name, kind=implied_kind)
+    for key in keys:
+        if reference := _reference(fields[key.name]):
+            namespace = reference.namespace or fields[key.namespace]
+            yield Subject("" if kind.startswith("Cluster") else namespace, reference.name, kind=key.implied_kind)
 
 
 def _reference(value: object) -> Subject | None:

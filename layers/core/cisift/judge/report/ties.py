@@ -3,13 +3,13 @@
 The waits on an object are linked to its rewrites too.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from cisift.find.services.names import mask_names
 from cisift.judge.report.entry import Entry
 from cisift.match.masks import mask
+from cisift.match.regex import regex
 from cisift.model.report import Finding, Tie
 from cisift.model.result import Candidate, Period
 
@@ -22,12 +22,12 @@ _MOST_FINDINGS_IN_OWN_NAMESPACE = 3
 _TEXT_PER_TEST = 20_000
 _TEXT_PER_MESSAGE = 1000
 
-_WORD = re.compile(r"[\w./-]+")
-_QUOTED = re.compile(r"""["'`]([\w.-]{4,253})\\?["'`]""")
-_OBJECT = re.compile(r"(?:[a-z][a-z0-9-]{0,62}/)?[a-z][a-z0-9]{0,62}(?:-[a-z0-9]{1,62}){1,20}")
+_WORD = regex(r"[\w./-]+")
+_QUOTED = regex(r"""["'`]([\w.-]{4,253})\\?["'`]""")
+_OBJECT = regex(r"(?:[a-z][a-z0-9-]{0,62}/)?[a-z][a-z0-9]{0,62}(?:-[a-z0-9]{1,62}){1,20}")
 _SHORTEST_NAME = 5
 # Names that many unrelated things have. They tie only together with their namespace.
-_GENERIC = re.compile(
+_GENERIC = regex(
     "default|cluster|system|main|master|local(host)?|(e2e-)?tests?(-e2e)?|kube-system|kubernetes|name|status|ready"
     "|error|failed|true|false|none|null|data|config|server|client|service|controller(-manager)?|manager|instance"
     "|example|sample|https?|(utf|iso|sha|windows)(-[0-9]+)+|x86-64|amd64|arm64|python3"

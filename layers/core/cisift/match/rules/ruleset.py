@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from cisift.match.patterns import PatternError, compile_pattern
+from cisift.match.patterns import PatternError, compile_pattern, is_in
 from cisift.model.config import Rule
 from cisift.model.errors import UsageError
 from cisift.model.result import Candidate
@@ -42,9 +42,13 @@ class RuleSet:
                 yield start, rule
 
     def _first_match(self, text: bytes) -> Rule | None:
-        if not self._any.search(text):
+        if not is_in(self._any, text):
             return None
-        return next((rule for rule in self.rules if _compile(rule.id, rule.match).search(text)), None)
+        return next((rule for rule, pattern in self._patterns if is_in(pattern, text)), None)
+
+    @cached_property
+    def _patterns(self) -> list[tuple[Rule, Any]]:
+        return [(rule, _compile(rule.id, rule.match)) for rule in self.rules]
 
     @cached_property
     def _any(self) -> Any:

@@ -1,12 +1,12 @@
 """Decompressors. Each makes a bounded chunk at a time, and hands over what came before any damage."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple, Protocol
 
 from zlib_ng import zlib_ng
 
+from cisift.match.regex import regex
 from cisift.read.archive.budget import Budget
 from cisift.read.archive.stream import CHUNK_BYTES, Damage, Stream
 
@@ -180,7 +180,7 @@ _COMPRESSIONS = (
     Compression("xz", rb"\xfd7zXZ\x00", xz),
     Compression("zstd", rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", zstd),
 )
-_MAGIC = re.compile(b"|".join(b"(" + compression.magic + b")" for compression in _COMPRESSIONS))
+_MAGIC = regex(b"|".join(b"(" + compression.magic + b")" for compression in _COMPRESSIONS))
 
 
 def compression_of(head: bytes) -> Compression | None:

@@ -2,6 +2,7 @@
 
 import re
 
+from cisift.match.regex import regex
 from cisift.read.archive.stream import Stream
 from cisift.read.text import sniff_encoding
 
@@ -41,7 +42,7 @@ _BINARY = {
     b"JAVA PROFILE 1.": "a heap dump",
 }
 _UNSUPPORTED_MAGICS, _BINARY_MAGICS = tuple(_UNSUPPORTED), tuple(_BINARY)
-_ANY_MAGIC = re.compile(b"|".join(map(re.escape, filter(bytes.isascii, [*_UNSUPPORTED, *_BINARY]))))
+_ANY_MAGIC = regex(b"|".join(map(re.escape, filter(bytes.isascii, [*_UNSUPPORTED, *_BINARY]))))
 _ASCII_TEXT = bytes(range(32, 127)) + b"\t\n\r\x1b"
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b\x1e")
 # A zip's first header: signature, version, flags, method, 16 bytes of time and sizes, two lengths, a name.

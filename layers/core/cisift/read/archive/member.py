@@ -1,14 +1,14 @@
 """What containers yield, and what a walk makes of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from cisift.model.result import MemberCoverage
 from cisift.read.archive.stream import Stream
 
 
-class Entry(NamedTuple):
+class Entry(Struct, frozen=True):
     """A file in a container; or, without content, the reason why there is none."""
 
     path: str  # empty for a fault of the container itself
@@ -17,20 +17,18 @@ class Entry(NamedTuple):
     lost: bool = False  # it could have held log text
 
 
-@dataclass(slots=True, eq=False)
-class Container:
+class Container(Struct, eq=False):
     """An archive or a folder. A file that was given by itself has one of its own."""
 
     prefix: str = ""  # of its members' names; empty for the upload itself
-    tops: set[str] = field(default_factory=set)  # its first two top-level names, litter aside
+    tops: set[str] = set()  # its first two top-level names, litter aside
 
     def add(self, path: tuple[str, ...]) -> None:
         if len(self.tops) < 2:
             self.tops.add(path[0])
 
 
-@dataclass(slots=True)
-class Member:
+class Member(Struct):
     """A file of text. It can be read once, and only until the walk moves on."""
 
     name: str  # unique in its walk

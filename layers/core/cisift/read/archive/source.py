@@ -4,9 +4,10 @@ import os
 import stat
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
 
 from cisift.model.errors import UsageError
 from cisift.read.archive.member import Entry, decode_path
@@ -19,8 +20,7 @@ class Readable(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
-@dataclass(frozen=True)
-class Source:
+class Source(Struct, frozen=True):
     name: str
     size: int | None = None
     path: Path | None = None

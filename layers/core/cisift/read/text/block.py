@@ -1,35 +1,34 @@
 """A run of whole lines, and the way back from each to its place in the member."""
 
 import io
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from itertools import accumulate
-from typing import NamedTuple
 
+from msgspec import Struct
+
+from cisift.match.regex import regex
 from cisift.read.text.encoding import stored_length
 
 STAMP = rb"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d{1,9})?(?:Z|[+-]\d\d:?\d\d)"
 
 _PREFIX_BYTES = 400
-_STAMP = re.compile(rb"(%s)" % STAMP)
-_FRAMING_STAMP = re.compile(  # at the start, after Tekton's "[task] " or `gh run view`'s "job<tab>step<tab>"
+_STAMP = regex(rb"(%s)" % STAMP)
+_FRAMING_STAMP = regex(  # at the start, after Tekton's "[task] " or `gh run view`'s "job<tab>step<tab>"
     rb"(?:[^\t]*+\t[^\t]*+\t|\S*\[[a-z][^\]]*+\]\S* )??(?:\xef\xbb\xbf)?\[?(%s)" % STAMP
 )
-_BUILDKITE_STAMP = re.compile(rb"\x1b_bk;t=(\d{10})")
-_CLOCK = re.compile(STAMP + rb"|\d++\.\d++ ")  # what differs between one writer's prefixes
+_BUILDKITE_STAMP = regex(rb"\x1b_bk;t=(\d{10})")
+_CLOCK = regex(STAMP + rb"|\d++\.\d++ ")  # what differs between one writer's prefixes
 
 
-class Origin(NamedTuple):
+class Origin(Struct, frozen=True):
     line: int
     offset: int
     prefix: bytes  # the start of the line as uploaded, where its framing is
 
 
-@dataclass(slots=True)
-class RawLines:
+class RawLines(Struct):
     """Lines as uploaded, but in UTF-8."""
 
     data: bytes
@@ -37,8 +36,8 @@ class RawLines:
     offset: int
     encoding: str = "utf-8"
     cut: bool = False  # its one line was longer than the limit
-    _lines: list[bytes] = field(default_factory=list)
-    _offsets: list[int] = field(default_factory=list)
+    _lines: list[bytes] = []
+    _offsets: list[int] = []
 
     def locate(self, index: int) -> tuple[int, int]:
         if not self._lines:
@@ -60,8 +59,7 @@ class RawLines:
         return start + (found if self.encoding == "utf-8" else stored_length(line[:found], self.encoding))
 
 
-@dataclass(slots=True)
-class Block:
+class Block(Struct):
     """Whole lines without framing, prefixes, colours or overwritten text. Each ends in a newline."""
 
     text: bytes
@@ -71,7 +69,7 @@ class Block:
     origins: Sequence[Origin] | None = None  # only where joining fragments has moved the lines
     cut_lines: int = 0  # how many lost their end to the limit on a record
     interleaved: bool = False  # prefixes have shown that several programs write to this log
-    repeated: set[int] = field(default_factory=set)  # lines that BuildKit prints a second time when a step fails
+    repeated: set[int] = set()  # lines that BuildKit prints a second time when a step fails
     prefixed: bytes | None = None  # the text with its prefixes, if it had any
     _prefixes: list[bytes] | None = None
 
@@ -101,12 +99,12 @@ class Block:
 
     def locate(self, index: int) -> tuple[int, int]:
         """The number and the byte offset that a line has in the member."""
-        return self.raw.locate(index) if self.origins is None else self.origins[index][:2]
+        if self.origins is None:
+            return self.raw.locate(index)
+        return self.origins[index].line, self.origins[index].offset
 
-    def locate_record(self, index: int, position: int, column: int, text: bytes) -> tuple[int, int]:
-        """The same for the record `text`, which is `column` bytes into the line that starts at `position`."""
-        if self.text is self.raw.data and self.raw.encoding == "utf-8":  # nothing was removed
-            return self.raw.first_line + index, self.raw.offset + position + column
+    def locate_record(self, index: int, column: int, text: bytes) -> tuple[int, int]:
+        """The same for the record `text`, which is `column` bytes into the line."""
         line, offset = self.locate(index)
         if column and self.origins is None:
             offset = self.raw.offset_within(index, column, text)

@@ -1,22 +1,23 @@
 """Removes what a terminal or a CI's log viewer would not show."""
 
-import re
 from itertools import compress, count, repeat
 from operator import contains
 
+from cisift.match.regex import regex
+
 _BOM = b"\xef\xbb\xbf"
-_ESCAPE = re.compile(
+_ESCAPE = regex(
     rb"\x1b(?:"
     rb"\[8mha:[^\x1b\n]*\x1b\[0m"  # a Jenkins console note
     rb"|\[[0-?]*+[ -/]*+[@-~]"  # colours and cursor movement
     rb"|[\]_][^\x07\x1b\n]*+(?:\x07|\x1b\\)"  # titles, hyperlinks and Buildkite's stamps
     rb"|[()][0-9A-B]|[=>78cM])"
 )
-_CARET_COLOUR = re.compile(rb"\^\[(?=\[[0-9;?]*+[A-Za-z])")  # as `cat -v` and `gh run view` spell ESC
-_QUOTED_COLOUR = re.compile(r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]")
-_BACKSPACES = re.compile(rb"(\x08\x08*+)")
-_TRAVIS_MARKER = re.compile(rb"travis_(?:fold|time):(?:start|end):[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
-_GITLAB_MARKER = re.compile(rb"section_(?:start|end):\d+:[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
+_CARET_COLOUR = regex(rb"\^\[(?=\[[0-9;?]*+[A-Za-z])")  # as `cat -v` and `gh run view` spell ESC
+_QUOTED_COLOUR = regex(r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]")
+_BACKSPACES = regex(rb"(\x08\x08*+)")
+_TRAVIS_MARKER = regex(rb"travis_(?:fold|time):(?:start|end):[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
+_GITLAB_MARKER = regex(rb"section_(?:start|end):\d+:[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
 
 
 def undecorate(text: bytes) -> bytes:

@@ -2,9 +2,9 @@
 
 import re
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 
 import orjson
+from msgspec import Struct
 
 from cisift.read.text.block import STAMP, Block, Origin
 from cisift.read.text.lines import last_record_gap
@@ -14,8 +14,7 @@ GITLAB_HEADER = STAMP + rb" ([0-9a-f]{2}[OE])([ +]|(?=\r?$))"
 DOCKER_HEADER = rb'\{ ?"(?:log": ?".*"stream"|stream": ?"std(?:out|err)".*"log"|log": ?"[^\n]{4000})'
 
 
-@dataclass(slots=True)
-class _Line:
+class _Line(Struct):
     stream: bytes
     origin: Origin
     text: bytearray
@@ -85,7 +84,7 @@ class DockerJoiner(Joiner):
         except (ValueError, LookupError, TypeError, AttributeError):
             self._add(b"", origin, line, ends=True)
             return
-        origin = origin._replace(prefix=str(entry.get("time", "")).encode())
+        origin = Origin(origin.line, origin.offset, str(entry.get("time", "")).encode())
         *whole, rest = text.split(b"\n")
         for part in whole:
             self._add(stream, origin, part, ends=True)

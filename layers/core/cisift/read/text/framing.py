@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
+from msgspec import Struct
+
+from cisift.match.regex import regex
 from cisift.read.text.block import STAMP, Block, RawLines
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.fragments import (
@@ -31,17 +34,21 @@ class Layer(Protocol):
     def unwrap(self, block: Block, last: bool) -> None: ...
 
 
+@cache
+def _after_newline(header: bytes, unless: bytes = b"") -> re.Pattern[bytes]:
+    """A literal first byte lets the search skip from line to line."""
+    return re.compile(rb"\n" + header + (rb"(?!" + unless + rb")" if unless else b""), re.MULTILINE)
+
+
 class _Prefix:
-    def __init__(self, pattern: bytes) -> None:
-        # A literal first byte lets the search skip from line to line.
-        self._after_newline = re.compile(rb"\n" + pattern, re.MULTILINE)
+    def __init__(self, header: bytes) -> None:
+        self._header = _after_newline(header)
 
     def unwrap(self, block: Block, last: bool) -> None:
-        block.text = self._after_newline.sub(b"\n", b"\n" + block.text)[1:]
+        block.text = self._header.sub(b"\n", b"\n" + block.text)[1:]
 
 
-@dataclass(frozen=True)
-class Framing:
+class Framing(Struct, frozen=True):
     name: str
     header: bytes
     sample: str  # a framed line whose text is "hello"
@@ -50,12 +57,12 @@ class Framing:
     unless: bytes = b""  # a header that this follows does not count towards the share
     joiner: Callable[[int], Layer] | None = None
 
-    def fits(self, lines: list[bytes], first_bytes: bytes) -> bool:
-        needed = self.share * len(lines)
-        if len(lines) - len(first_bytes.translate(None, self.gate)) < needed:
+    def fits(self, text: bytes, first_bytes: bytes) -> bool:
+        """`text` has a newline before each line, and `first_bytes` are those that its lines start with."""
+        needed = self.share * len(first_bytes)
+        if len(first_bytes) - len(first_bytes.translate(None, self.gate)) < needed:
             return False
-        header = re.compile(self.header + (rb"(?!" + self.unless + rb")" if self.unless else b""))
-        return len(list(filter(header.match, lines))) >= needed
+        return len(_after_newline(self.header, self.unless).findall(text)) >= needed
 
     def layer(self, record_bytes: int) -> Layer:
         return self.joiner(record_bytes) if self.joiner else _Prefix(self.header)
@@ -90,9 +97,9 @@ FRAMINGS = (
     Framing("clock", _CLOCK + _END, "[10:15:04] hello", b"012[", 0.8, LEVEL_FOLLOWS),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
-_JENKINS_OPENING = re.compile(rb"Started by |\[Pipeline\] ")
+_JENKINS_OPENING = regex(rb"Started by |\[Pipeline\] ")
 # Every framing has a line that starts like this. It spares most small files the search for each.
-_MAY_BE_FRAMED = re.compile(rb'\n(?:[012\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
+_MAY_BE_FRAMED = regex(rb'\n(?:[012\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
@@ -104,8 +111,8 @@ def detect(head: bytes, record_bytes: int) -> list[Framing]:
     block = Block(text, len(lines), RawLines(text, 1, 0))
     found: list[Framing] = []
     while len(found) < _MAX_LAYERS and (lines := [line for line in block.text.split(b"\n") if line.strip()]):
-        first_bytes = bytes([line[0] for line in lines])
-        framing = next((f for f in FRAMINGS if f.fits(lines, first_bytes) and f not in found), None)
+        text, first_bytes = b"\n".join([b"", *lines]), bytes([line[0] for line in lines])
+        framing = next((f for f in FRAMINGS if f.fits(text, first_bytes) and f not in found), None)
         if framing is None:
             # Timestamper starts where the pipeline asks for it, which can be far down.
             if _JENKINS not in found and _JENKINS_OPENING.match(undecorate(lines[0])):

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from cisift.match.regex import regex
 from cisift.read.text.block import RawLines
 from cisift.read.text.encoding import stored_length
 
 # Inside a JSON string a quote is escaped, so this can only be the gap between two records.
-RECORD_GAP = re.compile(rb'\}[ \t\x1e]{0,8}(?=\{ ?"[\w@])')
+RECORD_GAP = regex(rb'\}[ \t\x1e]{0,8}(?=\{ ?"[\w@])')
 # A line that is one long JSON list is read in pieces too, unless the list is a field of one record.
-_OPENS_LIST = re.compile(rb'\[\[?\{ ?"|\{(?:(?!"(?:level|severity|msg))[^\n]){0,2000}?\[[\[{]')
-_ELEMENT_GAP = re.compile(rb'[}\]],(?= ?[\[{] ?"[\w@])')
+_OPENS_LIST = regex(rb'\[\[?\{ ?"|\{(?:(?!"(?:level|severity|msg))[^\n]){0,2000}?\[[\[{]')
+_ELEMENT_GAP = regex(rb'[}\]],(?= ?[\[{] ?"[\w@])')
 _GAP_BYTES = 16
 _SEARCH_STEP = 1 << 14
 

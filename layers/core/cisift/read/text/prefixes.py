@@ -3,11 +3,11 @@
 Unlike a framing, such a prefix can be on a few lines only, anywhere in a log, and one can follow another.
 """
 
-import io
 import re
 from collections import Counter
-from operator import itemgetter
 
+from cisift.match.patterns import compile_pattern, is_in
+from cisift.match.regex import regex
 from cisift.read.text.block import Block
 from cisift.read.text.framing import LEVEL, LEVEL_FOLLOWS
 
@@ -18,7 +18,7 @@ _PARTS = {
     b"pod": rb"[a-z][a-z0-9.-]{2,250}+(?:(?<=-[bcdfghjklmnpqrstvwxz2456789]{5})|(?<=-\d))",
     b"prose": rb"(?:is|was|has|did|does|not|still|in|on|at|to|of|for|from|with|and|[a-z]+ed|[a-z]+ing)",
 }
-_PREFIX = re.compile(
+_PREFIX = regex(
     rb"""\n(?=[\#\d\[a-z@D]|\ ++\[)(?:                  # How all of these start, to pass over other lines quickly.
         \#\d++\ (?: \d++\.\d++(?:\ |$)                  # BuildKit: "#12 3.41 ", and "#12 " before its own words
             | (?=\[(?!internal\ f)|DONE\ |CACHED|CANCELED|ERROR|WARN|sha256:|resolve\ |[a-z]+ing\ |\.\.\.$))
@@ -41,21 +41,22 @@ _PREFIX = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 # Names that nothing else looks like. Tables and sentences can start like the others, so those must recur.
-_UNMISTAKABLE = re.compile(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[\D.*" % _PARTS)
-_NO_NAME = re.compile(rb"(?:%(level)s|stdout|stderr)[ :]|.*:%(level)s:" % _PARTS)
+_UNMISTAKABLE = regex(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[\D.*" % _PARTS)
+_NO_NAME = regex(rb"(?:%(level)s|stdout|stderr)[ :]|.*:%(level)s:" % _PARTS)
+_NO_JSON_LINE = r"\n[^{]"
 _LEAST_LINES = 3
 _MOST_NAMES = 256
 _MOST_NESTED = 3
 
 # When a step fails, BuildKit prints its last lines again: "------", " > [3/4] RUN make:", "3.41 text", "------".
-_REPEAT = re.compile(rb"\n------\n > \[.*:((?:\n(?:#\d+ )?\d+\.\d+(?: .*)?)++)(?=\n------\n)")
+_REPEAT = regex(rb"\n------\n > \[.*:((?:\n(?:#\d+ )?\d+\.\d+(?: .*)?)++)(?=\n------\n)")
 _MOST_REPEATS = 20  # in a block
-_SECONDS = re.compile(rb"\n(?:#\d+ )?\d+\.\d+ ?")
+_SECONDS = regex(rb"\n(?:#\d+ )?\d+\.\d+ ?")
 
 # An annotation, or a time that may be the logger's own. Both mean something, so the clean line keeps them.
 MARK = r"(?:##\[error\]|::error(?: [^:]*)?::|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z )"
 _STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"  # left by Travis's macOS terminals
-_MARKS = re.compile(f"(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
+_MARKS = regex(f"(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
 
 
 def without_marks(line: bytes) -> bytes:
@@ -72,7 +73,7 @@ class Prefixes:
         self._columns: set[int] = set()  # Compose pads its names to one width, which vouches for a rare one
 
     def remove(self, block: Block) -> None:
-        if block.text.startswith(b"{") and len(set(map(itemgetter(0), io.BytesIO(block.text)))) == 1:
+        if block.text.startswith(b"{") and not is_in(compile_pattern(_NO_JSON_LINE), block.text):
             return  # nothing but JSON, which this test tells ten times faster than the search below
         text = original = b"\n" + block.text
         if b"\n------\n > [" in text:

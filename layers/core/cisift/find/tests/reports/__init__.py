@@ -3,6 +3,7 @@
 import re
 from importlib import import_module
 
+from cisift.match.regex import regex
 from cisift.model.result import Result
 from cisift.read.archive import Member
 from cisift.read.text import sniff_encoding
@@ -22,9 +23,9 @@ FORMATS = {
 }
 
 PROLOG = "(?:\ufeff)?" + r"(?:\s|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+"
-_START = re.compile(f"{PROLOG}(?:{'|'.join(f'(?P<{name}>{start})' for name, start in FORMATS.items())})", re.DOTALL)
+_START = regex(f"{PROLOG}(?:{'|'.join(f'(?P<{name}>{start})' for name, start in FORMATS.items())})", re.DOTALL)
 _EXTENSIONS = (".xml", ".trx")
-_ROOT_AFTER_TEXT = re.compile(r"<\?xml |^<\w|<testsuites?\s", re.MULTILINE)
+_ROOT_AFTER_TEXT = regex(r"<\?xml |^<\w|<testsuites?\s", re.MULTILINE)
 
 
 def report_format(name: str, head: bytes) -> str | None:
