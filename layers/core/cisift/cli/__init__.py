@@ -28,7 +28,7 @@ COMMANDS = {
     "backfill": "analyze objects that are already in the bucket, without posting",
     "serve": "keep the embedded stack up on loopback",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 10_000
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -55,7 +55,11 @@ def script() -> NoReturn:
     gc.freeze()
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     gc.enable()
-    sys.exit(main())
+    code = main()
+    if sys.argv[1:2] == ["analyze"]:  # it holds nothing but memory, which takes long to give back piece by piece
+        sys.stderr.flush()
+        os._exit(code)
+    sys.exit(code)
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -48,7 +48,8 @@ def read_log(
         if has_output or ci_reader.job.system:
             if not builds or not console:
                 console, builds = _output_scanners(member, user_rules, ci_reader.job)
-            builds.feed(block, claimed=claimed | console.feed(block))
+            claimed |= console.feed(block)
+            builds.feed(block, claimed, console.printouts)
         early += services.hand_over()
         if len(early) > limits.findings:
             yield Result(candidates=_placed(early, in_console=not records.is_service_log or bool(ci_reader.job.system)))

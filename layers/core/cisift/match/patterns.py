@@ -60,11 +60,12 @@ class LineFinder:
         # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
         self._match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
 
-    def starts(self, text: bytes, position: int = 0) -> Iterator[int]:
-        match, size = self._match, len(text)
-        while position < size and (end := match(_AT_START, text, position, size)[0][1]) > 0:
+    def starts(self, text: bytes, position: int = 0, stop: int | None = None) -> Iterator[int]:
+        """Where each starts. `position` and `stop` must be starts of lines too."""
+        match, stop = self._match, len(text) if stop is None else stop
+        while position < stop and (end := match(_AT_START, text, position, stop)[0][1]) > 0:
             yield text.rfind(b"\n", 0, end) + 1
-            position = text.find(b"\n", end) + 1 or size
+            position = text.find(b"\n", end) + 1 or stop
 
     def is_in(self, text: bytes) -> bool:
         found: bool = self._match(_AT_START, text, 0, len(text))[0][1] > 0

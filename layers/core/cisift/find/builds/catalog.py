@@ -5,6 +5,7 @@ import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
@@ -78,9 +79,11 @@ def forget_rules() -> None:
     _readings.clear()
 
 
-def notable_lines(text: bytes) -> list[int]:
-    """Where each line starts that a rule of a sought kind may match."""
-    return sorted({start for finder in _finders() for start in finder.starts(text)})
+def notable_lines(text: bytes, passed_over: Sequence[tuple[int, int]] = ()) -> list[int]:
+    """Where each line starts that a rule of a sought kind may match, outside these byte ranges."""
+    edges = [0, *chain.from_iterable(passed_over), len(text)]
+    stretches = zip(edges[::2], edges[1::2], strict=True)
+    return sorted({start for stretch in stretches for finder in _finders() for start in finder.starts(text, *stretch)})
 
 
 def may_tell_of_trouble(text: bytes) -> bool:

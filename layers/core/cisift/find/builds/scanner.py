@@ -1,7 +1,7 @@
 """One pass over a member: keeps the lines of each step that may say why it failed."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 
 from cisift.find.builds.blocks import blocks_of
@@ -38,11 +38,14 @@ class BuildScanner:
         self._strong_shapes: set[int] = set()
         self._weak_shapes: set[int] = set()
 
-    def feed(self, block: Block, claimed: Set[int] = frozenset()) -> None:
-        """`claimed` holds the indexes of the block's lines that are part of a test runner's report."""
+    def feed(self, block: Block, claimed: Set[int] = frozenset(), printouts: Sequence[tuple[int, int]] = ()) -> None:
+        """`claimed` holds the indexes of the block's lines that are part of a test runner's report.
+
+        `printouts` are byte ranges of lines within such a report, which are not even searched.
+        """
         text = block.text
         matched = dict(self._user_rules.matching_lines(text))
-        starts = notable_lines(text)
+        starts = notable_lines(text, printouts)
         first = self._job.line_count - block.line_count
         index, counted = first, 0
         for start in sorted({*starts, *matched}) if matched else starts:

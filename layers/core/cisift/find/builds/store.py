@@ -1,5 +1,7 @@
 """Holds on to the few lines of a long log that may yet be shown."""
 
+import io
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 
 from cisift.find.builds.catalog import PLAIN, classify, find
@@ -26,7 +28,7 @@ class LineStore:
         return self._size > _HELD_BYTES
 
     def add(self, block: Block, first_index: int, claimed: Iterable[int]) -> None:
-        self.claimed.update(first_index + index for index in claimed)
+        self.claimed.update(map(first_index.__add__, claimed))
         self._blocks.append((first_index, block))
         self._size += max(len(block.text), len(block.raw.data)) + 50 * block.line_count
 
@@ -39,11 +41,13 @@ class LineStore:
         wanted = set().union(*ranges)
         self.lines = {index: line for index, line in self.lines.items() if index in wanted}
         self.claimed &= wanted
+        in_order = sorted(wanted)
         for first, block in self._blocks:
-            if indexes_here := [index for index in wanted if first <= index < first + block.line_count]:
-                texts = block.text.split(b"\n")
-                for index in indexes_here:
-                    self.lines[index] = Line(*block.locate(index - first), self._shorten(texts[index - first]))
+            if here := in_order[bisect_left(in_order, first) : bisect_left(in_order, first + block.line_count)]:
+                texts, (numbers, offsets) = io.BytesIO(block.text).readlines(), block.locate_all(0, block.line_count)
+                for index in here:
+                    at = index - first
+                    self.lines[index] = Line(numbers[at], offsets[at], self._shorten(texts[at][:-1]))
         self._blocks, self._size = [], 0
 
     def _shorten(self, line: bytes) -> str:

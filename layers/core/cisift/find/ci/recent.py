@@ -28,23 +28,29 @@ class RecentLines:
         blocks.append((self.count, block, []))
         self.count += block.line_count
 
-    def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, float | None]]:
-        """The lines that are not blank, from `last` up to `first`, each with the time that the CI system gave it."""
+    def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, int]]:
+        """The lines that are not blank, from `last` up to `first`, each with its index."""
         for start, block, lines in reversed(self._blocks):
             indexes = range(min(last, start + block.line_count - 1), max(first, start, last - _REACH) - 1, -1)
             if indexes and not lines:
                 lines += block.text.split(b"\n")
             for index in indexes:
                 if lines[index - start].strip():
-                    yield lines[index - start], time_of(block, index - start)
+                    yield lines[index - start], index
+
+    def time(self, index: int) -> float | None:
+        """The time that the CI system gave one of these lines."""
+        return next(time_of(block, index - start) for start, block, _ in reversed(self._blocks) if start <= index)
 
     def follows_a_hang(self, index: int) -> bool:
         """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
-        lines = self.backwards(index)
-        _, now = next(lines)
+        (_, latest), *lines = self.backwards(index)
+        now = self.time(latest)
+        if not now or not lines or now - (self.time(lines[-1][1]) or 0) < _HANG_SECONDS:
+            return False
         last_words: list[bytes] = []
-        for text, time in lines if now else ():
-            if now and time and now - time > _STOPPING_SECONDS:
+        for text, at in lines:
+            if (time := self.time(at)) and now - time > _STOPPING_SECONDS:
                 return now - time >= _HANG_SECONDS and (not last_words or any(map(_STOPPING.search, last_words)))
             if time:
                 last_words.append(text)

@@ -208,7 +208,7 @@ class Steps:
         """Of a step that no marker closes. It has failed if it ends in an error."""
         if self._error:
             error, may_follow = self._error
-            lines = self._recent.backwards(end, error)
+            lines = ((text, self._recent.time(at)) for text, at in self._recent.backwards(end, error))
             *following, (_, stamped) = [*lines] or [(b"", None)]
             # The error's own further lines do not count: they have no time, or are the frames of its stack.
             printed = (text for text, time in following if (time or not stamped) and not _NO_OUTPUT.match(text))

@@ -7,7 +7,7 @@ While it has a `printout`, all lines up to the next marker go there at once, whi
 
 import io
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from importlib import import_module
 from pkgutil import iter_modules
@@ -24,6 +24,7 @@ from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
 
 _MOST_WRITERS = 500
+_MANY_LINES = 5
 _ANNOTATION = b"##[error]"  # Actions puts it before the lines that a problem matcher knows
 
 
@@ -59,6 +60,7 @@ class ConsoleScanner:
     """Feed it each block after the `job`."""
 
     def __init__(self, coverage: MemberCoverage, job: Job) -> None:
+        self.printouts: list[tuple[int, int]] = []  # byte ranges of the latest block that a test printed
         self._coverage = coverage
         self._job = job
         self._writers: dict[bytes, _Writer] = {}
@@ -72,10 +74,11 @@ class ConsoleScanner:
         """Returns the indexes of the block's lines that belong to a runner's report."""
         text = block.text
         claimed: set[int] = set()
+        self.printouts = []
         position = index = 0
         for start in _marked_lines().starts(text):
-            if self._following:
-                self._read_unmarked(block, index, text[position:start], claimed)
+            if self._following and start > position:
+                self._read_unmarked(block, index, position, start, claimed)
             index += text.count(b"\n", position, start)
             position = text.index(b"\n", start) + 1
             line = text[start : position - 1]
@@ -83,7 +86,7 @@ class ConsoleScanner:
                 claimed.add(index)
             index += 1
         if self._following:
-            self._read_unmarked(block, index, text[position:], claimed)
+            self._read_unmarked(block, index, position, len(text), claimed)
         return claimed
 
     def finish(self) -> Result:
@@ -92,7 +95,8 @@ class ConsoleScanner:
             writer.close()
         return self._tests.result(self._job.step_at_line) if self._writers else Result()
 
-    def _read_unmarked(self, block: Block, first: int, text: bytes, claimed: set[int]) -> None:
+    def _read_unmarked(self, block: Block, first: int, position: int, end: int, claimed: set[int]) -> None:
+        text = block.text[position:end]
         # A runner without a prefix gets every line: what looks like another writer is then mostly its tests' output.
         only = next(iter(self._following)) if len(self._following) == 1 else None
         only = only if not block.interleaved or only is self._writers.get(b"") else None
@@ -100,8 +104,10 @@ class ConsoleScanner:
         indexes = range(first, first + text.count(b"\n"))
         if printout and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes):
             lines = text.split(b"\n")
-            printout.add_all(len(indexes), lambda at: _line(block, first + at, lines[at]))
+            printout.add_all(len(indexes), lambda start, stop: _lines(block, first + start, lines[start:stop]))
             claimed.update(indexes)
+            if len(indexes) > _MANY_LINES:
+                self.printouts.append((position, position + len(text) - len(lines[-2]) - 1))
             return
         for index, line in enumerate(io.BytesIO(text), first):
             if not self._following:
@@ -138,6 +144,13 @@ def may_tell_of_tests(text: bytes) -> bool:
 def _line(block: Block, index: int, text: bytes) -> Line:
     number, offset = block.locate(index)
     return Line(number, offset, shorten(text.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip(), LINE_CHARS))
+
+
+def _lines(block: Block, first: int, lines: list[bytes]) -> Iterator[Line]:
+    """The same for consecutive lines."""
+    texts = [line.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip() for line in lines]
+    shown = [text if len(text) <= LINE_CHARS else shorten(text, LINE_CHARS) for text in texts]
+    return map(Line, *block.locate_all(first, first + len(lines)), shown)
 
 
 @cache

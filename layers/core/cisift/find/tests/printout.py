@@ -28,11 +28,11 @@ class Printout:
         (self._head if len(self._head) < self._end_lines else self._tail).append(line)
         return grows
 
-    def add_all(self, count: int, line_at: Callable[[int], Line]) -> None:
+    def add_all(self, count: int, lines_between: Callable[[int, int], Iterable[Line]]) -> None:
         """Asks only for the lines that it keeps."""
         room = min(count, max(0, self._end_lines - len(self._head)))
-        self._head += map(line_at, range(room))
-        self._tail += map(line_at, range(max(room, count - self._end_lines), count))
+        self._head += lines_between(0, room)
+        self._tail += lines_between(max(room, count - self._end_lines), count)
 
     @property
     def lines(self) -> list[Line]:

@@ -116,6 +116,9 @@ class _Names:
         self.words: dict[str, None] = {}
         self.namespaces: dict[str, set[str]] = defaultdict(set)  # of names written as namespace/name
         for word in dict.fromkeys(_WORD.findall(text.lower())):
+            if word.isalnum():
+                self.words[word] = None
+                continue
             segments = word.strip(".-").split("/")
             self.words.update(dict.fromkeys(segments))
             if len(segments) == 2:
@@ -144,11 +147,11 @@ class _Objects:
         return list(self._by_own_name(names)) or list(self._by_generated_namespace(names))
 
     def _by_own_name(self, names: _Names) -> Iterator[tuple[Entry, str]]:
-        for name in names.words:
+        for name in filter(self.by_name.__contains__, names.words):
             # "pod/web-0" names a kind, not a namespace, so only a namespace that the logs know can rule a tie out.
             stated = names.namespaces.get(name, set())
             in_known_namespace = any(namespace in self.by_namespace or "-" in namespace for namespace in stated)
-            for entry, subject, namespace in self.by_name.get(name, ()):
+            for entry, subject, namespace in self.by_name[name]:
                 elsewhere = bool(namespace) and in_known_namespace
                 if namespace in stated or (not elsewhere and _stands_alone(name, namespace, names)):
                     yield entry, subject
@@ -156,8 +159,8 @@ class _Objects:
     def _by_generated_namespace(self, names: _Names) -> Iterator[tuple[Entry, str]]:
         """A namespace that was made for one test is that test's object."""
         qualifying = {namespace for namespaces in names.namespaces.values() for namespace in namespaces}
-        for word in names.words:
-            inside = self.by_namespace.get(word, {})
+        for word in filter(self.by_namespace.__contains__, names.words):
+            inside = self.by_namespace[word]
             if 0 < len(inside) <= _MOST_FINDINGS_IN_OWN_NAMESPACE and word not in qualifying and "<id>" in mask(word):
                 yield from ((entry, word) for entry in inside.values())
 

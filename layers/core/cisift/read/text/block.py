@@ -39,12 +39,15 @@ class RawLines(Struct):
     _lines: list[bytes] = []
     _offsets: list[int] = []
 
-    def locate(self, index: int) -> tuple[int, int]:
+    def offsets(self) -> list[int]:
         if not self._lines:
             self._lines = [*io.BytesIO(self.data).readlines(), b""]
             size = len if self.encoding == "utf-8" else partial(stored_length, encoding=self.encoding)
             self._offsets = list(accumulate(map(size, self._lines), initial=self.offset))
-        return self.first_line + index, self._offsets[index]
+        return self._offsets
+
+    def locate(self, index: int) -> tuple[int, int]:
+        return self.first_line + index, (self._offsets or self.offsets())[index]
 
     def origin(self, index: int) -> Origin:
         return Origin(*self.locate(index), self._lines[index][:_PREFIX_BYTES])
@@ -102,6 +105,12 @@ class Block(Struct):
         if self.origins is None:
             return self.raw.locate(index)
         return self.origins[index].line, self.origins[index].offset
+
+    def locate_all(self, start: int, stop: int) -> tuple[Sequence[int], Sequence[int]]:
+        """The numbers and the offsets of the lines with these indexes."""
+        if self.origins is None:
+            return range(self.raw.first_line + start, self.raw.first_line + stop), self.raw.offsets()[start:stop]
+        return [each.line for each in self.origins[start:stop]], [each.offset for each in self.origins[start:stop]]
 
     def locate_record(self, index: int, column: int, text: bytes) -> tuple[int, int]:
         """The same for the record `text`, which is `column` bytes into the line."""
