@@ -11,7 +11,7 @@ CARGO = "tests::ten_off: assertion `left == right` failed left: 80 right: 90"
 REFUSED = "test_saved: ConnectionRefusedError: could not connect to postgres on port 5432"
 REAL = {
     "pytest": ((2, 5, 2, 0), 5, [REFUSED, "test_rate[fr - metro-20]: KeyError: 'fr - metro'"]),
-    "pytest-q": ((2, 5, 2, 0), 5, [REFUSED, "test_discount: assert 80 == 90"]),
+    "pytest-q": ((2, 5, 2, 0), 5, [REFUSED, "test_discount: assert 80 == 90 (total([40, 60], discount=10))"]),
     "pytest-xdist": ((2, 5, 2, 0), 5, [REFUSED, "test_warm_cache: AssertionError: cache was cold"]),
     "pytest-reruns": ((2, 4, 2, 1), 5, ["test_warm_cache: passed on retry"]),
     "pytest-collect": ((0, 1, 0, 0), 1, ["tests.test_pay: ModuleNotFoundError: No module named 'stripe_client'"]),
@@ -234,7 +234,7 @@ def test_ginkgo_2_is_not_counted_again_as_a_go_test():
     result = read(GINKGO_2)
     assert result.counts == (7, 2, 3, 1)
     assert result.titles == [
-        "Cart when a voucher is used takes it once [pricing]: Expected 80 to equal 90",
+        "Cart when a voucher is used › takes it once [pricing]: Expected 80 to equal 90",
         "Orders are saved: the database is read-only",
         "Cache warms up: passed on retry",
     ]

@@ -4,7 +4,8 @@ from xml.sax.saxutils import escape
 
 import pytest
 
-from cisift.find.tests.title import title_of
+from cisift.find.tests.title import cause_title, title_of
+from cisift.model.result import Location
 from tests.find.tests.reading import failing, fixture, read, suite
 
 LONG = "x" * 80
@@ -23,7 +24,7 @@ def explained(text, name="t"):
         ),
         (
             f'expect(received).toBe(expected)\nExpected: "{LONG} cart"\nReceived: "{LONG} card"',
-            'toBe: Expected: …xxxxxxxxxxxx cart" Received: …xxxxxxxxxxxx card"',
+            'expect(received).toBe(expected) Expected: …xxxxxxxxxxxx cart" Received: …xxxxxxxxxxxx card"',
         ),
         (
             "Test timeout of 30000ms exceeded.\nCall log:\n  - waiting for getByLabel('Pay')",
@@ -50,7 +51,7 @@ def explained(text, name="t"):
             'E   RemoteError:\nE   Traceback (most recent call last):\nE   File "a.py", line 1\nE   OSError: full',
             "OSError: full",
         ),
-        ('File "a.py", line 3, in f\n  get()\nshop.Cart.DoesNotExist: no cart', "shop.Cart.DoesNotExist: no cart"),
+        ('File "a.py", line 3, in f\n  get()\nshop.Cart.DoesNotExist: no cart', "Cart.DoesNotExist: no cart"),
         (
             "java.lang.IllegalStateException: no context\n"
             + "  at a.B.c(B.java:1)\n" * 200
@@ -80,6 +81,91 @@ def explained(text, name="t"):
             "mismatch (-want +got): -Total: 90 +Total: 80",
         ),
         ("/src/e2e/a.go:630\nDec  8 17:08:48.006: every node is full\n/src/e2e/b.go:113", "every node is full"),
+        ("> assert reply.status == 201\nE   assert 500 == 201", "assert 500 == 201 (reply.status)"),
+        ("E   assert 1 == 0\nE    +  where 1 = <Result KeyError('eu')>.exit_code", "assert 1 == 0 (KeyError('eu'))"),
+        ("> assert all(\n    paid\n  )\nE   assert False", "AssertionError: assert all( paid )"),
+        (
+            f"> assert a == b\nE   assert {{'a': '{LONG}1'}} == {{'a': '{LONG}2'}}\nE   Full diff:\nE   - 2\nE   + 1",
+            "assert a == b: -2 +1",
+        ),
+        (
+            "E   AssertionError: assert [+ received] == [- snapshot]\nE   - 'draft',\nE   + 'open',",
+            "AssertionError: values differ Expected: 'draft' Received: 'open'",
+        ),
+        (
+            "E   a.ValidationError: 1 validation error for Cart\nE   owner\nE     Field required [type=missing, "
+            "input_value={}]\nE     For further information visit https://example.com",
+            "ValidationError: 1 validation error for Cart owner Field required",
+        ),
+        (
+            "E   OSError: no disk\nThe above exception was the direct cause of the following exception:\n"
+            "E   RuntimeError: Failed to load",
+            "RuntimeError: Failed to load, caused by OSError: no disk",
+        ),
+        (
+            "E   OSError: loop is closed\n> warn()\nE   pytest.PytestUnraisableExceptionWarning: Exception ignored",
+            "OSError: loop is closed",
+        ),
+        (
+            "E   ConnectionError: Max retries (Caused by NewError('<a>: [Errno 111] Connection refused'))",
+            "ConnectionError: Max retries (Connection refused)",
+        ),
+        ("E   a.OperationalError: (sqlite3.OperationalError) no such table", "OperationalError: no such table"),
+        ("002\n003  >>> fmt(3)\nExpected:\n  '3.00'\nGot:\n  '3'", ">>> fmt(3) Expected: '3.00' Got: '3'"),
+        (
+            "AssertionError: Expected values to be deep-equal:\n+ actual - expected\n\n+ page: 2,\n- page: 3,\n"
+            "+ expected - actual\n\n- page: 2\n+ page: 3",
+            "AssertionError: Expected values to be deep-equal: Expected: page: 3 Received: page: 2",
+        ),
+        (
+            "expect(received).resolves.toBe()\n\nReceived promise rejected\nRejected to value: [Error: expired]",
+            "expect(received).resolves.toBe() Rejected to value: [Error: expired]",
+        ),
+        (
+            "expect(received).toMatchSnapshot()\n\nSnapshot name: `a 1`\n\nNew snapshot was not written. The flag",
+            "expect(received).toMatchSnapshot() New snapshot was not written",
+        ),
+        (
+            "AssertionError: expected '<html>…' to contain '<link'\n\n- Expected\n+ Received\n\n- <link\n+ <html>",
+            "AssertionError: expected '<html>…' to contain '<link'",
+        ),
+        (
+            'ZodError: [\n{\n"code": "type",\n"path": [\n"db",\n"url"\n],\n"message": "Required"\n}\n]',
+            "ZodError: Required (at db.url)",
+        ),
+        (
+            "AggregateError:\n\n  at a.js:1:1\n\nErrors contained in AggregateError:\n  connect ECONNREFUSED",
+            "AggregateError, caused by connect ECONNREFUSED",
+        ),
+        ("java.lang.ClassNotFoundException: org.shop.Cart", "ClassNotFoundException: org.shop.Cart"),
+        (
+            "java.lang.AssertionError: expected: <Bill\nTotal: 90> but was: <Bill\nTotal: 80>\n at a.B.c(B.java:1)",
+            "AssertionError: expected: <Bill Total: 90> but was: <Bill Total: 80>",
+        ),
+        (
+            "a_test.go:3: got 3 peers\na_test.go:4: failed to sync\nlog.go:5: INFO not up\na_test.go:6: bye",
+            "failed to sync",
+        ),
+        ('a_test.go:9: diff (-want,+got):\n  Cart{\n+ "tier": "web",\n  }', 'diff (-want,+got): +"tier": "web"'),
+        (
+            "Error Trace: a_test.go:3\nError: elements differ\n\nextra elements in list A:\n([]any) (len=1) {\n"
+            '(string) (len=1) "b"\n}',
+            'elements differ; extra elements in list A: "b"',
+        ),
+        ("Error: no start\n\nCaused by:\n  0: reading a.toml\n  1: no such file", "no start: no such file"),
+        (
+            "thread 't' panicked at a.rs:1:1:\nassertion failed\n\nDiff < left / right > :\n< n: 80,\n> n: 90,",
+            "assertion failed left: n: 80 right: n: 90",
+        ),
+        (
+            "0   │-total: 90\n  0 │+total: 80\nthread 't' panicked at a.rs:1:1:\nsnapshot assertion failed in line 1",
+            "snapshot assertion failed -total: 90 +total: 80",
+        ),
+        (
+            "thread 't' panicked at a.rs:1:1:\nno\nnote: panic did not contain expected string\n"
+            '  panic message: "no"\n  expected substring: "sold"',
+            'panic did not contain expected string panic message: "no" expected substring: "sold"',
+        ),
     ],
     ids=lambda value: value[:20],
 )
@@ -186,10 +272,49 @@ def test_many_failures_of_one_cause_do_not_push_out_another():
     ("name", "short"),
     [
         ("TestFormulasFromSpreadsheet.processFunctionRow(String, int, int)[48]", "processFunctionRow[48]"),
-        (f"{'adds a row and ' * 7}pays [webkit]", "adds a row and adds a row and adds a row and adds … [webkit]"),
+        (
+            f"{'adds a row and ' * 7}pays [webkit]",
+            "adds a row and adds a row and adds a row and adds a row and… [webkit]",
+        ),
+        ("org.shop.checkout.integration.CheckoutResourceTest", "CheckoutResourceTest"),
+        ("packages/checkout/src/components/__tests__/summary.test.ts", "src/components/__tests__/summary.test.ts"),
+        (
+            "TestCheckout/with_a_voucher_that_has_expired_already",
+            "TestCheckout/with_a_voucher_that_has_expired_already",
+        ),
     ],
 )
 def test_a_long_title_gives_up_what_says_least(name, short):
     reason = "the total of the cart is 80, though its rows add up to 90"
     assert title_of(name, f"AssertionError: {reason}") == f"{short}: {reason}"
     assert title_of("adds", f"AssertionError: {reason}") == f"adds: AssertionError: {reason}"
+
+
+def test_a_long_title_names_the_matcher_once():
+    text = (
+        "Error: expect(locator).toBeVisible() failed\n\nLocator: getByText('Receipt')\nExpected: visible\n"
+        "Timeout: 300ms\nError: element(s) not found"
+    )
+    title = explained(text, "shows the receipt after payment").title
+    assert title == "shows the receipt after payment: toBeVisible: getByText('Receipt') Error: element(s) not found"
+
+
+def test_a_file_that_the_reason_names_is_not_repeated():
+    file = "packages/checkout/src/summary.test.ts"
+    assert title_of(file, reason := f"Cannot find module './client' imported from {file}") == reason
+
+
+def test_the_place_of_a_shared_cause_gives_way_to_the_reason():
+    place = Location("src/main/java/org/shop/checkout/Cart.java", 7)
+    assert cause_title("no cart", place) == f"no cart ({place})"
+    assert cause_title(reason := "the cart is gone " * 4, place) == f"{reason} (Cart.java:7)"
+    assert cause_title(reason := "the cart is gone " * 8, place) == reason
+
+
+def test_a_program_that_a_test_ran_is_quoted():
+    log = (
+        "=== FAILURES ===\n___ test_cli ___\n"
+        "E   subprocess.CalledProcessError: Command '['shop']' returned non-zero exit status 1.\n"
+        "--- Captured stderr call ---\nKeyError: 'region'\n=== 1 failed in 0.1s ===\n"
+    )
+    assert read(log).titles == ["test_cli: CalledProcessError: returned non-zero exit status 1 (KeyError: 'region')"]

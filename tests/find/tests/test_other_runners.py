@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.find.logs import report_of
+from tests.find.logs import findings_of, report_of
 from tests.find.tests.reading import case, failing, read, suite
 
 GREEN = suite(case("adds"))
@@ -102,4 +102,41 @@ def test_go_json_gives_what_a_package_printed_outside_its_tests():
 
 def test_xunits_inner_exception_is_the_reason():
     trace = "System.AggregateException : One or more errors occurred.\n---- System.IO.IOException : the disk is gone"
-    assert read(suite(failing("pays", trace))).titles == ["pays: System.IO.IOException : the disk is gone"]
+    assert read(suite(failing("pays", trace))).titles == ["pays: IOException: the disk is gone"]
+
+
+@pytest.mark.parametrize(
+    ("log", "title", "location"),
+    [
+        (
+            "WARNING: DATA RACE\nWrite by goroutine 8:\n  runtime.mapassign()\n      /go/src/runtime/map.go:1\n"
+            "  shop/cart.(*Cache).Put()\n      cart/cache.go:4 +0x35\n==================\n"
+            "--- FAIL: TestPut (0.00s)\n    testing.go:1712: race detected during execution of test",
+            "TestPut: DATA RACE detected in cart.(*Cache).Put",
+            "cart/cache.go:4",
+        ),
+        (
+            "panic: test timed out after 1s\n\trunning tests:\n\t\tTestWatch (1s)\n\t\tTestWatch/again (1s)",
+            "TestWatch/again: panic: test timed out after 1s",
+            "None",
+        ),
+        ("--- FAIL: ExampleTotal (0.00s)\ngot:\n80\nwant:\n90", "ExampleTotal: got: 80 want: 90", "None"),
+        ("--- FAIL: TestSave (0.00s)\npanic: \n\tmock: no such call", "TestSave: panic: mock: no such call", "None"),
+    ],
+    ids=["race", "time-out", "example", "panic"],
+)
+def test_what_go_prints_outside_a_tests_own_lines(log, title, location):
+    found = read(f"{log}\nFAIL\nFAIL\tshop/cart\t0.1s\n").found
+    assert [(test.title, str(test.location)) for test in found] == [(title, location)]
+
+
+VITEST_TOTALS = " RUN  v4.1.0 /shop\n Test Files  1 failed (1)\n      Tests  1 failed | 9 passed (10)\n"
+
+
+def test_vitests_totals_are_quoted_if_it_names_no_test():
+    assert findings_of(VITEST_TOTALS.encode())[0].title.startswith("Tests 1 failed | 9 passed (10)")
+
+
+def test_vitests_errors_may_follow_its_totals():
+    result = read(f"{VITEST_TOTALS}⎯⎯ Failed Tests 1 ⎯⎯\n FAIL   unit (node)  a.test.ts > pays\nError: no card\n")
+    assert (result.counts, result.titles) == ((9, 1, 0, 0), ["pays: no card"])

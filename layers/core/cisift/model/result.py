@@ -160,12 +160,6 @@ class Candidate:
     writers: list[str] = field(default_factory=list)  # of a stall that is no wait: who keeps rewriting its subject
     test: TestRecord | None = None
 
-    @property
-    def cause_title(self) -> str:
-        """A test's failure without its name: "no column named currency (tests/conftest.py:6)"."""
-        message = self.message or self.title
-        return f"{message} ({self.location})" if self.location and str(self.location) not in message else message
-
 
 def title_of_tests(count: int, cause_title: str) -> str:
     title = f"{count:,} tests: {cause_title}"

@@ -2,12 +2,12 @@
 
 import re
 
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.match.regex import regex
 
 SUPERSEDED = 0  # a later attempt is known to exist
 FIRST = 1
 
-_ATTEMPT = pattern(
+_ATTEMPT = regex(
     r"""(?<![A-Za-z])
         (?: (?P<superseded> test_attempts/ )                      # Bazel: test_attempts/attempt_1.xml
           | attempt [-_\ ]? (?P<attempt> \d{1,3} )                # attempt-2/junit.xml

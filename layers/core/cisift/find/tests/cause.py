@@ -3,27 +3,27 @@
 import re
 from functools import lru_cache
 
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.masks import fingerprint, mask
+from cisift.match.regex import regex
 from cisift.model.result import Category, Location
 
-_COMPARISON = pattern(
+_COMPARISON = regex(
     r"""(?i) \bassert(?:ion|ing|_\w+)?\b | \bexpect(?:s|ed|ing)?\b | \bwant(?:ed)?\b | \ [=!]==?\  | \bnot\ equal
         | \bdiffer | \bmismatch | \bshould\  | \ not\ (?:found\ in|raised|greater|less)
     """,
     re.VERBOSE,
 )
 # Messages that a language or a runner gives to unrelated faults.
-_STOCK_MESSAGE = pattern(
+_STOCK_MESSAGE = regex(
     r"""(?i) time.?out | timed\ out | deadline | out\ of\ (?:range|bounds) | by\ zero | nil\ (?:pointer|map) | NoneType
         | propert\w+\ of\ (?:undefined|null) | `None`\ value | object\ reference\ not\ set | recursion\ depth
         | exit(?:ed)?\ (?:with\ )?(?:error\ )?(?:code|status)\ \d+$ | was\ running | snapshot | test\ failed
     """,
     re.VERBOSE,
 )
-_ERROR_TYPE = pattern(r"^(?:[\w.$]+(?: \[\w+\])?: )+")
-_VALUE = pattern(r"""'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\{[^{}]*+\}|(?<!\S)[^\s\d]*+\d\S*+""")
-_BARE_ERROR = pattern(r"\w*(?:Error|Exception)(?:: \S+(?: \S+)?)?")
+_ERROR_TYPE = regex(r"^(?:[\w.$]+(?: \[\w+\])?: )+")
+_VALUE = regex(r"""'[^']*+'|"[^"]*+"|<[^<>]*+>|\[[^\[\]]*+\]|\{[^{}]*+\}|(?<!\S)[^\s\d]*+\d\S*+""")
+_BARE_ERROR = regex(r"\w*(?:Error|Exception)(?:: \S+(?: \S+)?)?")
 _SPECIFIC_WORDS = 3
 
 _CATEGORIES: dict[Category, str] = {
@@ -33,9 +33,9 @@ _CATEGORIES: dict[Category, str] = {
     "compile": r"^(?:Syntax|Indentation)Error: (?!.*JSON)|\bTS\d{4}:|Unresolved compilation|^\S+\.go:\d+:\d+: ",
     "timeout": r"when the step timed out",
 }
-_CATEGORY = pattern("|".join(f"(?P<{name}>{words})" for name, words in _CATEGORIES.items()))
+_CATEGORY = regex("|".join(f"(?P<{name}>{words})" for name, words in _CATEGORIES.items()))
 # Narrower than those categories: a test can fill its own memory, or ask for a host that never existed.
-_INFRASTRUCTURE = pattern(r"No space left|EAI_AGAIN|Temporary failure in name|TLS handshake timeout|toomanyrequests")
+_INFRASTRUCTURE = regex(r"No space left|EAI_AGAIN|Temporary failure in name|TLS handshake timeout|toomanyrequests")
 
 
 def cause_of(message: str, location: Location | None, test: str) -> str:
@@ -47,10 +47,13 @@ def cause_of(message: str, location: Location | None, test: str) -> str:
 def _cause(message: str, location: Location | None, place: str) -> str:
     if location and _COMPARISON.search(message):  # one check fails with other values for each parameter
         return fingerprint("cause", _VALUE.sub("", message), place)
+    return fingerprint("cause", mask(message), place) if is_generic(message) else fingerprint("cause", mask(message))
+
+
+def is_generic(message: str) -> bool:
+    """Whether unrelated faults can give this message."""
     is_terse = len(_ERROR_TYPE.sub("", message).split()) < _SPECIFIC_WORDS
-    if _COMPARISON.search(message) or _STOCK_MESSAGE.search(message) or is_terse:
-        return fingerprint("cause", mask(message), place)
-    return fingerprint("cause", mask(message))
+    return is_terse or bool(_COMPARISON.search(message) or _STOCK_MESSAGE.search(message))
 
 
 def is_bare_error(message: str) -> bool:

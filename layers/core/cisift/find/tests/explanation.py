@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.mentions import find_mentions
 from cisift.find.tests.raise_site import raise_site
 from cisift.find.tests.reasons import Reason, find_reason, is_frame
 from cisift.find.tests.title import tidy_message
 from cisift.match.excerpt import excerpt, masked, shorten
 from cisift.match.redaction import redact
+from cisift.match.regex import regex
 from cisift.model.result import Evidence, Line, Location
 
 _LEADING_LINES = 9  # a reader takes in about ten lines, and the next failure deserves one
@@ -19,7 +19,7 @@ _ALL_LINES = 30
 _GIST_LINES = 3
 _SHOWN_CHARS = 400
 _VALUES = ("Expected", "Received", "left:", "right:", "got:", "want:", "but:")
-_SHORT_FRAME = pattern(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
+_SHORT_FRAME = regex(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
 
 
 @dataclass(slots=True)
@@ -43,7 +43,7 @@ def explain(
     """`in_full` is asked with the reason. If it declines, only the most telling lines are kept and searched."""
     lines = masked(lines)
     texts = [line.text for line in lines]
-    reason = find_reason(texts[heading:]) or Reason(-heading, "", recognized=False)
+    reason = find_reason(texts[heading:], _masked_texts(output)) or Reason(-heading, "", recognized=False)
     key, statement = heading + reason.line, reason.message
     if message and not reason.recognized and (stated := find_reason(redact(message).split("\n"))):
         statement = stated.message
@@ -51,7 +51,7 @@ def explain(
     parts, others = _choose(texts, key), [statement]
     statement = tidy_message(statement)
     if is_in_full := in_full(statement):
-        others += [*texts[key:], *texts[heading:key], *(line.text for line in masked(output))]
+        others += [*texts[key:], *texts[heading:key], *_masked_texts(output)]
     else:
         del parts[1:]
         others += [texts[at] for at in parts[0]]
@@ -62,6 +62,12 @@ def explain(
             _gist(texts, key, heading, location) if is_in_full else shorten(texts[key].strip(), _SHOWN_CHARS)
         )
     return Explanation(statement, evidence, find_mentions(text for text in others if not is_frame(text)), location)
+
+
+def _masked_texts(lines: Sequence[Line]) -> Iterator[str]:
+    """Nothing is masked unless it is asked for."""
+    for line in masked(lines):
+        yield line.text
 
 
 def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.match.regex import regex
 
-_WORD = pattern(r"(?<![\w./-])(?=[\w.]*+[/-])[\w./-]{4,}+")
-_NAME = pattern(r"[a-z0-9][a-z0-9.-]{1,252}")
-_SOURCE_FILE = pattern(r"\.(?:py|go|rs|java|kt|scala|rb|[cm]?[jt]sx?)$")
+_WORD = regex(r"(?<![\w./-])(?=[\w.]*+[/-])[\w./-]{4,}+")
+_NAME = regex(r"[a-z0-9][a-z0-9.-]{1,252}")
+_SOURCE_FILE = regex(r"\.(?:py|go|rs|java|kt|scala|rb|[cm]?[jt]sx?)$")
 _MOST = 50
 
 

@@ -4,30 +4,32 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.match.locations import locations, repository_path
+from cisift.match.regex import regex
 from cisift.model.result import Location
 
-_HAS_PLACE = pattern(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
-_PYTHON_FRAME = pattern(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
-_SCRIPT_FRAME = pattern(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
-_DOTNET_FRAME = pattern(r"\s*+at [^)]*+\) in (.+):line (\d{1,7})$")  # its path may have spaces
-_JVM_FRAME = pattern(
+_HAS_PLACE = regex(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
+_PYTHON_FRAME = regex(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
+_SCRIPT_FRAME = regex(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
+_DOTNET_FRAME = regex(r"\s*+at [^)]*+\) in (.+):line (\d{1,7})$")  # its path may have spaces
+_JVM_FRAME = regex(
     r"""\s*+ at\ (?:\S*/)?                                    # at app//org.shop.Cart.add(Cart.java:5)
         ((?:[a-z_]\w*+\.)*+) [^(]++                          # its package
         \( (\w++\.(?:java|kt|scala|groovy)) : (\d{1,7}) \)   # its file and line
     """,
     re.VERBOSE,
 )
-_JVM_LIBRARY = pattern(
+_JVM_LIBRARY = regex(
     r"""(?: javax? | jakarta | jdk | sun | com\.sun\.proxy | junit | kotlinx? | scala | groovy | spock
           | org\.(?:junit|opentest4j|testng|hamcrest|assertj|mockito|spockframework|gradle|codehaus|springframework)
         )\.""",
     re.VERBOSE,
 )
-_JVM_TEST_FILE = pattern(r"^Test|(?:Tests?|IT|Spec)\.")
-_GO_LIBRARY = pattern(r"/src/(?:runtime|testing|reflect|sync|net|internal)/|_testmain")
-_GO_FOLDER = pattern(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v\d+/)?(.+)")
+_JVM_TEST_FILE = regex(r"^Test|(?:Tests?|IT|Spec)\.")
+_GO_LIBRARY = regex(
+    r"/src/(?:runtime|testing|reflect|sync|net|internal)/|_testmain|\.go:\d+: (?:race detected|test panicked)"
+)
+_GO_FOLDER = regex(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v\d+/)?(.+)")
 
 
 def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from cisift.find.ci.step import Step
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
-_LAST_WORDS = pattern(
+_LAST_WORDS = regex(
     r"""(?P<timeout> \+{5}\ Timeout\ \+{5} )                                  # pytest-timeout
       | Fatal\ Python\ error:\ .* | \bKeyboardInterrupt\b | \bExit:\ [^!]*[^!\ ]
       | \bKilled(?=$|\ \ ) | Segmentation\ fault | Aborted\ +\(core\ dumped\)  # a shell's words
@@ -16,7 +16,7 @@ _LAST_WORDS = pattern(
     """,
     re.VERBOSE,
 )
-_HOW_LONG = pattern(
+_HOW_LONG = regex(
     r"""(?: execution\ took\ longer\ than | exceeded\ the\ maximum\ execution\ time\ of | timed\ out\ after
           | has\ been\ running\ for\ over
         ) \ \d\w* (?:\ (?:second|minute|hour)s?)?

@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 
 from cisift.find.overflow import cap_candidates
+from cisift.find.tests.title import cause_title
 from cisift.judge.report.causes import choose_candidates, possible_build_causes, spare_build_causes
 from cisift.judge.report.merge import Merged, merge
 from cisift.match.masks import FINGERPRINT_VERSION
@@ -57,7 +58,9 @@ def _occurrences(chosen: Iterable[Candidate], spare: Iterable[Candidate], title_
         occurrence = Occurrence.of(candidate)
         if candidate.kind == "test" and candidate.cause not in causes and len(causes) <= _MAX_CAUSE_TITLES:
             causes.add(candidate.cause)
-            occurrence.cause_title = _shorten(candidate.cause_title, _TITLE_BYTES)
+            occurrence.cause_title = _shorten(
+                cause_title(candidate.message or candidate.title, candidate.location), _TITLE_BYTES
+            )
         occurrences.append(occurrence)
     occurrences += [replace(Occurrence.of(candidate), spare=True) for candidate in spare]
     return [replace(each, title=_shorten(each.title, title_bytes)) for each in occurrences]

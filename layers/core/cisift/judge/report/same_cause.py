@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from cisift.find.tests.cause import is_generic
+from cisift.find.tests.title import cause_title
 from cisift.judge.report.blame import BLAME_ORDER
 from cisift.judge.report.entry import Entry
 from cisift.match.masks import short_fingerprint
@@ -12,7 +14,7 @@ _MAX_SUBJECTS = 100
 _EVIDENCE_LINES = 20  # a shorter report is followed by those of the next tests
 _FEW_TESTS = 5
 _SHORT_MESSAGE = 40
-_EXAMPLE_ROOM = 180
+_LONG_MESSAGE = 70
 
 
 def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None:
@@ -34,7 +36,7 @@ def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None
         if len(tests) == 1:
             continue
         finding = first.finding
-        finding.title = title_of_tests(len(tests), first.candidate.cause_title) + _example(tests)
+        finding.title = _title(tests)
         finding.subjects = [name for test in tests for name in test.subjects[:1]][:_MAX_SUBJECTS]
         finding.subject_count = len(tests)
         for entry in others:
@@ -43,10 +45,10 @@ def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None
             entry.fold("same_cause", f"fails for the same cause as {short_fingerprint(finding.fingerprint)}")
 
 
-def _example(tests: Sequence[Candidate]) -> str:
-    """Few tests, or a message that says little, are easier to place by a test's name."""
+def _title(tests: Sequence[Candidate]) -> str:
+    """A few tests, or a message that says little, are easier to place by a test's name."""
     first = tests[0]
-    name = first.title.removesuffix(f": {first.message}")
-    says_little = len(tests) <= _FEW_TESTS or len(first.message or "") < _SHORT_MESSAGE
-    example = f", such as {name}"
-    return example if name != first.title and says_little and len(first.cause_title + example) <= _EXAMPLE_ROOM else ""
+    message = first.message or first.title
+    says_little = is_generic(message) or len(message) < (_LONG_MESSAGE if len(tests) <= _FEW_TESTS else _SHORT_MESSAGE)
+    example = first.subjects[0] if says_little and first.message and first.subjects else ""
+    return title_of_tests(len(tests), cause_title(message, first.location, example))

@@ -2,14 +2,14 @@
 
 import re
 
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.match.regex import regex
 from cisift.read.text import sniff_encoding
 
-_REPORT_NAME = pattern(r"(?i)\.(?:xml|trx|tap)$|(?:junit|ctrf|test|report|result)[^/]*\.json$")
-_ONLY_A_REPORT = pattern(r"(?:^|/)(?:TEST-[^/]*|(?i:junit)[^/]*)\.xml$|\.trx$")
-_ERROR_PAGE = pattern(r"(?i)\ufeff?\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!DOCTYPE )?(?:html|Error)[\s>]")  # a failed download
-_EMPTY = pattern(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
-_OTHER_FORMAT = pattern(
+_REPORT_NAME = regex(r"(?i)\.(?:xml|trx|tap)$|(?:junit|ctrf|test|report|result)[^/]*\.json$")
+_ONLY_A_REPORT = regex(r"(?:^|/)(?:TEST-[^/]*|(?i:junit)[^/]*)\.xml$|\.trx$")
+_ERROR_PAGE = regex(r"(?i)\ufeff?\s*+(?:<\?xml[^>]*+>\s*+)?<(?:!DOCTYPE )?(?:html|Error)[\s>]")  # a failed download
+_EMPTY = regex(r"\ufeff?\s*+(?:<\?xml[^>]*+>?)?\s*+(?:<\w*+)?")  # or cut before its root has a name
+_OTHER_FORMAT = regex(
     r"""(?: \ufeff | \s | <\?.*?\?> | <!--.*?--> )*+
         (?: < (?: [\w:-]* (?:[Tt]est[\w-]*[Rr]esults?|TestLog|TestRun|testExecutions) | robot | Catch | e:events
                 | test-?run | testcase ) [\s>/]
@@ -23,7 +23,7 @@ _OTHER_FORMAT = pattern(
         )""",
     re.VERBOSE | re.DOTALL,
 )
-_FAILURE_COUNT = pattern(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\w*"?\s*[=:]\s*"?(\d+)""")
+_FAILURE_COUNT = regex(r"""(?i)\b(?:num)?(?:fail(?:ed|ures?)|errors|exitcode)\w*"?\s*[=:]\s*"?(\d+)""")
 
 
 def doubt_about(name: str, head: bytes) -> str | None:

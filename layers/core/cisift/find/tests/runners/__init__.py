@@ -3,10 +3,10 @@
 from collections import Counter
 from typing import Protocol
 
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
-_TOTAL = pattern(r"(?<!\d)(\d{1,9}) ([A-Za-z]+)")
+_TOTAL = regex(r"(?<!\d)(\d{1,9}) ([A-Za-z]+)")
 
 
 class Runner(Protocol):

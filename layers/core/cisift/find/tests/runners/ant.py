@@ -4,15 +4,15 @@ import re
 from dataclasses import dataclass
 
 from cisift.find.tests.collector import Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (r"(?: *\[junit\] )?(?:Testsuite|Testcase): \S",)
 
-_TASK = pattern(r" *\[junit\] ?")
-_TEST = pattern(
+_TASK = regex(r" *\[junit\] ?")
+_TEST = regex(
     r"""Testcase:\ (?: (?P<brief>.+) \( (?P<owner>[\w.$]+) \):\s+ (?:FAILED|Caused\ an\ ERROR)  # formatter "brief"
                      | (?P<plain>.+) \ took\ [\d.,]+\ sec                                      # formatter "plain"
                    )$""",

@@ -4,24 +4,24 @@ import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (r"running \d+ tests?$", "test result: ")
 
-_START = pattern(r"running \d+ tests?$")
-_FAILED = pattern(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
-_OUTPUT = pattern(r"---- (.+) stdout ----$")
-_RUNNING = pattern(
+_START = regex(r"running \d+ tests?$")
+_FAILED = regex(r"test (.+?)(?: - should panic)? \.\.\. FAILED$")
+_OUTPUT = regex(r"---- (.+) stdout ----$")
+_RUNNING = regex(
     r"""test\ (\S+)\ (?: \.\.\.$ | has\ been\ running\ for\ over )
       | (?:test\ \S+\ \.\.\.\ )? thread\ '([^']+)'\ (?:\(\d+\)\ )? has\ overflowed
     """,
     re.VERBOSE,
 )
-_PANIC = pattern(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicked at ")
+_PANIC = regex(r"(?:test \S+ \.\.\. )?thread '([^']+)' (?:\(\d+\) )?panicked at ")
 
 
 class Reader:

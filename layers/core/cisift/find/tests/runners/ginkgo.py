@@ -3,10 +3,10 @@
 from collections import Counter
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (
@@ -19,14 +19,15 @@ MARKERS = (
     "Running Suite: ",
 )
 
-_BLOCK = pattern(
+_BLOCK = regex(
     r"(?:•(?:!|\.\.\.)? |↺ |\[\w+Suite\] )"
     r"(?:Failure|Panic|Timeout|\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED|FLAKEY))"
     r"|Failure \[\d"
 )
-_TOTALS = pattern(r"(?:FAIL|SUCCESS)! .*?(\d{1,9} Passed \|.*|A BeforeSuite)")
-_SUMMARY_ENTRY = pattern(r"\s*+\[(?:Fail|Panic!|Timeout\.\.\.|FAIL|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\] (.+)")
-_LOCATION = pattern(r"(?:\[[\w ()]+\] )?\S+:\d+$")
+_TOTALS = regex(r"(?:FAIL|SUCCESS)! .*?(\d{1,9} Passed \|.*|A BeforeSuite)")
+_SUMMARY_ENTRY = regex(r"\s*+\[(?:Fail|Panic!|Timeout\.\.\.|FAIL|PANICKED!?|TIMEDOUT|INTERRUPTED|ABORTED)\] (.+)")
+_LOCATION = regex(r"(?:\[[\w ()]+\] )?\S+:\d+$")
+_IT_LAST = regex(r"^(.*) \[It\]$")  # version 1; version 2 has it before the spec's own title
 _DELIMITER = "-" * 30
 _LONGEST_HEADING = 40
 
@@ -83,7 +84,8 @@ class Reader:
         parts = [line.text.strip() for line in lines[1 : min(heading, _LONGEST_HEADING)]]
         if not any(map(_LOCATION.match, parts)):
             return
-        test = TestName.of("", " ".join(part for part in parts if not _LOCATION.match(part)))
+        titles = (_IT_LAST.sub(r"[It] \1", part) for part in parts if not _LOCATION.match(part))
+        test = TestName.of("", " ".join(titles))
         if test not in self._failures and self._tests.has_room():
             flaky = "FLAKEY" in lines[0].text
             explanation = self._tests.explain(lines + output if flaky else lines, heading=heading, output=output)

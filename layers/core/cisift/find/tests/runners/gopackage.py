@@ -98,7 +98,9 @@ class Package:
             return [] if self._failed or self.is_explained else list(self._running)[-1:]
         if "test timed out" in lines[0].text:
             listed = [line.text.split()[0] for line in lines if line.text.startswith("\t\tTest")]
-            return listed or list(self._running)[-1:]
+            parents = {test.rpartition("/")[0] for test in listed}  # they only wait for their subtests
+            self._failed |= dict.fromkeys(test for test in listed if test in parents and test not in self._failed)
+            return [test for test in listed if test not in parents] or list(self._running)[-1:]
         return [self._crashed_in] if self._crashed_in in self._failed or self._crashed_in in self._running else []
 
     def _record(self, package: str, test: str, *, crashed: bool) -> None:

@@ -3,10 +3,11 @@
 from collections import Counter
 
 from cisift.find.tests.collector import TestCollector
-from cisift.find.tests.lazy_pattern import pattern
+from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.gopackage import Package
 from cisift.find.tests.runners.gotestsum import Summary
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (
@@ -15,15 +16,17 @@ MARKERS = (
     "FAIL\t",
     "ok  \t",
     "panic: test timed out",
+    "WARNING: DATA RACE",
     "=== Failed",
     r"DONE \d",
 )
 
-_SWITCH = pattern(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
-_RESULT = pattern(r"\s*+--- (PASS|FAIL|SKIP): (\S+) \(\d")
-_PACKAGE = pattern(r"(?:FAIL|ok  )\t(\S+)")
-_DONE = pattern(r"DONE (?:\d+ runs, )?\d+ tests?\b")
+_SWITCH = regex(r"=== (?:RUN|CONT|NAME|PAUSE) +(\S*)")
+_RESULT = regex(r"\s*+--- (PASS|FAIL|SKIP): (\S+) \(\d")
+_PACKAGE = regex(r"(?:FAIL|ok  )\t(\S+)")
+_DONE = regex(r"DONE (?:\d+ runs, )?\d+ tests?\b")
 _LINES_AFTER_A_SUITE = 60  # room for Ginkgo's deprecation notices
+_RACE_LINES = 30
 _MOST_STRAY_LINES = 20_000  # then the run is over, though its last line never came
 
 
@@ -35,6 +38,7 @@ class Reader:
         self._speaker = ""  # the test whose messages these lines are
         self._ended = False  # it has its result, so only indented lines and a panic are still its own
         self._stray_lines = 0
+        self._race: Printout | None = None  # without -v, it is reported before its test is named
         self._summary: Summary | None = None
         self._first_run: Counter[str] | None = None  # gotestsum's totals before it reruns the failed tests
         self._has_results = False  # go test's own, which gotestsum's summary would only repeat
@@ -55,11 +59,15 @@ class Reader:
         elif package := _PACKAGE.match(text):
             is_explained = self._package.close(package[1], failed=text.startswith("FAIL"))
             self._has_results, self._speaker, self.following = self._package.has_results, "", False
+            self._race = None
             return is_explained
-        elif text.startswith(("panic: ", "fatal error: ")):
+        elif text.startswith(("panic: ", "fatal error: ")) or text == "panic:":
             self._listen_to(self._speaker, ended=False)
             self._package.crash(self._speaker, line)
             return bool(self._speaker) or "test timed out" in text
+        elif self._race or (text == "WARNING: DATA RACE" and (self._ended or not self._speaker)):
+            self._race, self.following = self._race or Printout(end_lines=_RACE_LINES), True
+            self._race.add(line)
         elif self._ended and text and not text.startswith((" ", "\t")):
             self._speaker = ""
             return False
@@ -74,7 +82,7 @@ class Reader:
         if self._summary:
             self._end_gotestsum(Counter())
         self._package.abandon("")
-        self._speaker, self.following = "", False
+        self._speaker, self._race, self.following = "", None, False
 
     def _read_result(self, test: str, verdict: str, line: Line) -> None:
         suite, self._tests.suite_verdict = self._tests.suite_verdict, None
@@ -82,9 +90,12 @@ class Reader:
             self._package.is_explained |= verdict == "FAIL"
             verdict = "counted already"
         if verdict == "FAIL":
-            self._package.say(test, line)
+            for said in (line, *(self._race.lines if self._race else ())):
+                self._package.say(test, said)
         self._package.end(test, verdict.lower())
-        self._listen_to(test, ended=True)
+        self._listen_to(
+            test, ended=not (verdict == "FAIL" and test.startswith("Example"))
+        )  # its output is not indented
 
     def _end_gotestsum(self, totals: Counter[str]) -> None:
         self._first_run = self._first_run or totals
@@ -100,3 +111,4 @@ class Reader:
 
     def _listen_to(self, test: str, *, ended: bool) -> None:
         self._speaker, self._ended, self._stray_lines, self.following = test, ended, 0, True
+        self._race = None

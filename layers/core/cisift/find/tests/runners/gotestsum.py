@@ -4,12 +4,12 @@ from collections import Counter
 
 from cisift.find.tests.collector import Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
-_ENTRY = pattern(r"=== FAIL: (\S+) (\S+)(?: \(re-run (\d{1,4})\))? \(")
+_ENTRY = regex(r"=== FAIL: (\S+) (\S+)(?: \(re-run (\d{1,4})\))? \(")
 
 
 class Summary:

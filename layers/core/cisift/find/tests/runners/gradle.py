@@ -3,22 +3,22 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (r"(?:[^\s>].* >|  Test) .* FAILED(?: \(.*\))?$", r"\d+ tests? completed, \d+ failed")
 
-_RESULT = pattern(
+_RESULT = regex(
     r"""(?: (?:Gradle\ Test\ \w+\ \S+\ >\ )*+ (?P<owners> [^\s>].* ) \ >   # CartTest > discount() FAILED
           | \ \ Test                                                       # the test-logger plug-in
         ) \ (?P<name>.+) \ (?P<verdict>FAILED|PASSED) (?:\ \(.*\))?$
     """,
     re.VERBOSE,
 )
-_TOTALS = pattern(r"(\d{1,9}) tests? completed, ")
+_TOTALS = regex(r"(\d{1,9}) tests? completed, ")
 
 
 class Reader:

@@ -1,18 +1,21 @@
 """Jest: under each failed file, a `●` block for each failure; at the end all of them again, and the totals."""
 
+from dataclasses import replace
+
 from cisift.find.tests.collector import Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.titles import TitledFailures
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d")
 
-_FILE = pattern(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
-_PASSED_FILE = pattern(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
-_TOTALS = pattern(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
+_FILE = regex(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
+_PASSED_FILE = regex(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
+_TOTALS = regex(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
+_QUOTED = regex(r" {4,}● (.+)")  # a custom runner reports its failed tests as the error of their file
 _BROKEN_FILE = "Test suite failed to run"
 _NOT_TESTS = ("Console", "Cannot log after tests are done", "Validation Warning", "Deprecation Warning", "process.exit")
 
@@ -70,5 +73,9 @@ class Reader:
         name = lines[0].text[4:]
         # Without the file, which jest-junit does not record.
         test = TestName.of("", self._file if name == _BROKEN_FILE else name)
+        if name == _BROKEN_FILE and (
+            inner := next(filter(None, (_QUOTED.match(each.text) for each in lines[1:3])), None)
+        ):
+            test = replace(test, heading=TestName.of("", inner[1]).name)
         failure = Failure(test, self._tests.explain(lines, heading=1), row=self._file)
         self._failures.add(failure, is_file=name == _BROKEN_FILE)

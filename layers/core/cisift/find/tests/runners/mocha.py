@@ -1,16 +1,16 @@
 """Mocha, which Cypress and Hardhat print like: the totals first, then a numbered block for each failure."""
 
 from cisift.find.tests.collector import Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.reasons import is_frame
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (r" +\d+ passing \(\d",)
 
-_TOTAL = pattern(r" +(\d{1,9}) (passing|pending|failing)\b")
-_NUMBERED = pattern(r" {1,4}(\d{1,9})\) (.*)")
+_TOTAL = regex(r" +(\d{1,9}) (passing|pending|failing)\b")
+_NUMBERED = regex(r" {1,4}(\d{1,9})\) (.*)")
 _DEEPEST_TITLE = 12
 
 

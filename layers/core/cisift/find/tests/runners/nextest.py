@@ -3,23 +3,23 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (r" +Starting \d+ tests? across \d+ binar",)
 
-_RESULT = pattern(
+_RESULT = regex(
     r"""\ *+ (?:TRY\ \d+\ )? (?P<verdict>[A-Z+-]++) \ \[ [^\]]*+ \]   # TRY 2 FAIL [   0.004s]
         \ (?:\([^)]*+\)\ )? \ *+ (?P<binary>\S++) \ ++ (?P<name>\S++)$  # (3/40) shop cart::adds
     """,
     re.VERBOSE,
 )
-_ENDED_BY = pattern(r"SIG[A-Z]+|SEGV|ABO?RT|TIMEOUT|TMT")
-_TOTALS = pattern(r" +Summary \[[^\]]*+\] [\d/]+ tests? run: ")
-_HARNESS = pattern(r"\s*+(?:running 1 test|test |failures:|[-─]{3}|(?:std(?:out|err)|output) ─)")
+_ENDED_BY = regex(r"SIG[A-Z]+|SEGV|ABO?RT|TIMEOUT|TMT")
+_TOTALS = regex(r" +Summary \[[^\]]*+\] [\d/]+ tests? run: ")
+_HARNESS = regex(r"\s*+(?:running 1 test|test |failures:|[-─]{3}|(?:std(?:out|err)|output) ─)")
 
 
 class Reader:
@@ -82,6 +82,7 @@ class Reader:
         (result, output), self._attempt = self._attempt, None
         explanation = self._tests.explain(output.lines, heading=1)
         if _ENDED_BY.match(result["verdict"]):
-            explanation.message = f"the test was ended by {result['verdict']}"
+            last_words = f" ({explanation.message})" if explanation.message.startswith("fatal ") else ""
+            explanation.message = f"the test was ended by {result['verdict']}{last_words}"
         failure = Failure(TestName.of("", result["name"]), explanation, row=result["binary"])
         self._failures[result["binary"], result["name"]] = failure

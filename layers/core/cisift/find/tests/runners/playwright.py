@@ -3,9 +3,9 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (
@@ -15,19 +15,19 @@ MARKERS = (
     r"  \d+ (?:(?:failed|flaky|interrupted|skipped|did not run)$|passed \(\d)",
 )
 
-_TEST = pattern(
+_TEST = regex(
     r"""(?: \ \ (?P<number>\d+)\)\  | \ {4} )       #   2) [firefox] › e2e/cart.spec.ts:9:3 › cart › adds ─────
         (?: \[ (?P<project>.+?) \] \ ›\  )? (?P<file>\S+?) : (?P<place>\d+:\d+) \ ›\  (?P<title>.*[^─\ ])
     """,
     re.VERBOSE,
 )
-_RESULT = pattern(
+_RESULT = regex(
     r"""\ \ (?:✓|✘|ok|x|-) \ ++ \d++ \ \[ (?P<project>.+?) \] \ ›\    #   ✓  3 [webkit] › cart.spec.ts:9:3 › adds (45ms)
         (?P<file>\S+?) :\d+:\d+ \ ›\  (?P<title>.*?) (?:\ \(retry\ \#\d+\))? (?:\ \([\d.]+m?[smh]\))? $
     """,
     re.VERBOSE,
 )
-_TOTAL = pattern(r"  (\d{1,9}) (failed|flaky|interrupted|skipped|did not run|passed|errors? w\w+ not a part)\b")
+_TOTAL = regex(r"  (\d{1,9}) (failed|flaky|interrupted|skipped|did not run|passed|errors? w\w+ not a part)\b")
 
 
 class Reader:

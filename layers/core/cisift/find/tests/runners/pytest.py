@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation, spans
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.pytest_nodes import (
@@ -17,6 +16,7 @@ from cisift.find.tests.runners.pytest_nodes import (
     name_of,
     title_of_node,
 )
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (
@@ -34,31 +34,31 @@ MARKERS = (
 
 _MOST_OUTPUTS = 50  # captured output only ties a test to services, and is most of a large log
 _START = "test session starts"
-_OWN_BANNER = pattern(
+_OWN_BANNER = regex(
     r"""(?: test\ session\ starts | FAILURES | ERRORS | short\ test\ summary\ info ) $
       | no\ tests\ ran | \d.*\ in\ [\d.]+\ ?s   # 5 passed in 0.1s
     """,
     re.VERBOSE,
 )
-_LAST_BANNER = pattern(r"no tests ran|.* in [\d.]+s\b")
-_BANNER = pattern(r"=++ (.*) =+$")
-_TOTALS = pattern(
+_LAST_BANNER = regex(r"no tests ran|.* in [\d.]+s\b")
+_BANNER = regex(r"=++ (.*) =+$")
+_TOTALS = regex(
     r"""(?:=++\ )? ( (?: \d++\ [a-z\ -]++ (?:,\ |(?<=\ in\ )) )++ )   # === 1 failed, 9 passed in
         [\d.]++ (?:s|\ seconds) (?:\ \([\d:]+\))? (?:\ =+)? $          # 75.20s (0:01:15) ===
     """,
     re.VERBOSE,
 )
-_HEADING = pattern(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
-_CAPTURED = pattern(r"-++ Captured ")
-_REPORT = pattern(r"-++ (?:coverage: |[Gg]enerated )")
+_HEADING = regex(r"_++ (?!_ )(?:ERROR (?:at (\w+) of|collecting) )?(.*\S) _+$")
+_CAPTURED = regex(r"-++ Captured ")
+_REPORT = regex(r"-++ (?:coverage: |[Gg]enerated )")
 _VERDICT = r"(FAILED|ERROR|RERUN|PASSED)"
 _TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
-_VERDICT_FIRST = pattern(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
-_VERDICT_LAST = pattern(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
-_PROGRESS = pattern(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
-_SUBTEST = pattern(r"^([\w.]++(?:\[[^\]]*+\])?) [\[(].*")  # test_rate (region='fr'), which its JUnit file lacks
-_CRASHED = pattern(r"worker '\w+' crashed while running '(.+)'$")
-_FRAME = pattern(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
+_VERDICT_FIRST = regex(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
+_VERDICT_LAST = regex(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
+_PROGRESS = regex(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
+_SUBTEST = regex(r"^([\w.]++(?:\[[^\]]*+\])?) [\[(].*")  # test_rate (region='fr'), which its JUnit file lacks
+_CRASHED = regex(r"worker '\w+' crashed while running '(.+)'$")
+_FRAME = regex(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
 
 @dataclass(slots=True)

@@ -3,10 +3,10 @@
 import re
 
 from cisift.find.tests.collector import Capped
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.match.locations import repository_path
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 NODE = r"[^\s:]++(?:::[^\s\[]++(?:\[.*?\](?= - | [A-Z]|$))?)?"
@@ -15,18 +15,18 @@ STOP_MARKERS = (
     r".*(?:\+{5} Timeout \+{5}|Fatal Python error: )",
 )
 
-_STARTED = pattern(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
-_VERDICT = pattern(
+_STARTED = regex(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
+_VERDICT = regex(
     r"""(?:^|\ ) (?:PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN)
         (?:\ \(.*\))? (?:\ +\[[^\]]*\])* $   # SKIPPED (no carrier) [0.1s] [ 50%]
       | \[\ *\d+%\] $
     """,
     re.VERBOSE,
 )
-_WORKERS_VERDICT = pattern(rf"\[gw\d+\] (?:\[[ \d/%]+\] )?[A-Z]+ ({NODE})")
-_CRASH = pattern(r"\+{5} Timeout \+{5}|Fatal Python error: ")
-_INTERRUPTION = pattern(r"!+ (?:KeyboardInterrupt|\S*Exit: )")
-_TEST_FRAME = pattern(r'\s*+File "([^"]+)", line \d+,? in (test\w*)$')
+_WORKERS_VERDICT = regex(rf"\[gw\d+\] (?:\[[ \d/%]+\] )?[A-Z]+ ({NODE})")
+_CRASH = regex(r"\+{5} Timeout \+{5}|Fatal Python error: ")
+_INTERRUPTION = regex(r"!+ (?:KeyboardInterrupt|\S*Exit: )")
+_TEST_FRAME = regex(r'\s*+File "([^"]+)", line \d+,? in (test\w*)$')
 _STACK_DUMP = ("  ", "~~~", "+++", "Thread 0x", "Current thread 0x", "Extension modules: ")
 
 

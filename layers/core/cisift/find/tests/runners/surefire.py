@@ -4,9 +4,9 @@ import re
 
 from cisift.find.tests.collector import Failure, TestCollector
 from cisift.find.tests.explanation import spans
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.match.regex import regex
 from cisift.model.result import Line, TestCounts
 
 MARKERS = (
@@ -17,21 +17,21 @@ MARKERS = (
     r"\[ERROR\] (?:Failures|Errors): ?$",
 )
 
-_LEVEL = pattern(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
-_TOTALS = pattern(
+_LEVEL = regex(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
+_TOTALS = regex(
     r"""Tests\ run:\ (\d{1,9}),\ Failures:\ (\d{1,9}),\ Errors:\ (\d{1,9})
         (?:,\ Skipped:\ (\d{1,9}))? (?:,\ Flakes:\ (\d{1,9}))?
         (,\ Time\ elapsed.*? (?:\ in\ (\S+))? )? $   # for a class: , Time elapsed: 0.1 s -- in shop.CartTest
     """,
     re.VERBOSE,
 )
-_FAILED_TEST = pattern(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
-_CLASS = pattern(r"(?:\w++\.)*+[A-Z][\w$]*+$")
-_CLASS_LAST = pattern(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
-_CLASS_FIRST = pattern(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
-_ENTRY = pattern(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
-_SAYS_WHERE = pattern(r":\d| » |\(.*\): ")
-_PLACES = pattern(r"^(?::\S*+)? *+(?:» )?")
+_FAILED_TEST = regex(r"(\S.*?) (?:--)? Time elapsed: .{1,30}<<< (?:FAILURE|ERROR)!$")
+_CLASS = regex(r"(?:\w++\.)*+[A-Z][\w$]*+$")
+_CLASS_LAST = regex(r"(.+)\(((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\)$")
+_CLASS_FIRST = regex(r"((?:[a-z_]\w*+\.)*+[A-Z][\w$]*+)\.(.+)")
+_ENTRY = regex(r"(?:Failed tests: +)?\s*+(?:Run \d+: )?((?:[\w$]++[.>])*+[\w$]++)")
+_SAYS_WHERE = regex(r":\d| » |\(.*\): ")
+_PLACES = regex(r"^(?::\S*+)? *+(?:» )?")
 _MOST_SPANS = 3
 
 

@@ -3,20 +3,20 @@
 import re
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = ("={70}$", r"Ran \d+ tests? in \d", r"test\w* \([\w.]+\) \.\.\. ?$")
 
 _NAME = r"(\S+)(?: \(([^\s()]+)\))?"  # test_rate (tests.test_cart.CartTest.test_rate)
-_HEADING = pattern(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_NAME}(.*)")
-_STARTED = pattern(rf"{_NAME} \.\.\.$")
-_ENDED = pattern(r"(?:^|\.\.\. )(?:ok|FAIL|ERROR|skipped|expected failure)\b")
-_RAN = pattern(r"Ran (\d{1,9}) tests? in \d")
-_VERDICT = pattern(r"(?:OK|FAILED)(?: \((.*)\))?$")
-_TOTAL = pattern(r"(\w[\w ]*)=(\d{1,9})")
+_HEADING = regex(rf"(?:FAIL|ERROR|UNEXPECTED SUCCESS)(?: \[[\d.]+s\])?: {_NAME}(.*)")
+_STARTED = regex(rf"{_NAME} \.\.\.$")
+_ENDED = regex(r"(?:^|\.\.\. )(?:ok|FAIL|ERROR|skipped|expected failure)\b")
+_RAN = regex(r"Ran (\d{1,9}) tests? in \d")
+_VERDICT = regex(r"(?:OK|FAILED)(?: \((.*)\))?$")
+_TOTAL = regex(r"(\w[\w ]*)=(\d{1,9})")
 _FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 _ABOVE_A_FAILURE, _RULE = "=" * 70, "-" * 70
 

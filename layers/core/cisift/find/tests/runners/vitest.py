@@ -1,11 +1,11 @@
 """Vitest: each error once, under the names of all the tests that it failed, and then the totals."""
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
-from cisift.find.tests.lazy_pattern import pattern
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
 from cisift.find.tests.runners.titles import TitledFailures
+from cisift.match.regex import regex
 from cisift.model.result import Line
 
 MARKERS = (
@@ -16,10 +16,10 @@ MARKERS = (
     r" RUN  v\d",
 )
 
-_TEST = pattern(r" FAIL +(\S+ +)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
-_UNHANDLED = pattern(r"⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
-_ORIGIN = pattern(r'This error originated in "(.+?)"')
-_TOTALS = pattern(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$| +Tests  no tests")
+_TEST = regex(r" FAIL +((?:\S++ ++){1,4}?)??(\S+\.\w+)(?: > (.+)| \[ .* \])$")
+_UNHANDLED = regex(r"⎯+ (Unhandled Rejection|Uncaught Exception|Unhandled Error) ⎯")
+_ORIGIN = regex(r'This error originated in "(.+?)"')
+_TOTALS = regex(r" +Tests  (?:\d+ [a-z ]+\| )*\d+ [a-z ]+\(\d+\)$| +Tests  no tests")
 
 
 class Reader:
@@ -29,6 +29,7 @@ class Reader:
         self._names: list[tuple[TestName, str, Line]] = []  # with its project
         self._unhandled = ""
         self._a_file_failed = False
+        self._is_counted = False  # the totals came before the errors, which go to another stream
         self._in_suites = False  # files and hooks, which are not in its total
         self._error: Printout | None = None
         self._failures = TitledFailures(tests)
@@ -42,8 +43,14 @@ class Reader:
                 self._tests.runner_failed("Vitest counts a failed file, though none of its tests failed")
             self._a_file_failed = False
             self._tests.count(passed=totals["passed"], skipped=totals["skipped"] + totals["todo"])
+            is_unexplained = totals["failed"] > 0 and not (self._failures.count or self._names)
             self.close(totals["failed"])
-        elif text.startswith(" RUN  v"):
+            self._is_counted = is_unexplained
+            return not is_unexplained  # the totals may be all that a finding can quote
+        if text.startswith(" RUN  v"):
+            if self._is_counted:
+                self.close()
+            self._is_counted = False
             self._tests.session_started("Vitest")
         elif text.startswith("     Errors  "):
             self._tests.runner_failed("Vitest caught an error outside any test")
@@ -70,7 +77,7 @@ class Reader:
 
     def close(self, failed: int | None = None) -> None:
         self._end_error()
-        self._failures.close(failed)
+        self._failures.close(0 if failed is None and self._is_counted else failed)
         self.following = self._in_suites = False
 
     def _end_error(self) -> None:

@@ -1,0 +1,137 @@
+"""Tells in a few words what an assertion compared, from the values or the diff below its message."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from cisift.match.regex import regex
+
+_VALUE = regex(
+    r"""(?i)(?: (?:expected|received|actual|want) (?:\ [a-z]+){0,6}    # Expected length: 2
+              | got | but(?:\ was)? | \[?(?:left|right)\]? | snapshot | locator | which\ is | panic\ message
+              | re(?:jected|solved)\ to\ value | mismatched\ elements | max\ absolute\ difference[a-z\ ]*
+              | error(?=:\ element)
+            ) \ * [:=] \ *+ (?=\S)
+            | received\ (?=function\ )                               # Received function did not throw
+    """,
+    re.VERBOSE,
+)
+_PYTEST_DETAIL = regex(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
+_DIFF_LEGEND = regex(
+    r"""(?i) [-+]{1,3}\ (?:expected|received|snapshot|actual|want|got) (?:$|\ +[-+])   # - Expected  - 1
+      | diff\ <\ left | full\ diff: | -old\ snapshot
+      | [-+]{3}(?:\ |$) | -{4}                                            # --- a/cart.json
+    """,
+    re.VERBOSE,
+)
+_HAS_VALUES = regex(
+    r"""\ [=!]==?\  | \ to\ (?:\w+\ )?(?:be|equal)\ (?!called)   # 80 == 90, or: expected 80 to deeply equal 90
+      | \bbut\ (?:was|got)\b | \bgot:?\ \S.*\ want | \bwant:?\ \S.*\ got\b
+    """,
+    re.VERBOSE,
+)
+_MINUS_IS_EXPECTED = {"-": "Expected: ", "+": "Received: "}
+_SIGNS = (  # by the words of a diff's legend
+    ("+ expected", {"+": "Expected: ", "-": "Received: "}),
+    ("- expected", _MINUS_IS_EXPECTED),
+    ("- snapshot", _MINUS_IS_EXPECTED),
+    ("diff < left", {"<": "left: ", ">": "right: "}),
+)
+_PLAYWRIGHT_WAIT = regex(r"- waiting for \S+\(")
+_ELIDED = regex(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)|\[\+ received\]")
+_LEGEND_IN_MESSAGE = regex(r"\(?-\w+,? ?\+\w+\)")  # (-want +got)
+_LOOKS_INSIDE = regex(r" to (?:not )?(?:contain|include|match /)")  # a diff of the part and the whole says nothing
+_FIRST_VALUE = regex(r"(?:expected )?[\[{('\"<]")
+_VERB = regex(r" to (?:deeply equal|strictly equal|match object|be|equal)\b")
+_JUNIT_PAIR = regex(r"(.*?expected: ?<)(.*?)(> but was: ?<)(.*)>")
+_LONG_COMPARISON = 80
+_NEAR_LINES = 8
+_VALUE_CHARS = 44
+_LEAD_IN = 16
+
+
+def compared_values(message: str, below: Sequence[str]) -> str:
+    """Empty if there are none, or if the message has them already."""
+    is_complete = not _has_unreadable_values(message)
+    if _LOOKS_INSIDE.search(message):
+        return ""
+    if _HAS_VALUES.search(message) and is_complete and "left == right" not in message and not message.endswith(":"):
+        return ""
+    near = below[:_NEAR_LINES]
+    detail = next((text for text in near if _PYTEST_DETAIL.match(text)), "")
+    difference = _first_difference(message, below)
+    if detail and (len(detail) <= 2 * _VALUE_CHARS or len(difference) < 2):
+        return f"({detail})"
+    values = _labelled_values(near)
+    if not values and (wait := next((text for text in near if _PLAYWRIGHT_WAIT.match(text)), None)):
+        return "" if wait.partition(" for ")[2] in message else f"({wait[2:]})"
+    if len(values) < 2:
+        values += difference
+    elif len(difference) == 2 and max(len(text) for _, text in values[-2:]) > _VALUE_CHARS:
+        values[-2:] = difference
+    labels, texts = [label for label, _ in values], [text.rstrip(",") for _, text in values]
+    if all(text.strip("\"'") in message for text in texts) and is_complete:
+        return ""
+    if len(values) >= 2 and "message" not in "".join(labels):  # an error's words are worth their length
+        texts[-2:] = _where_they_differ(*texts[-2:])
+    return " ".join(label + text for label, text in zip(labels, texts, strict=True))
+
+
+def without_unreadable_values(message: str) -> str:
+    """For a message that is followed by its difference."""
+    if not (len(message) > _LONG_COMPARISON or "[+ received]" in message) or not _has_unreadable_values(message):
+        return message
+    start = _FIRST_VALUE.split(message, 1)[0].removesuffix("assert ").removesuffix(": ") or "AssertionError"
+    if verb := _VERB.search(message):
+        return f"{start}: expected …{verb[0]} …:"
+    return f"{start}: values differ" if start.isidentifier() else start
+
+
+def joined_pair(message: str, below: Sequence[str]) -> str:
+    """JUnit's `expected: <a> but was: <b>`, whose values may be long or span lines."""
+    if "expected:" not in message:
+        return ""
+    found = _JUNIT_PAIR.match(message) or _JUNIT_PAIR.match(" ".join([message, *below])[:8000])
+    if not found or found.end() < len(message):
+        return ""
+    expected, actual = _where_they_differ(found[2], found[4])
+    return f"{found[1]}{expected}{found[3]}{actual}>"
+
+
+def _has_unreadable_values(message: str) -> bool:
+    """Whether its values are cut, or too long to show where they differ."""
+    return bool(_ELIDED.search(message) or (len(message) > 3 * _VALUE_CHARS and _HAS_VALUES.search(message)))
+
+
+def _labelled_values(texts: Sequence[str]) -> list[tuple[str, str]]:
+    """A value follows its label. Where there are several, each may be on the line below."""
+    joined = [f"{text} {below}" if text.endswith(":") else text for text, below in pairwise([*texts, ""])]
+    inline, all_values = (
+        [(found[0], text[found.end() :]) for text in lines if (found := _VALUE.match(text))]
+        for lines in (texts, joined)
+    )
+    return (all_values if len(all_values) > 1 else inline)[:3]
+
+
+def _first_difference(message: str, texts: Sequence[str]) -> list[tuple[str, str]]:
+    for at, text in enumerate(texts[: min(_NEAR_LINES, len(texts) - 2)]):
+        if text.startswith("First differing element "):  # unittest
+            return [("", texts[at + 1]), ("!= ", texts[at + 2])]
+    # Mocha adds a diff of its own to that of Node.js, with the signs reversed.
+    legend = " ".join([text for text in texts if _DIFF_LEGEND.match(text)][:2]).lower().partition(" + expected - ")[0]
+    labels = next((labels for words, labels in _SIGNS if words in legend or words in message), {"-": "-", "+": "+"})
+    changed = [text for text in texts if not _DIFF_LEGEND.match(text) and not text.startswith(("+  where ", "+  and "))]
+    firsts = {sign: next((t[1:].strip() for t in changed if t[:1] == sign and t[1:].strip()), "") for sign in labels}
+    if not (legend or _LEGEND_IN_MESSAGE.search(message)) and not all(firsts.values()):
+        return []  # a list, and no diff
+    return [(labels[sign], text) for sign, text in firsts.items() if text]
+
+
+def _where_they_differ(one: str, other: str) -> list[str]:
+    """Two long values, without the start that they share."""
+    if max(len(one), len(other)) <= _VALUE_CHARS:
+        return [one, other]
+    unlike = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
+    start = next(unlike, min(len(one), len(other))) - _LEAD_IN
+    values = [one, other] if start < _LEAD_IN else ["…" + one[start:], "…" + other[start:]]
+    return [value if len(value) <= _VALUE_CHARS else value[: _VALUE_CHARS - 1] + "…" for value in values]

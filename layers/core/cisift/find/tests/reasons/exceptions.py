@@ -1,0 +1,50 @@
+"""An exception or a matcher's complaint, followed to its root cause: the JVM, .NET, JavaScript, Ruby and PHP."""
+
+import re
+
+from cisift.find.tests.reasons.rust import with_root_cause
+from cisift.find.tests.reasons.statement import Reason, statement
+from cisift.match.regex import regex
+
+EXCEPTION = regex(
+    r"""(?:[\w$]++\.)*+ [\w$]* (?:Error|Exception|Failure|Failed|Exit|Interrupt|Timeout) \w*+
+        (?: \ ?: | \ \[ | $        # KeyError: 'fr'    AssertionError [ERR_ASSERTION]: no
+          | \ at\ \w+\.\w+:\d+$    # IOException at Cart.java:5
+        )""",
+    re.VERBOSE,
+)
+_COMPLAINTS = (
+    "expect(",
+    "Failed asserting ",
+    "Failure/Error: ",
+    "Test timeout of ",
+    "thrown: ",
+    "Fatal Python error: ",
+    "fatal runtime error: ",
+)
+_ROOT_CAUSE = regex(
+    r"""^(?: Caused\ by:\ +                                        # the JVM
+           | --->\  | -{4,}\ (?=[\w.]+Exception\ :\ )              # .NET, xUnit
+           | \[cause\]:\ | (?:Cause|Errors\ contained\ in\ \w+):$  # Node.js, Jest
+        )+""",
+    re.VERBOSE,
+)
+
+
+def exception_reason(texts: list[str]) -> Reason | None:
+    for index, text in enumerate(texts):
+        if text.startswith(_COMPLAINTS) or EXCEPTION.match(text):
+            return _root_cause(texts, index) or with_root_cause(texts, index)
+    return None
+
+
+def _root_cause(texts: list[str], index: int) -> Reason | None:
+    """The last `Caused by`. The exceptions that wrap it count only if it has no message."""
+    at = next((at for at in range(len(texts) - 1, index, -1) if _ROOT_CAUSE.match(texts[at])), None)
+    if at is None:
+        return None
+    root = statement([_ROOT_CAUSE.sub("", texts[at]), *texts[at + 1 :]], 0)
+    if ": " in root:
+        return Reason(at, root)
+    wrapper = statement(texts, index)
+    return Reason(index, wrapper if root.partition(" at ")[0] in wrapper else f"{wrapper}, caused by {root}")

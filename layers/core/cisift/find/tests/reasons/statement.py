@@ -1,0 +1,83 @@
+"""Makes one statement of a message and the lines below it, in any language."""
+
+import re
+from itertools import takewhile
+from typing import NamedTuple
+
+from cisift.find.tests.reasons.comparison import compared_values, joined_pair, without_unreadable_values
+from cisift.match.regex import regex
+
+_FRAME = regex(
+    r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$ | goroutine\ \d+\ \[   # a place
+      | >?\ *\d+\ ?\|                                               # > 12 | expect(total).toBe(90)
+      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$
+    """,
+    re.VERBOSE,
+)
+_PACKAGE = regex(
+    r"""(?<![\w.$/-])
+        (?: (?:[a-z_]\w*+\.)++ (?= [A-Z][\w$.]*+ (?::|\ at\ ) | [A-Z][\w$]*+ (?<=Error)$ )   # java.io.
+          | (?:\w++\.)++ (?= \w++ (?<=Exception) (?:\ ?:|$) )                                # System.IO.
+        )""",
+    re.VERBOSE,
+)
+_INTRODUCTION = regex(r"(?:^|[:\[{(]|\d validation errors? for \S+|called with arguments)$")
+_ONLY_SAYS_FAILED = regex(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
+_ONLY_A_MATCHER = regex(r"(?:Error: )?expect\(\S*\)\.\S+\)$")
+_MESSAGE_FIELD = regex(r"""["']?message["']?: ["'](.+)["'],?$""")
+ERROR_LINE = regex(r"(?i)(?:[\w.]*(?:error|exception)|fatal)\b[^:]{0,20}: \S")
+_LONG_VALUES = 80
+_REPORT_LINES = 60
+_CONTINUED_LINES = 6
+
+
+class Reason(NamedTuple):
+    line: int
+    message: str
+    recognized: bool = True  # False where it is merely the first line
+
+
+def is_frame(text: str) -> bool:
+    return _FRAME.match(text.lstrip()) is not None
+
+
+def statement(texts: list[str], index: int) -> str:
+    """A line with the values that it compared, or with the next lines if it only introduces them."""
+    text = texts[index].partition(" // ")[0]
+    report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 : index + _REPORT_LINES]))
+    if pair := joined_pair(text, report):
+        return without_packages(pair)
+    details = compared_values(text, report)
+    if _INTRODUCTION.search(text[-80:]):
+        introduced = continuation(texts, index + 1 if report[:1] == [""] else index)
+        # A long value or a diff is better told by what differs, and a long object by its message.
+        is_long = len(introduced) == _CONTINUED_LINES or sum(map(len, introduced)) > _LONG_VALUES
+        if not details and is_long and (field := next(filter(None, map(_MESSAGE_FIELD.match, report)), None)):
+            text, details = text.rstrip("[{( "), field[1] + _path_field(report)
+        elif introduced and not (details and (is_long or any(line[0] in "+-" for line in introduced))):
+            details = " ".join(introduced)
+    elif details:
+        text = without_unreadable_values(text)
+    elif _ONLY_SAYS_FAILED.match(text):
+        details = next((f"({below})" for below in report if ERROR_LINE.match(below)), "")
+    elif _ONLY_A_MATCHER.match(text):
+        said = (below for below in report if below and not below.startswith("Snapshot name: "))
+        details = next(said, "").partition(". ")[0]
+    return without_packages(f"{text} {details}".strip().removesuffix(":"))
+
+
+def continuation(texts: list[str], index: int) -> list[str]:
+    below = texts[index + 1 : index + 1 + _CONTINUED_LINES]
+    return list(takewhile(lambda text: text and not _FRAME.match(text) and not text.startswith("In ["), below))
+
+
+def without_packages(text: str) -> str:
+    """Those of exceptions. That of a class which was not found is the point of its message."""
+    return _PACKAGE.sub("", text).replace("Exception : ", "Exception: ", 1)
+
+
+def _path_field(report: list[str]) -> str:
+    """A validation error names its field apart from its message."""
+    below = report[report.index('"path": [') + 1 :] if '"path": [' in report else []
+    path = ".".join(part.strip('",') for part in takewhile(lambda part: not part.startswith("]"), below))
+    return f" (at {path})" if path else ""
