@@ -56,6 +56,10 @@ def google(record):
 WRAPPINGS = {
     "any prefix": lambda log: lines(f"<14>1 node/a [x y] => {dump(r)}" for r in log),
     "some prefixed": lambda log: lines(f"{'Shop.API ' * (n % 2)}{dump(r)}" for n, r in enumerate(log)),
+    "prefixed text": lambda log: lines(f"Shop.API_{n}> {as_text(r)}" for n, r in enumerate(log)),
+    "text after a time and a name": lambda log: lines(f"Mar  2 10:15:04 n1 shop[7]: {as_text(r)}" for r in log),
+    "prefixed, several lines": lambda log: lines(f"[Web App] {line}" for r in log for line in dump(r, 2).split("\n")),
+    "prefixed array": lambda log: lines(f"shop/api: {line}" for line in dump(log, 2).split("\n")),
     "prefixed logfmt": lambda log: lines(f"Mar  2 10:15:04 n1 shop[7]: {logfmt(r)}" for r in log),
     "prefixed and damaged": lambda log: lines("API " + dump(r).replace('"n":', '"token":***,"n":') for r in log),
     "logged by another logger": lambda log: lines(f"2026-03-02 10:15:01 INFO {dump(r)}" for r in log),
@@ -155,3 +159,27 @@ def test_data_and_build_output_are_no_error_records(output):
 def test_a_log_without_a_known_level_says_so(line, has_note):
     (member,) = report_of([line] * 5).coverage.members
     assert ("no level" in (member.note or "")) is has_note
+
+
+def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():
+    log = [
+        "Shop.Api: 2026-03-02 10:15:01,123 ERROR [main] c.e.Sync - failed",
+        "Shop.Web: 2026-03-02 10:15:01,200 INFO [main] c.e.Web - served",
+        "Shop.Api: java.io.IOException: the disk is full",
+        "Shop.Api: \tat c.e.Sync.run(Sync.java:4)",
+    ]
+    [finding] = report_of(log).findings
+    assert finding.title == "java.io.IOException: the disk is full"
+    assert (finding.evidence[0].first_line, finding.evidence[0].last_line) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        ["npm error {", 'npm error   "level": "error",', 'npm error   "msg": "no room"', "npm error }"],
+        ["E   2026-03-02 10:15:01 ERROR no room"] * 3,
+        ["remote: 2026-03-02 10:15:01 ERROR no room"] * 2 + ["compiling"] * 9,
+    ],
+)
+def test_a_builds_output_teaches_no_prefix(log):
+    assert report_of(log).coverage.errors == 0

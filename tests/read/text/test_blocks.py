@@ -120,3 +120,17 @@ def test_a_line_knows_its_writer_and_its_time():
     assert block.interleaved
     assert [block.source(index) for index in range(4)] == [b"#7 web:test:", b"db-1 |", b"", b"db-1 |"]
     assert {block.time(index) for index in range(4)} == {stamp}
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("[css] a.css\n[vite] up\n[css] make exited with code 1", "a.css\n[vite] up\nmake exited with code 1"),
+        ("[lint:js ] > shop@1.0 lint:js\n[lint:js ] a.js", "> shop@1.0 lint:js\na.js"),
+        ("[gw0] one\n[gw0] two\n[gw0] three", "[gw0] one\n[gw0] two\n[gw0] three"),
+        ("shop-1.2> one\nshop-1.2> two\nshop-1.2> three", "one\ntwo\nthree"),
+    ],
+)
+def test_a_name_is_a_prefix_where_a_task_runner_put_it(text, expected):
+    lines = [line.decode() for line, _, _ in lines_of(f"$ npm test\n{text}".encode())]
+    assert "\n".join(lines[1:]) == expected

@@ -9,6 +9,7 @@ from cisift.find.gate import Gate
 from cisift.find.member import read_log
 from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
+from cisift.find.records import without_unknown_prefixes
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
 from cisift.find.skim import Skimmer
 from cisift.find.tests.reports import Reports, report_format
@@ -67,7 +68,7 @@ def _analyze(
         else:
             if doubt := doubt_about(member.name, member.head):
                 merger.add(member.name, Result(doubts=[doubt]))
-            blocks = read_blocks(member.chunks(), record_bytes=limits.record_bytes)
+            blocks = without_unknown_prefixes(read_blocks(member.chunks(), record_bytes=limits.record_bytes))
             first = list(islice(blocks, 2))
             if len(first) == 1 and skimmer.passes_over(member, first[0]):
                 continue

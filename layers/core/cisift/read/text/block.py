@@ -19,7 +19,7 @@ _FRAMING_STAMP = regex(  # at the start, after Tekton's "[task] " or `gh run vie
     rb"(?:[^\t]*+\t[^\t]*+\t|\S*\[[a-z][^\]]*+\]\S* )??(?:\xef\xbb\xbf)?\[?(%s)" % STAMP
 )
 _BUILDKITE_STAMP = regex(rb"\x1b_bk;t=(\d{10})")
-_CLOCK = regex(STAMP + rb"|\d++\.\d++ ")  # what differs between one writer's prefixes
+_CLOCK = regex(STAMP + rb"|\d++\.\d++ |\d\d:\d\d:\d\d(?:[.,]\d++)?")  # what differs between one writer's prefixes
 
 
 class Origin(Struct, frozen=True):

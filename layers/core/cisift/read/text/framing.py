@@ -22,10 +22,13 @@ from cisift.read.text.fragments import (
 _HEAD_LINES = 60
 _MAX_LAYERS = 3
 _COLOUR = rb"(?:\x1b\[[0-9;]{0,20}m){0,4}"
-LEVEL = rb"(?i:trace|debug|info|notice|warn|warning|error|fatal|critical|success|err|inf|wrn|dbg|ftl|note|system)"
+LEVEL = (
+    rb"(?i:trace|debug|verbose|info|information|notice|warn|warning|error|severe|fatal|crit|critical|alert|emergency"
+    rb"|success|err|inf|wrn|dbg|ftl|trc|vrb|note|system)"
+)
 # After a time, a level means that the time is the logger's own. Between them can stand "[main] ", "0 ", "app.", a
 # request id or "pid=7 tid=a ".
-_BEFORE_LEVEL = rb'\[[\w.-]{1,60}\] +|\d{1,9} +|\w{1,40}\.|[0-9a-f-]{36} |(?:\w++=[^\s"]++ ){1,6}'
+_BEFORE_LEVEL = rb'[AP]M |\[[\w.-]{1,60}\] +|\d{1,9} +|[\w.-]{1,60}\.|[0-9a-f-]{36} |(?:\w++=[^\s"]++ ){1,6}'
 LEVEL_FOLLOWS = rb" *+%s(?:%s)?\[?%s[\s\]:\x1b]" % (_COLOUR, _BEFORE_LEVEL, LEVEL)
 _END = rb"(?: |(?=\r?$))"
 

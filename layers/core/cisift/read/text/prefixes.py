@@ -30,10 +30,12 @@ _PREFIX = regex(
             [a-z@][\w@/.-]{0,250}+ (?:
                 \ {1,80}+\|                             # Compose: "api  |"
                 | (?::[a-z][\w-]*+){1,3}:               # Turborepo: "web:e2e:"
-                | \ %(task)s: )                         # pnpm: "packages/web test:"
+                | \ %(task)s:                           # pnpm: "packages/web test:"
+                | (?<=\w)> )                            # Nix: "shop-1.2>"
             | (?:[a-z][a-z0-9-]*+\ )??%(pod)s\ (?!(?:%(prose)s|%(level)s)\ )[a-z][a-z0-9-]*+  # stern: "api-x2x4z app"
             | @[\w-]++/[\w.-]++:                        # Lerna: "@shop/web:"
             | \[(?:pod/[^\]\s]++|[a-z0-9-]++\ :\ [a-z0-9-]++|\d)\]  # "[pod/api-0/app]", Tekton, concurrently
+            | \[(?!%(level)s\])[a-z][\w:-]{0,40}+\ *+\]   # concurrently with names, and run-p: "[lint:js]"
             | \[rank\d++\]:                             # torchrun
         )(\ |$|(?<=\]:))
     )"""
@@ -41,7 +43,10 @@ _PREFIX = regex(
     re.VERBOSE | re.MULTILINE,
 )
 # Names that nothing else looks like. Tables and sentences can start like the others, so those must recur.
-_UNMISTAKABLE = regex(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[\D.*" % _PARTS)
+_UNMISTAKABLE = regex(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[(?:pod/|rank|.* : ).*" % _PARTS)
+_LABEL = regex(rb"\[[a-z][\w:-]* *\]")
+# Many tools put their own name in brackets. It is a prefix only if it also opens npm's banner or an exit code.
+_VOUCHES = regex(rb"\n(\[[\w:-]++ *+\]) (?:> \S+@|[^\n]{1,200} exited with code )")
 _NO_NAME = regex(rb"(?:%(level)s|stdout|stderr)[ :]|.*:%(level)s:" % _PARTS)
 _NO_JSON_LINE = r"\n[^{]"
 _LEAST_LINES = 3
@@ -83,7 +88,7 @@ class Prefixes:
             if not (names := parts[1::3]):
                 break
             counts = Counter(filter(None, names))
-            kept = self._disbelieved(counts, least=_LEAST_LINES if block.line_count > 4 else 2)
+            kept = self._disbelieved(counts, text, least=_LEAST_LINES if block.line_count > 4 else 2)
             if len(names) == sum(counts[name] for name in kept):
                 break
             prefixes = zip(names, parts[2::3], strict=True)
@@ -94,12 +99,15 @@ class Prefixes:
             block.prefixed, block.text = block.text, text[1:]
         block.interleaved = len(self._names) > 1 or "tekton" in block.framing
 
-    def _disbelieved(self, counts: Counter[bytes], least: int) -> set[bytes]:
-        kept = set()
+    def _disbelieved(self, counts: Counter[bytes], text: bytes, least: int) -> set[bytes]:
+        labels = set(filter(_LABEL.fullmatch, counts)) - self._names
+        kept = labels.difference(_VOUCHES.findall(text)) if labels else set()
         for name, count in counts.most_common():
+            if name in kept:
+                continue
             is_column = name.endswith(b"|")
-            is_likely = count >= least or name in self._names or (is_column and len(name) in self._columns)
-            if not (is_likely or _UNMISTAKABLE.fullmatch(name)) or _NO_NAME.match(name):
+            is_known = name in self._names or name in labels or (is_column and len(name) in self._columns)
+            if not (is_known or count >= least or _UNMISTAKABLE.fullmatch(name)) or _NO_NAME.match(name):
                 kept.add(name)
             elif len(self._names) < _MOST_NAMES:
                 self._names.add(name)

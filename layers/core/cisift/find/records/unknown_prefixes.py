@@ -1,0 +1,110 @@
+"""Learns prefixes that no known tool writes from the entries behind them, and takes them off every line.
+
+So a text record, its stack trace and JSON over several lines are read after anything. Most lines of the log must have
+such a prefix, which leaves a build's output as it is.
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from cisift.find.records.fields import LEVEL_KEYS
+from cisift.find.records.text_formats import is_quiet_entry, text_record
+from cisift.match.patterns import LineFinder
+from cisift.match.regex import regex
+from cisift.read.text import Block
+from cisift.read.text.framing import LEVEL
+
+_HEAD_BYTES = 1 << 14
+_PREFIX_BYTES = 200
+_MOST_PREFIXES = 100
+_MOST_MISSES = 5  # lines with a time but no entry, for each prefix that is known and before the first
+
+_NOTHING = re.compile(rb"(?!)")
+_DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
+_WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?=\S)")
+_IS_NO_PREFIX = regex(rb"\W*\w?\W*\Z|(?:\S+ )?\W*%s(?![\w./-])" % LEVEL)  # "+ ", "E   ", "[INFO] ", "npm error "
+_STRUCTURED = regex(rb'(?:"level":|level=).*')
+_LEVEL_KEY = regex(rb'"(?:%s)" ?:' % "|".join(map(re.escape, LEVEL_KEYS)).encode())
+
+
+def without_unknown_prefixes(blocks: Iterator[Block]) -> Iterator[Block]:
+    """The first block decides, so that other logs pay for one quick look."""
+    first = next(blocks, None)
+    if first is None:
+        return
+    prefixes = _LearnedPrefixes()
+    if not prefixes.are_on_most_lines(first):
+        yield first
+        yield from blocks
+        return
+    yield prefixes.remove(first)
+    for block in blocks:
+        prefixes.learn(block.text)
+        yield prefixes.remove(block)
+
+
+class _LearnedPrefixes:
+    def __init__(self) -> None:
+        self._patterns: list[bytes] = []
+        self._any = _NOTHING
+
+    def are_on_most_lines(self, block: Block) -> bool:
+        """Learns from the block. Lines of JSON or logfmt, which are read after anything, do not count against it."""
+        text = block.text
+        if text.startswith(b"{") or is_quiet_entry(text[:_PREFIX_BYTES].partition(b"\n")[0]):
+            return False
+        self.learn(text[:_HEAD_BYTES])
+        if not self._patterns:
+            return False
+        self.learn(text)
+        prefixed = len(self._any.findall(text))
+        return prefixed >= 2 and prefixed + len(_STRUCTURED.findall(text)) >= block.line_count / 2
+
+    def learn(self, text: bytes) -> None:
+        misses = 0
+        for start in _possible_entries().starts(text):
+            if misses >= _MOST_MISSES * (1 + len(self._patterns)) or len(self._patterns) >= _MOST_PREFIXES:
+                return
+            if self._any.match(text, start):
+                continue
+            if prefix := _prefix_at(text, start):
+                # Numbers vary from line to line, and an empty line loses the space after its prefix.
+                pattern = re.sub(rb"\d+", rb"\\d++", re.escape(prefix.removesuffix(b" ")))
+                self._patterns.append(pattern + (rb"(?: |$)" if prefix.endswith(b" ") else b""))
+                self._any = re.compile(rb"(?m)^(?:%s)" % b"|".join(sorted(self._patterns, key=len, reverse=True)))
+            else:
+                misses += 1
+
+    def remove(self, block: Block) -> Block:
+        block.prefixed, block.text = block.prefixed or block.text, self._any.sub(b"", block.text)
+        block.interleaved = True
+        return block
+
+
+def _prefix_at(text: bytes, start: int) -> bytes:
+    """What stands before the entry in the line at `start`. Empty if nothing does, or if it has no entry."""
+    line, _, below = text[start : start + 10 * _PREFIX_BYTES].partition(b"\n")
+    prefix = b""
+    if line.endswith(b"{") and len(line) < _PREFIX_BYTES:
+        name = line.rstrip(b"{ \t")
+        if _shape(below).startswith(_shape(name)) and below[len(name) :].lstrip().startswith(b'"'):
+            prefix = line[:-1][: len(name) + 1] if _LEVEL_KEY.search(below) else b""
+    elif not text_record(line):
+        cuts = (word.start() for word in _WORD_START.finditer(line[:_PREFIX_BYTES].partition(b'{"')[0]))
+        prefix = next((line[:cut] for cut in cuts if _is_unmistakable_entry(line[cut:])), b"")
+    return b"" if _IS_NO_PREFIX.match(prefix) else prefix
+
+
+def _shape(text: bytes) -> bytes:
+    return text.translate(None, b"0123456789")
+
+
+def _is_unmistakable_entry(text: bytes) -> bool:
+    record = text_record(text)
+    return record is not None and (record.time is not None or re.match(_DOT_NET.encode(), text) is not None)
+
+
+@cache
+def _possible_entries() -> LineFinder:
+    return LineFinder(rf"\d:\d\d[:AP ]|\{{$|{_DOT_NET}")
