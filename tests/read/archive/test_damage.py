@@ -232,3 +232,17 @@ def test_a_self_extracting_zip_is_not_passed_over_in_silence(stub):
 def test_text_that_turns_to_garbage_says_so(data, complete):
     (entry,) = Walked(data).coverage
     assert (entry.read, entry.complete, "garbage" in (entry.note or "")) == (True, complete, not complete)
+
+
+@pytest.mark.parametrize("zip64", [False, True])
+@pytest.mark.parametrize("field", [26, 28], ids=["name", "extra"])
+@pytest.mark.parametrize("change", [-3, 40, 60_000])
+def test_a_wrong_length_in_a_piped_stored_zip_loses_no_file_in_silence(change, field, zip64):
+    data = bytearray(zipped(FILES, zipfile.ZIP_STORED, piped=True, zip64=zip64))
+    at = data.index(b"PK\3\4", 4) + field
+    data[at : at + 2] = ((int.from_bytes(data[at : at + 2], "little") + change) % 65536).to_bytes(2, "little")
+    walked = Walked(bytes(data))
+    assert walked.lost
+    if walked.texts.get("c.log") != FILES["c.log"]:
+        assert change < 0
+        assert "later files may be missing" in " ".join(walked.lost.values())

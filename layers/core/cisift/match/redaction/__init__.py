@@ -49,7 +49,7 @@ def _redact(text: str) -> str:
     return text
 
 
-_redact_short = lru_cache(maxsize=1024)(_redact)  # names, messages and lines of evidence come again and again
+_redact_short = lru_cache(maxsize=128)(_redact)  # names, messages and lines of evidence come again and again
 
 
 def _find(text: str) -> list[Span]:

@@ -168,7 +168,10 @@ def _until_descriptor(source: Stream, progress: _Progress) -> Iterator[bytes]:
                     safe, last = at, False
                     break
                 # A damaged header makes the length wrong, or leaves no signature after the descriptor.
-                if progress.is_over or data[8:12] == (count % (1 << 32)).to_bytes(4, "little"):
+                missing = int.from_bytes(data[8:12], "little") - count % (1 << 32)
+                # A name's wrong length can swallow some data. The descriptors of a zip inside state less, never more.
+                was_swallowed = 0 < missing < 1 << 17 and any(data.startswith((_FILE, _LISTED), n) for n in (16, 24))
+                if progress.is_over or missing == 0 or was_swallowed:
                     progress.checksum = int.from_bytes(data[4:8], "little")
                     source.read(24 if data.startswith((_FILE, _LISTED), 24) else 16)  # with sizes of 8 or 4 bytes
                     return
