@@ -72,7 +72,8 @@ class _LearnedPrefixes:
                 # Numbers vary from line to line, and an empty line loses the space after its prefix.
                 pattern = re.sub(rb"\d+", rb"\\d++", re.escape(prefix.removesuffix(b" ")))
                 self._patterns.append(pattern + (rb"(?: |$)" if prefix.endswith(b" ") else b""))
-                self._any = re.compile(rb"(?m)^(?:%s)" % b"|".join(sorted(self._patterns, key=len, reverse=True)))
+                self._patterns.sort(key=len, reverse=True)  # one can be the start of another
+                self._any = re.compile(rb"(?m)^(?:%s)" % b"|".join(self._patterns))
             else:
                 misses += 1
 
