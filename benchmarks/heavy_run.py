@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator
 from pathlib import Path
 
+from cisift.adapters.cold_start import starting_up
 from cisift.find.archive import analyze
 from cisift.judge.report import build_report, merge, summarize
 from cisift.model.codec import from_json, to_json
@@ -25,7 +26,8 @@ def results(stored: bytes) -> Iterator[Result]:
 
 
 def main(inputs: Path) -> None:
-    config = Config()
+    with starting_up():
+        config = Config()
     with (inputs / "errors-1.log").open("rb") as log:
         errors = io.BytesIO(b"".join(log.readline() for _ in range(ERRORS)))
     sources = [Source.from_stream("pod.log", errors), Source.from_path(str(inputs / "actions-1.tar.gz"))]

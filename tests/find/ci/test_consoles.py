@@ -258,3 +258,14 @@ CANCELLED = "##[error]The operation was canceled."
 def test_a_cancellation_after_ten_silent_minutes_is_a_hang(log, hung, block_bytes):
     read = Read(log, block_bytes)
     assert (read.facts.outcome, read.timed_out) == ("failed" if hung else "aborted", hung)
+
+
+@pytest.mark.parametrize("block_bytes", [50, 1 << 20])
+def test_the_markers_of_another_system_do_not_count_once_a_closing_line_has_named_one(block_bytes):
+    log = "packing\n" * 20 + (
+        "ERROR: Job failed: prepare environment: waiting for pod running\n"
+        "Current runner version: '2.321.0'\n"
+        "##[error]The action 'Test' has timed out after 5 minutes.\n"
+    )
+    read = Read(log, block_bytes)
+    assert (read.systems, read.timed_out) == ({"upload": "gitlab"}, False)

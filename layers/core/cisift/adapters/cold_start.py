@@ -1,19 +1,25 @@
-"""Start-up makes many objects that stay and little garbage, so collecting during it only costs time."""
+"""Tunes the garbage collector for a process that is cisift's own: it makes many objects, and few cycles."""
 
 import gc
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting takes half of the time of a large merge
 
 
 @contextmanager
-def without_collection() -> Iterator[None]:
-    if "LAMBDA_TASK_ROOT" not in os.environ:  # the embedded stack's process has other things to collect
-        yield
-        return
+def starting_up() -> Iterator[None]:
+    """What start-up makes stays for good, so the collector is spared all of it."""
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
+
+
+def without_collection() -> AbstractContextManager[None]:
+    """The same for a function, but not in the embedded stack's process, which has other things to collect."""
+    return starting_up() if "LAMBDA_TASK_ROOT" in os.environ else nullcontext()

@@ -1,7 +1,6 @@
 """The `cisift` command. Only the chosen subcommand's module is imported, which keeps `analyze` quick to start."""
 
 import argparse
-import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -9,6 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from cisift import __version__
+from cisift.adapters.cold_start import starting_up
 from cisift.model.errors import UsageError
 
 # Each has a module of its name here, with `add_arguments(parser)` and `run(arguments) -> exit code`.
@@ -28,7 +28,6 @@ COMMANDS = {
     "backfill": "analyze objects that are already in the bucket, without posting",
     "serve": "keep the embedded stack up on loopback",
 }
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class _Parser(argparse.ArgumentParser):
@@ -48,13 +47,10 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
 
 
 def script() -> NoReturn:
-    """The installed command. It owns its process, so it can spare the collector the modules, which stay for good."""
-    gc.disable()
-    if sys.argv[1:] and sys.argv[1] in COMMANDS:
-        import_module(f"cisift.cli.{sys.argv[1]}")
-    gc.freeze()
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    gc.enable()
+    """The installed command, which owns its process."""
+    with starting_up():
+        if sys.argv[1:] and sys.argv[1] in COMMANDS:
+            import_module(f"cisift.cli.{sys.argv[1]}")
     code = main()
     if sys.argv[1:2] == ["analyze"]:  # it holds nothing but memory, which takes long to give back piece by piece
         sys.stderr.flush()

@@ -24,6 +24,7 @@ _MOST_LINES = 50  # of a block
 _LINE_BYTES = 2000
 _SURROUNDING_BYTES = 8000  # these tell whether a password is also an ordinary word of this log
 _MOST_KNOWN = 200
+_MEMBERS_AT_ONCE = 1000
 
 
 class Gate:
@@ -48,9 +49,13 @@ class Gate:
 
 
 def _clean_coverage(coverage: Coverage) -> Coverage:
-    """There can be 100,000 entries, so they are looked at all at once first."""
-    texts = "\n".join([f"{member.name}\n{member.note or ''}" for member in coverage.members])
-    return coverage if without_secrets(texts) == texts else without_secrets(coverage)
+    """There can be 100,000 entries, so they are looked at many at a time first."""
+    for start in range(0, len(coverage.members), _MEMBERS_AT_ONCE):
+        members = coverage.members[start : start + _MEMBERS_AT_ONCE]
+        texts = "\n".join([f"{member.name}\n{member.note or ''}" for member in members])
+        if without_secrets(texts) != texts:
+            return without_secrets(coverage)
+    return coverage
 
 
 def without_secrets(value: T, known: Collection[str] = ()) -> T:

@@ -76,13 +76,12 @@ def _importance(candidate: Candidate) -> tuple[bool, bool, bool, int, str]:
 
 
 def _brief(candidate: Candidate) -> Candidate:
-    names = max(len(candidate.subjects), len(candidate.mentions), len(candidate.periods))
-    has_context = any(piece.before or piece.after for piece in candidate.evidence)
-    if names <= _BRIEF_NAMES and len(candidate.evidence) <= 1 and not has_context:
+    names, evidence = max(len(candidate.subjects), len(candidate.mentions), len(candidate.periods)), candidate.evidence
+    if names <= _BRIEF_NAMES and (not evidence or not (evidence[1:] or evidence[0].before or evidence[0].after)):
         return candidate
     return replace(
         candidate,
-        evidence=[replace(piece, before=None, after=None) for piece in candidate.evidence[:1]],
+        evidence=[replace(piece, before=None, after=None) for piece in evidence[:1]],
         subjects=candidate.subjects[:_BRIEF_NAMES],
         unrecovered=candidate.unrecovered[:_BRIEF_NAMES],
         mentions=candidate.mentions[:_BRIEF_NAMES],

@@ -67,7 +67,8 @@ class Job:
             return
         first, text, index = self.line_count - block.line_count, block.text, 0
         while text:  # once more from where the system becomes known
-            search, counted, rest = marker_search(self.system), 0, b""
+            known, counted, rest = self.system, 0, b""
+            search = marker_search(known)
             for start in search.possible.starts(text):
                 index += text.count(b"\n", counted, start)
                 counted, end = start, text.index(b"\n", start)
@@ -77,8 +78,9 @@ class Job:
                 number, time = block.locate(index)[0], time_of(block, index) if marker.identifies else None
                 line = MarkedLine(first + index, number, time, text[start:end], name, bool(marker.outcome))
                 self._read_marker(marker, line)
-                if marker.identifies and not self.system:
-                    self.system, rest = marker.system, text[end:]
+                self.system = self.system or (marker.system if marker.identifies else None)
+                if self.system != known:
+                    rest = text[end:]
                     break
             text = rest
 

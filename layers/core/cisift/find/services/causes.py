@@ -1,11 +1,14 @@
 """From an error record to its cause: the innermost part of the error that still says something."""
 
+from functools import lru_cache
+from itertools import compress, count
 from unicodedata import normalize
 
 from cisift.find.records import Record
 from cisift.find.services.names import mask_arguments, mask_names, mask_own_name
 from cisift.find.services.titles import REMEDY, TITLE_LENGTH, fit
 from cisift.match.masks import mask
+from cisift.match.patterns import compile_pattern, is_in, verbose
 from cisift.match.redaction import redact
 from cisift.match.regex import regex
 
@@ -42,8 +45,8 @@ _CODE_KEYS = frozenset(
     | {"code", "exit_code", "exitCode", "exit_status", "grpc.code"}
 )
 _CODE = regex(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
-_SAYS_MISSING = regex(
-    r"""(?ix) missing | required | \bunset | undefined | empty | resolve | must\ be     # DB_URL is not set
+_SAYS_MISSING = verbose(
+    r"""(?i) missing | required | \bunset | undefined | empty | resolve | must\ be     # DB_URL is not set
     | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
 )
 _SETTING = regex(
@@ -96,7 +99,7 @@ def detail_in_fields(record: Record) -> str:
         if key in record.fields and _SETTING_NAME.fullmatch(name := str(record.fields[key])):
             said = f"{record.message} {record.error}"[:_CHAIN_LENGTH]
             is_setting = key not in ("key", "env") or name.isupper() or "config" in said or "setting" in said
-            if is_setting and name not in said and _SAYS_MISSING.search(said):
+            if is_setting and name not in said and _says_missing(said):
                 return f" ({name})"
     return ""
 
@@ -129,9 +132,13 @@ def is_wrapper(message: str) -> bool:
     return _WRAPPER.fullmatch(message) is not None
 
 
+def _says_missing(text: str) -> bool:
+    return is_in(compile_pattern(_SAYS_MISSING), text.encode("utf-8", "replace"))
+
+
 def _missing_settings(text: str) -> list[str]:
     """Masking would take these for the names of objects, but each is a cause of its own."""
-    names = ["".join(groups) for groups in _SETTING.findall(text)] if _SAYS_MISSING.search(text) else []
+    names = ["".join(groups) for groups in _SETTING.findall(text)] if _says_missing(text) else []
     return [name for name in names if mask(name) == name]
 
 
@@ -148,8 +155,10 @@ def _chain(text: str, own_name: str) -> tuple[list[str], list[str], str]:
 
 
 def _links(text: str) -> list[str]:
-    links = [link.strip() for link in _LINK.findall(text)] if ": " in text else [text]
-    return [link for link in links if link]
+    if ": " not in text:
+        return [text] if text else []
+    links = _LINK.findall(text) if '"' in text or "(" in text else text.split(": ")
+    return list(filter(None, map(str.strip, links)))
 
 
 def _root(links: list[str]) -> tuple[int, bool]:
@@ -160,5 +169,10 @@ def _root(links: list[str]) -> tuple[int, bool]:
         if not _GENERIC.fullmatch(link):
             words += len(_WORD.findall(_ARGUMENT.sub("", link) if "=" in link else link))
         if words >= _ENOUGH_WORDS or _TARGET.match(link):
-            return next((at for at in range(start) if _DECISIVE.search(links[at])), start), True
+            return next(compress(count(), map(_is_decisive, links[:start])), start), True
     return 0, False
+
+
+@lru_cache(maxsize=1024)  # the outer links of one service's errors are few
+def _is_decisive(link: str) -> bool:
+    return _DECISIVE.search(link) is not None

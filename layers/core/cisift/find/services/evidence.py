@@ -27,7 +27,7 @@ def evidence_of(record: Record, member: str, error: str = "") -> Evidence:
 def _down_to(record: Record) -> list[Line]:
     """The lines above a record, and an empty one in its place."""
     # The first may be the end of a longer one, and half a secret would not be recognised.
-    above = record.before.decode("utf-8", "replace").split("\n")[1:][-_CONTEXT_LINES - _LINES_WITH_NAMES - 1 :] or [""]
+    above = record.before.decode("utf-8", "replace").rsplit("\n", _CONTEXT_LINES + _LINES_WITH_NAMES + 1)[1:] or [""]
     return [
         Line(record.line + distance, record.offset, shorten(text, _CONTEXT_LENGTH) if distance else "")
         for distance, text in enumerate(above, 1 - len(above))

@@ -40,7 +40,7 @@ _POD_IN_LINE = regex(rb"\bpod[/ =]\"?(%s)|^(?:%s/)?([a-z][a-z0-9.]*+-%s)\s" % (_
 
 
 def may_tell_of_restarts(member: str, plain_text: bytes) -> bool:
-    return "previous" in member.lower() or _names_a_state(plain_text)
+    return "previous" in member.lower() or (bool(plain_text) and _names_a_state(plain_text))
 
 
 def _names_a_state(text: bytes) -> bool:
