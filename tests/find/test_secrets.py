@@ -28,7 +28,16 @@ def test_a_value_that_was_named_once_is_masked_where_it_comes_again(error, dista
 
 @pytest.mark.parametrize("distance", [0, 30])
 @pytest.mark.parametrize(
-    "given", ["+ DB_PASSWORD=marzipan", "+ docker login -p marzipan", "+ echo marzipan | docker login --password-stdin"]
+    "given",
+    [
+        "+ DB_PASSWORD=marzipan\n+ ./login.sh ci/marzipan",
+        "+ docker login -p marzipan",
+        "+ echo marzipan | docker login --password-stdin",
+        "+ echo marzipan\n+ docker login --password-stdin",
+        "+ mysql -uroot -pmarzipan shop",
+        "+ curl -u ci:marzipan localhost",
+        "running ['twine', 'upload', '-p', 'marzipan']",
+    ],
 )
 def test_a_password_that_is_a_word_is_masked_again_as_a_whole_word(given, distance):
     report = report_of([given, *["working"] * distance, "Error: marzipan is not in marzipans"], outcome="failed")
@@ -48,6 +57,13 @@ def test_a_password_that_is_a_word_is_masked_again_as_a_whole_word(given, distan
 def test_a_word_that_the_log_has_other_uses_for_stays_in_the_cause(given):
     report = report_of([given, 'Error: role "bakery" does not exist'], outcome="failed")
     assert 'role "bakery" does not exist' in report.findings[0].title
+
+
+def test_a_tests_message_does_not_repeat_a_password_from_its_trace():
+    failure = f'<failure message="{SECRET} was refused">DB_PASSWORD={SECRET}</failure>'
+    report = report_of([f'<testsuite><testcase name="logs in">{failure}</testcase></testsuite>'], name="junit.xml")
+    assert "was refused" in report.findings[0].title
+    assert SECRET.encode() not in to_json(report)
 
 
 def test_a_stock_password_is_masked_only_by_its_name():

@@ -1,4 +1,5 @@
 import lzma
+import random
 import zipfile
 import zlib
 
@@ -246,3 +247,10 @@ def test_a_wrong_length_in_a_piped_stored_zip_loses_no_file_in_silence(change, f
     if walked.texts.get("c.log") != FILES["c.log"]:
         assert change < 0
         assert "later files may be missing" in " ".join(walked.lost.values())
+
+
+def test_a_few_lines_before_much_garbage_are_read_and_the_loss_is_noted():
+    lines = b"the build has started\n" * 6
+    walked = Walked(tar({"a.log": log(20), "b.log": lines + random.Random(1).randbytes(9000)}))
+    assert walked.texts["b.log"].startswith(lines)
+    assert "turns to garbage" in walked.lost["b.log"]

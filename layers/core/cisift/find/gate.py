@@ -17,8 +17,10 @@ _TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "lin
 _GIVES_A_VALUE = r"""(?i)(?:
     (?:pass(?:word|wd|phrase)?|pwd|psw|secret|token|api_?key|creds) (?:_\w+)? ["']? (?:\ ?=|:)\ ?  # DB_PASSWORD_PROD=
     | -(?:p|[a-z-]*(?:pass|password|token|creds))[ ]  # docker login -p
-) [^\s*$]{6} | ://[^\s:/]+:[^\s@/]{6,}@  # or a URL's password
-| -stdin | add-mask:: | Password\ for\ \S
+    | ["']-[a-z]*(?:p|pass|password|token)["'],[ ] | (?:mysql|sshpass)\S*\ (?:\S+\ )*-p  # in a list; mysql -px
+    | redis-cli\ (?:\S+\ )*-a[ ] | \ (?-i:-P)[ ] | \ (?:-u|--user)\ \S+:                 # curl -u ci:x
+) (?: [^\s*$]{6} | ["'][^*$"']{6} )
+| ://[^\s:/]+:[^\s@/]{6,}@ | -stdin | add-mask:: | Password\ for\ \S
 """
 _MOST_LINES = 50  # of a block
 _LINE_BYTES = 2000
@@ -37,9 +39,12 @@ class Gate:
         for start in islice(_telling_lines().starts(text), _MOST_LINES):
             if len(self._known) >= _MOST_KNOWN:
                 return
-            line = text[start : start + _LINE_BYTES].partition(b"\n")[0].decode("utf-8", "replace")
+            line = text[start : start + _LINE_BYTES].partition(b"\n")[0]
+            if b"-stdin" in line:  # `set -x` prints the `echo` that feeds it on a line of its own, above or below
+                above = text[max(0, start - _LINE_BYTES) : start].split(b"\n")[-2:]
+                line = b"\n".join(above) + b"\n".join(text[start : start + _LINE_BYTES].split(b"\n")[:2])
             around = text[max(0, start - _SURROUNDING_BYTES) : start + _SURROUNDING_BYTES].decode("utf-8", "replace")
-            self._known |= dict.fromkeys(secret_values(line, around))
+            self._known |= dict.fromkeys(secret_values(line.decode("utf-8", "replace"), around))
 
     def without_secrets(self, result: Result) -> Result:
         # A known value is sought in findings only: the run's commit or branch must not change by a coincidence.

@@ -9,7 +9,6 @@ from cisift.find.tests.raise_site import raise_site
 from cisift.find.tests.reasons import Reason, find_reason, is_frame
 from cisift.find.tests.title import tidy_message
 from cisift.match.excerpt import excerpt, masked, shorten
-from cisift.match.redaction import redact
 from cisift.match.regex import regex
 from cisift.model.result import Evidence, Line, Location
 
@@ -41,11 +40,13 @@ def explain(
     in_full: Callable[[str], bool],
 ) -> Explanation:
     """`in_full` is asked with the reason. If it declines, only the most telling lines are kept and searched."""
-    lines = masked(lines)
+    # The message can repeat a secret that only the lines name.
+    together = masked([*lines, *(Line(0, 0, text) for text in message.split("\n"))])
+    lines, said = together[: len(lines)], [line.text for line in together[len(lines) :]]
     texts = [line.text for line in lines]
     reason = find_reason(texts[heading:], _masked_texts(output)) or Reason(-heading, "", recognized=False)
     key, statement = heading + reason.line, reason.message
-    if message and not reason.recognized and (stated := find_reason(redact(message).split("\n"))):
+    if message and not reason.recognized and (stated := find_reason(said)):
         statement = stated.message
     location = raise_site(texts, key, package)
     parts, others = _choose(texts, key), [statement]

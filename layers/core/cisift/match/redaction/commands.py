@@ -203,7 +203,11 @@ KINDS = (
     SecretKind(
         "value after a mark",
         r"pass:|::add-mask::|sonar\.login=|--otp",
-        matching(r"""(?:(?<=[ ='"])pass:|::add-mask::|sonar\.login=|--otp(?:[ =]|',\ ))["']?([^\s"'\\]++)""", is_given),
+        matching(
+            r"""(?: (?<=[ ='"])pass: | ::add-mask:: | sonar\.login= | --otp(?:[ =]|',\ ) )
+            (?:'([^'\n]++)'|["']?([^\s"'\\]++))""",
+            is_given,
+        ),
         secrets=(
             "openssl pkcs12 -passin pass:{word} -in a.p12",
             "echo ::add-mask::{word}",

@@ -19,7 +19,9 @@ _STOCK_PASSWORD = re.compile(
 )
 # After these a plain word was masked only to be safe: "bad password: complexity", "token = reply", "f(token=reply)".
 _SENTENCE_OR_CODE = re.compile(r"(?:[a-z] [\w-]*[a-z]: | = |[(,] ?\w+=)\Z")
-_NAMES_SOMETHING = re.compile(r"(?:[/_]|(?:user\w*|name|db|database|host|-u)\W{1,4})\Z")  # "/work/", "DB_USER="
+_NAMES_SOMETHING = re.compile(
+    r"(?:(?:/\S*|\W|^)/|_|(?:user\w*|name|db|database|host|-u)\W{1,4})\Z"
+)  # "/work/", "DB_USER="
 _NAME_GOES_ON = re.compile(r"[/_-]|\.[a-z]")
 
 

@@ -127,4 +127,5 @@ def has_lines_of_text(sample: bytes) -> bool:
     sample = re.sub(rb"\x00{16,}", b"", sample) if sample.count(0) > len(sample) // 4 else sample
     lines = re.findall(rb"[\t\x1b -~]{8,}+(?:\r?\n|)", sample.replace(b"\0", b"", len(sample) // 8))
     readable = sum(len(line) for line in lines if line.endswith(b"\n"))
-    return readable > len(sample) * 0.4 or readable > SECOND_LOOK_BYTES // 4
+    starts_as_text = re.match(rb"(?:[\t\x1b -~]{4,}+\r?\n++){5}", sample) is not None
+    return starts_as_text or readable > len(sample) * 0.4 or readable > SECOND_LOOK_BYTES // 4
