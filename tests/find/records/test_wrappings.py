@@ -59,7 +59,7 @@ WRAPPINGS = {
     "prefixed text": lambda log: lines(f"Shop.API_{n}> {as_text(r)}" for n, r in enumerate(log)),
     "text after a time and a name": lambda log: lines(f"Mar  2 10:15:04 n1 shop[7]: {as_text(r)}" for r in log),
     "prefixed, several lines": lambda log: lines(f"[Web App] {line}" for r in log for line in dump(r, 2).split("\n")),
-    "prefixed array": lambda log: lines(f"shop/api: {line}" for line in dump(log, 2).split("\n")),
+    "prefixed array": lambda log: lines(f"shop/api: {line} " for line in dump(log, 2).split("\n")),
     "prefixed logfmt": lambda log: lines(f"Mar  2 10:15:04 n1 shop[7]: {logfmt(r)}" for r in log),
     "prefixed and damaged": lambda log: lines("API " + dump(r).replace('"n":', '"token":***,"n":') for r in log),
     "logged by another logger": lambda log: lines(f"2026-03-02 10:15:01 INFO {dump(r)}" for r in log),

@@ -86,7 +86,7 @@ class _LearnedPrefixes:
 def _prefix_at(text: bytes, start: int) -> bytes:
     """What stands before the entry in the line at `start`. Empty if nothing does, or if it has no entry."""
     line, _, below = text[start : start + 10 * _PREFIX_BYTES].partition(b"\n")
-    prefix = b""
+    line, prefix = line.rstrip(), b""
     if line.endswith(b"{") and len(line) < _PREFIX_BYTES:
         name = line.rstrip(b"{ \t")
         if _shape(below).startswith(_shape(name)) and below[len(name) :].lstrip().startswith(b'"'):
@@ -108,4 +108,4 @@ def _is_unmistakable_entry(text: bytes) -> bool:
 
 @cache
 def _possible_entries() -> LineFinder:
-    return LineFinder(rf"\d:\d\d[:AP ]|\{{$|{_DOT_NET}")
+    return LineFinder(rf"\d:\d\d[:AP ]|\{{[ \t]*$|{_DOT_NET}")

@@ -222,8 +222,8 @@ KINDS = (
         _any_of(
             matching(rf"\b{_ECHO}{_WORD}(?=\ {{0,8}}\|[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
             matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}?(?:<<<\ ?|,\ input=b?(?=[\\\"'])){_WORD}", is_given),
-            matching(rf"\+\ {_ECHO}{_WORD}(?=\r*\n{_TRACED}[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
-            matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}+\n{_TRACED}{_ECHO}{_WORD}(?=\r*$|\r*\n)", is_given),
+            matching(rf"\+\ {_ECHO}{_WORD}(?=[ \t\r]*+\n{_TRACED}[^\n]{{0,300}}?(?:{_READS_A_SECRET}))", is_given),
+            matching(rf"(?:{_READS_A_SECRET})[^\n]{{0,300}}+\n{_TRACED}{_ECHO}{_WORD}(?=[ \t\r]*+(?:$|\n))", is_given),
         ),
         secrets=(
             "echo {word} | docker login -u ci --password-stdin reg.example.com",
@@ -233,7 +233,7 @@ KINDS = (
             "run(['docker', 'login', '--password-stdin'], input=b'{word}')",
             'Write-Output "{word}"  | docker login --password-stdin',
             "echo {word} | kinit ci; echo {word} | passwd --stdin ci; echo {word} | vault login -",
-            "+ echo {word}\n+ docker login -u ci --password-stdin",
+            "+ echo {word} \n+ docker login -u ci --password-stdin",
             "+ docker login -u ci --password-stdin\n+ echo {word}",
         ),
         harmless=('echo "$TOKEN" | docker login --password-stdin', "+ docker login --password-stdin\n+ echo logged in"),
