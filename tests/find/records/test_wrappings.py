@@ -72,6 +72,14 @@ WRAPPINGS = {
     "Fluent Bit": lambda log: lines(dump({"date": 1772446504.1, "log": dump(r), "kubernetes": {}}) for r in log),
     "Fluent Bit, damaged": lambda log: lines(dump({"log": dump(r), "size": float("nan")}) for r in log),
     "CloudWatch, damaged": lambda log: dump(cloudwatch(log), 4).replace("1772446504000", "***"),
+    "Fluent Bit's file": lambda log: lines(f"shop: [1772446504.1, {dump({'log': as_text(r)})}]" for r in log),
+    "Fluent Bit's stdout": lambda log: lines(
+        f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log
+    ),
+    "CloudWatch in columns": lambda log: lines(f"EVENTS\t1772446504000\t{dump(r)}\t1772446504000" for r in log),
+    "logcli's default": lambda log: lines(f'{r["ts"]} {{app="shop"}} {as_text(r)}' for r in log),
+    "a name like a command": lambda log: lines(f"echo-server {dump(r)}" for r in log),
+    "logfmt right after a prefix": lambda log: lines(f"api.log:{logfmt(r)}" for r in log),
     "Fluentd": lambda log: lines(f"2026-03-02T10:15:04+00:00\tshop\t{dump({'log': as_text(r)})}" for r in log),
     "CloudWatch": lambda log: dump(cloudwatch(log), 4),
     "CloudWatch, text": lambda log: dump(cloudwatch(log, as_text)),

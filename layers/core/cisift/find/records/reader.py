@@ -23,7 +23,10 @@ from cisift.read.text.lines import RECORD_GAP
 _BLANK_LINE = regex(rb"\n(?=[ \t]*+\n)")
 _JSON_START = regex(rb'\{ ?"')
 # After these, JSON is what a command or a test says, and nobody has logged it.
-_QUOTES_JSON = regex(rb"""(?i)\b(?:echo|printf|assert\w*|expected|received|actual|want|got)\b|^[-+] |['"`=(,]$""")
+_QUOTES_JSON = regex(
+    rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`=(,\[]$"""
+)
+_TRAILER = b"] \t0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
 
@@ -32,7 +35,7 @@ _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjso
 def _possible_entries() -> LineFinder:
     """Finds the lines that may hold an entry, so that a build's other output is passed over in one search."""
     openings = [r"\[$|\[\[?\{|\{", verbose(traces.CRASH_OPENING), *sorted({each.opening for each in text_formats()})]
-    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\} *$|' + LOGFMT_LEVEL)
+    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}[\] \t\d]*$|' + LOGFMT_LEVEL)
 
 
 class RecordReader:
@@ -151,7 +154,9 @@ class RecordReader:
             self.entries.add_other_line(line, place)
 
     def _read_after_prefix(self, line: bytes, column: int, place: Place) -> bool:
-        prefix, text = line[:column], line[column:].rstrip()
+        prefix, text = line[:column], line[column:].rstrip().rstrip(_TRAILER)
+        if text.startswith(b'{"log"=>'):  # as Fluent Bit prints it
+            text = text.replace(b'"=>', b'": ')
         if not text.endswith(b"}") or _QUOTES_JSON.search(prefix[-_HEAD_BYTES:]):
             return False
         place = place.after(prefix).at(time_in(prefix) or place.time)

@@ -3,10 +3,11 @@
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
+
+from msgspec import Struct
 
 from cisift.find.records import json_format
 from cisift.find.records.fields import error_of, structured_record, time_of
@@ -14,27 +15,27 @@ from cisift.find.records.record import Level, Record, level_named
 from cisift.match.patterns import pattern_set, verbose
 from cisift.match.regex import regex
 
-LOGFMT_LEVEL = r"(?:^|\s)(?:level|lvl|severity)=\"?[A-Za-z]"
+LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?[A-Za-z]"
 
 _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = regex(r'"((?:[^"\\]++|\\.)*+)"')
 _CLOCK = regex(rb":\d\d")  # a quick look for what every time has
 _FIRST_PAIR = regex(r"(?:^| )[\w.-]{1,64}=")
+_JOINED_PREFIX = regex(r"[^\s=]{1,200}[:|\]](?=\w++=)")  # with no space after it: "api.log:level=error"
 _PHP_EXCEPTION = regex(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
 _PREFIX_BYTES = 200
 _SHAPE_BYTES = 48
 _ANY_DIGIT = bytes.maketrans(b"123456789", b"000000000")
 
 
-@dataclass(frozen=True)
-class TextFormat:
+class TextFormat(Struct, dict=True):  # a dict, for the cached pattern
     name: str
     opening: str
     samples: list[str]
     head: str = ""
     rest: str = "pairs"
-    levels: dict[str, str] = field(default_factory=dict)
+    levels: dict[str, str] = {}
 
     @cached_property
     def pattern(self) -> re.Pattern[str]:
@@ -85,6 +86,8 @@ def text_record(text: bytes) -> Record | None:
 
 def _logfmt_record(line: str, text: bytes) -> Record | None:
     """Anything can stand before the pairs. Then it takes a message too, or a command's `level=debug` would be one."""
+    if joined := _JOINED_PREFIX.match(line):
+        line = line[joined.end() :]
     record = structured_record(_pairs(line), text)
     if record is None or not (record.message or record.error or line.startswith(("level=", "lvl=", "time=", "ts="))):
         return None
@@ -96,7 +99,7 @@ def is_stamped(line: bytes) -> bool:
     """Whether a line has a time near its start or, if it is JSON, in a field."""
     if line.startswith(b"{"):
         return time_of(json_format.salvage(line)) is not None or time_in(line) is not None
-    return re.match(rb"\[?\d{10}\b|ts=|time=", line) is not None or time_in(line[:_SHAPE_BYTES]) is not None
+    return re.match(rb"\[?\d{10}(?:\d{3})?\b|ts=|time=", line) is not None or time_in(line[:_SHAPE_BYTES]) is not None
 
 
 def time_in(prefix: bytes) -> str | None:

@@ -20,7 +20,7 @@ _PREFIX_BYTES = 200
 _MOST_PREFIXES = 100
 _MOST_MISSES = 5  # lines with a time but no entry, for each prefix that is known and before the first
 
-_NOTHING = re.compile(rb"(?!)")
+_NOTHING = regex(rb"(?!)")
 _DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
 _WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?=\S)")
 _IS_NO_PREFIX = regex(rb"\W*\w?\W*\Z|(?:\S+ )?\W*%s(?![\w./-])" % LEVEL)  # "+ ", "E   ", "[INFO] ", "npm error "
@@ -52,7 +52,7 @@ class _LearnedPrefixes:
     def are_on_most_lines(self, block: Block) -> bool:
         """Learns from the block. Lines of JSON or logfmt, which are read after anything, do not count against it."""
         text = block.text
-        if text.startswith(b"{") or is_quiet_entry(text[:_PREFIX_BYTES].partition(b"\n")[0]):
+        if text.startswith((b'{"', b"{\n")) or is_quiet_entry(text[:_PREFIX_BYTES].partition(b"\n")[0]):
             return False
         self.learn(text[:_HEAD_BYTES])
         if not self._patterns:

@@ -8,6 +8,7 @@ from cisift.match.patterns import pattern_set
 from cisift.match.redaction import assignments, blocks, commands, private_keys, repeats, requests, sentences, tokens
 from cisift.match.redaction.deadline import is_too_late, masking_until
 from cisift.match.redaction.kind import MASK, SecretKind, Span
+from cisift.match.regex import regex
 
 __all__ = ["KINDS", "MASK", "masking_until", "redact", "secret_values"]
 
@@ -19,7 +20,7 @@ KINDS: tuple[SecretKind, ...] = tuple(
 _LONGEST_CACHED = 1000
 _LONGEST_IN_HASTE = 250  # a title is masked with care however late it is
 _PASSES = 4  # a mask can put a word boundary before another secret
-_ESCAPED_LINE_END = re.compile(r"\\(?:\\{0,7}r\\)?\\{0,7}n")
+_ESCAPED_LINE_END = regex(r"\\(?:\\{0,7}r\\)?\\{0,7}n")
 
 
 def redact(text: str, known: Collection[str] = ()) -> str:

@@ -6,8 +6,8 @@ The same words fill error messages and source code, so each value is judged with
 import re
 import string
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cache
+
+from msgspec import Struct
 
 from cisift.match.patterns import verbose
 from cisift.match.redaction import values
@@ -15,6 +15,7 @@ from cisift.match.redaction.kind import SecretKind, Span
 from cisift.match.redaction.names import STEMS, Telling, telling_word
 from cisift.match.redaction.source_code import is_code
 from cisift.match.redaction.values import QUOTE
+from cisift.match.regex import regex
 
 # "token" is the one stem that fills sentences, so by itself it needs a value that is more than a word.
 _TRIGGER = rf"""(?i)
@@ -23,7 +24,7 @@ _TRIGGER = rf"""(?i)
     | token (?: [\\"'`\]=>] | %3D | :[^ ] | [ \t]+[:=] | ,?\s+value | :\ (?-i:[a-z]*[^a-z\n :"]|["\ ]|[a-z]{{12}}) )
 """
 # From a name's telling word to the start of its value, in lower case.
-_ASSIGNMENT = rf"""(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
+_ASSIGNMENT = regex(rf"""(?x)(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
     (?! (?:(?<=token)|(?<=secret)) :\ (?:[\w-]{{0,5}}|[a-z]{{1,11}}):? \ \w )  # "token: not valid", quickly
     (?:
         # name: A_TOKEN, value: x
@@ -33,26 +34,25 @@ _ASSIGNMENT = rf"""(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
         | (?P<element> > )(?=[^<\n]{{1,200}}</)                                         # <password>x</password>
         | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},\ ?(?=b?{QUOTE}) )  # --token x, '--token', 'x'
     )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)
-    (?P<key> [a-z0-9]{{16,}}+ (?(quote)(?=(?P=quote))|(?!\S)) )?"""
+    (?P<key> [a-z0-9]{{16,}}+ (?(quote)(?=(?P=quote))|(?!\S)) )?""")
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
 _JUDGED_CHARS = 200
 _NAMES_A_KEY = frozenset(Telling(word, ends_name=True) for word in ("token", "secret", "key"))
 _PARSER_WORDS = ("expected ", "illegal ", "unknown ", "unrecognized ", "unrecognised ", "near ", "stray ")
-_SETTING_COMMAND = re.compile(  # before a name and its value, with no sign between them
+_SETTING_COMMAND = regex(  # before a name and its value, with no sign between them
     r"""\b(?:ENV|ARG|setx?|setenv|config|login\b.*)(?:[ ',]+-[\w-]+)*[ ',]+\S*\Z"""
 )
-_NOT_A_VALUE = re.compile(
+_NOT_A_VALUE = regex(
     r"""(?x) \d{1,3} | [\d.]+m?s | [~^v]?\d+(?:\.\d+){1,3}(?:-\w+)?      # a status, a duration, a version
     | \w+/\d | [\w/.-]+\.[a-z]+:[\d:]+ | .*://.* | id=.*      # "run/2", "cart.go:12", a URL, `--secret id=npm`
     """
 )
-_VARIABLE = re.compile(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)")
-_OPAQUE = re.compile(r"[\w.@-]+:[^\s/]\S{3,}|[A-Za-z0-9+/=]{24,}")  # "user:password", or a long key
-_KUBERNETES_SECRET = re.compile(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)")
+_VARIABLE = regex(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)")
+_OPAQUE = regex(r"[\w.@-]+:[^\s/]\S{3,}|[A-Za-z0-9+/=]{24,}")  # "user:password", or a long key
+_KUBERNETES_SECRET = regex(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)")
 
 
-@dataclass(slots=True)
-class _Assignment:
+class _Assignment(Struct):
     name: str
     telling: Telling
     before: str  # what precedes the name on its line
@@ -74,15 +74,10 @@ class _Assignment:
         return self.name.startswith("-")
 
 
-@cache
-def _assignment() -> re.Pattern[str]:
-    return re.compile(_ASSIGNMENT, re.VERBOSE)
-
-
 def _named_values(text: str) -> Iterator[Span]:
     done = 0
     # Searching a lower-case copy is several times as fast as ignoring case. One byte a character keeps the positions.
-    for match in _assignment().finditer(text.encode("ascii", "replace").lower().decode()):
+    for match in _ASSIGNMENT.finditer(text.encode("ascii", "replace").lower().decode()):
         start, name_end = match.start("key") if match["key"] else match.end(), match.end("name_end")
         if start <= done:
             continue

@@ -4,13 +4,13 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 GRACE_SECONDS = 5.0  # for masking what was found before the deadline, which takes ordinary logs less than one
 
 
-@dataclass(slots=True)
-class Deadline:
+class Deadline(Struct):
     out_of_time: Callable[[], bool]
     grace_ends: float | None = None
     was_missed: bool = False

@@ -6,23 +6,22 @@ from itertools import islice
 
 from cisift.match.redaction.kind import MASK, Span
 from cisift.match.redaction.values import is_prose, looks_generated
+from cisift.match.regex import regex
 
 _MOST_VALUES = 100  # of one text
 _SHORTEST = 6
 _MOST_USES = 50  # of a word, that are looked at
 # What test databases have for a password. Errors are full of these words.
-_STOCK_PASSWORD = re.compile(
+_STOCK_PASSWORD = regex(
     r"""(?ix) pass(?:word|wd|phrase) | secret | postgres(?:ql)? | mariadb | mongodb | oracle | elastic | rabbit(?:mq)?
     | docker | travis | github | gitlab | jenkins | runner | ubuntu | android | vagrant | keycloak | grafana | airflow
     | default | example | testing | database | server | system | service | public | private | master | develop(?:ment)?
     """
 )
 # After these a plain word was masked only to be safe: "bad password: complexity", "token = reply", "f(token=reply)".
-_SENTENCE_OR_CODE = re.compile(r"(?:[a-z] [\w-]*[a-z]: | = |[(,] ?\w+=)\Z")
-_NAMES_SOMETHING = re.compile(
-    r"(?:(?:/\S*|\W|^)/|_|(?:user\w*|name|db|database|host|-u)\W{1,4})\Z"
-)  # "/work/", "DB_USER="
-_NAME_GOES_ON = re.compile(r"[/_-]|\.[a-z]")
+_SENTENCE_OR_CODE = regex(r"(?:[a-z] [\w-]*[a-z]: | = |[(,] ?\w+=)\Z")
+_NAMES_SOMETHING = regex(r"(?:(?:/\S*|\W|^)/|_|(?:user\w*|name|db|database|host|-u)\W{1,4})\Z")  # "/work/", "DB_USER="
+_NAME_GOES_ON = regex(r"[/_-]|\.[a-z]")
 
 
 def distinctive(text: str, spans: list[Span], surroundings: str, only_in: str | None = None) -> Iterator[str]:

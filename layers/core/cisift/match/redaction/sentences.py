@@ -1,13 +1,12 @@
 """Secrets that a sentence or a prompt introduces. Most words that follow "token" or "password" there are just words."""
 
-import re
-
 from cisift.match.redaction import values
 from cisift.match.redaction.kind import SecretKind, matching
+from cisift.match.regex import regex
 
 _WORD = r"""[^\s"'`\\:]"""
 _WITH_A_DIGIT = rf"""\\*["']?{_WORD}*\d"""
-_TECHNICAL = re.compile(
+_TECHNICAL = regex(
     r"""(?x) (?i: v\d\w* | 0x\w+ | (?:sha|md|base|utf|oauth|argon|pbkdf|pkcs|x|[ehr]s|aes|rsa|u?int)-?\d+[a-z]*\d* )
     | [A-Z0-9]+(?:_[A-Z0-9]+)+ | [a-z0-9]+(?:_[a-z]+\d?)+ | Test[A-Z]\w*      # a variable, a test
     | \d[\d.TZ-]*[a-z]{0,3} | .*\.[a-z]{2,4} | \W.* | .*[(=].+               # an amount, a file, code

@@ -4,12 +4,13 @@ import re
 
 from cisift.match.redaction.names import telling_word
 from cisift.match.redaction.values import changes_case_often, looks_generated
+from cisift.match.regex import regex
 
 _NAME = r"[$@]?[A-Za-z_]+\d{0,2}[A-Za-z_]*"
-_REFERENCE = re.compile(rf"{_NAME}(?:(?:\??\.|->|::){_NAME})*")  # "token", "req.body.password", "$this->token"
-_CALL = re.compile(rf"[\[{{(<]|&?{_REFERENCE.pattern}[(\[{{<]")  # "fetch(", "os.environ[", "{"
-_KNOWN_START = re.compile(r"(?:await|new|lambda)\Z|\$?(?:self|this|os|process|settings|config|cfg|args)(?:\.|->)")
-_DECLARES = re.compile(r"(?:\b(?:const|let|var|val|mut|final|String) |\$|\d \| +)\Z")  # also a compiler's "12 | "
+_REFERENCE = regex(rf"{_NAME}(?:(?:\??\.|->|::){_NAME})*")  # "token", "req.body.password", "$this->token"
+_CALL = regex(rf"[\[{{(<]|&?{_REFERENCE.pattern}[(\[{{<]")  # "fetch(", "os.environ[", "{"
+_KNOWN_START = regex(r"(?:await|new|lambda)\Z|\$?(?:self|this|os|process|settings|config|cfg|args)(?:\.|->)")
+_DECLARES = regex(r"(?:\b(?:const|let|var|val|mut|final|String) |\$|\d \| +)\Z")  # also a compiler's "12 | "
 
 
 def is_code(before: str, name: str, sign: str, quote: str | None, value: str, after: str) -> bool:

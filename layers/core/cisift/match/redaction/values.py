@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from cisift.match.redaction.kind import MASK
+from cisift.match.regex import regex
 
 QUOTE = r"""\\{0,7}["'`]"""  # escaped once for each JSON string that it is in
 
@@ -13,7 +14,7 @@ _BARE_VALUE = r"""(?x)(?:
     | \\{0,7}["'`](?=[^\s"'`\\,;:.)\]}>/])              # a quote that closes nothing: ab"!cd
     | \\(?![\\nrt"'u])
 )*+"""
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"""(?ix)
     \W* | [x-]{3,} | \*{3}.* | \W*(?:redacted|masked|secure|hidden|filtered|sensitive(?:\ value)?)\W*  # "[hidden]"
     | null | nil | none | true | false | yes | no | undefined
@@ -30,12 +31,12 @@ _PROSE = frozenset(
     updated created deleted accepted provided enabled disabled expected variable parameter command unbound
     readonly please mandatory blank absent present""".split()  # noqa: SIM905
 )
-_COMPLAINT = re.compile(r"(?:un|mal)[a-z]+ed|\w*(?:error|exception)")  # "unauthorized", "KeyError"
-_VALIDATION = re.compile(r"(?i)(?:is|can't|cannot|must|should|does ?n[o']t|(?:this |the )?(?:field|value)) [a-z].*")
-_PATH = re.compile(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*")
-_WORDS = re.compile(r"[A-Za-z_./:' -]+")
-_RUN = re.compile(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+")
-_OBJECT_NAME = re.compile(
+_COMPLAINT = regex(r"(?:un|mal)[a-z]+ed|\w*(?:error|exception)")  # "unauthorized", "KeyError"
+_VALIDATION = regex(r"(?i)(?:is|can't|cannot|must|should|does ?n[o']t|(?:this |the )?(?:field|value)) [a-z].*")
+_PATH = regex(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*")
+_WORDS = regex(r"[A-Za-z_./:' -]+")
+_RUN = regex(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+")
+_OBJECT_NAME = regex(
     r"""(?x) [a-z][a-z0-9-]*/[a-z][a-z0-9.-]*                                        # "shop/db-login"
     | (?:(?>[a-z]+\d{0,2}\b|[a-z0-9]{1,5})[-/.])++(?:[a-z]+\d{0,2}|[a-z0-9]{1,5})    # "default-token-x7k2p"
     """
