@@ -4,6 +4,7 @@ import io
 from dataclasses import astuple
 from pathlib import Path
 from typing import NamedTuple
+from xml.sax.saxutils import escape
 
 from cisift.find.archive import analyze
 from cisift.find.ci import Job
@@ -69,3 +70,7 @@ def case(name, inner="", attributes=""):
 
 def failing(name, text="AssertionError: the cart is empty", attributes=""):
     return case(name, f"<failure>{text}</failure>", attributes)
+
+
+def explained(text, name="t"):
+    return read(suite(failing(name, escape(text)))).found[0]

@@ -100,7 +100,7 @@ def test_a_case_cut_before_its_verdict_is_not_a_pass():
 def test_reading_goes_on_after_broken_xml(broken):
     result = read(suite(case("adds"), case("orders", broken), case("pays"), failing("ships")))
     assert result.counts == (2, 2, 0, 0)
-    assert result.found[1].evidence[0].first_line == 5
+    assert [test.evidence[0].first_line for test in result.found if test.subjects == ["ships"]] == [5]
     assert not result.coverage[0].complete
     assert result.coverage[0].note.startswith("broken XML at line 3: ")
 

@@ -140,3 +140,13 @@ def test_vitests_totals_are_quoted_if_it_names_no_test():
 def test_vitests_errors_may_follow_its_totals():
     result = read(f"{VITEST_TOTALS}⎯⎯ Failed Tests 1 ⎯⎯\n FAIL   unit (node)  a.test.ts > pays\nError: no card\n")
     assert (result.counts, result.titles) == ((9, 1, 0, 0), ["pays: no card"])
+
+
+def test_a_row_from_gradle_is_shown_with_its_method():
+    log = "CartTest > rounds(String) > EUR FAILED\n    java.io.IOException: no rate\n"
+    assert read(log).titles == ["CartTest.rounds › EUR: IOException: no rate"]
+
+
+def test_a_test_that_says_why_it_failed_comes_first():
+    log = "=== Failed\n=== FAIL: cart TestA/empty (0.00s)\n=== FAIL: cart TestA (0.00s)\npanic: no cart\nDONE 2 tests\n"
+    assert findings_of(log.encode())[0].title == "TestA: panic: no cart"

@@ -70,7 +70,7 @@ def settle_tests(result: Result) -> Result:
     elif printed.failed and not (counts.failed or counts.flaky):  # the reports are of other tests
         runner_failures.add(COUNTS_A_FAILURE)
 
-    found.sort(key=lambda test: (test.flaky, test.inconclusive))
+    found.sort(key=lambda test: (test.flaky, test.inconclusive, not test.message))
     others = [candidate for candidate in result.candidates if not candidate.test]
     return replace(
         result,

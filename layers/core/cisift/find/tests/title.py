@@ -1,7 +1,7 @@
 """Fits a test's name and its reason into one line. What a colleague would not quote goes first, the reason last."""
 
 import re
-from functools import partial
+from functools import lru_cache, partial
 
 from cisift.match.excerpt import without_middle
 from cisift.match.locations import repository_path
@@ -27,18 +27,25 @@ _PREAMBLE = regex(
 )
 _QUOTED_REASON = regex(
     r"""^failed\ on\ (?:setup|teardown)\ with\ "(.*?)"?$    # pytest's JUnit file
+      | ^ExceptionInInitializerError:\ Exception\ (.*)\ \[in\ thread\ .*   # the JVM, at a class's later uses
       | ^\{"message":"[^"]*","stack":"(.*?)\\n.*             # jest-junit, for a hook
     """,
     re.VERBOSE,
 )
 _PYTHON_OBJECT = regex(r"<(?:function )?(?:\w++\.)*+(\w++)(?: object)? at 0x[0-9a-fA-F]++>")
 _SOCKET_ERROR = regex(r"""\(Caused by \w+\(.*\[(?:Errno|WinError) -?\d+\] ([^'"()]+)['")]*$""")  # urllib3's
-_REPEATED_TYPE = regex(r"^(\w++): \([\w.]+\.\1\)")  # OperationalError: (sqlite3.OperationalError)
+_REPEATED_TYPE = regex(
+    r"""^(\w++) (?: :\ \([\w.]+\.\1\)        # OperationalError: (sqlite3.OperationalError)
+                | \ \[ERR_ASSERTION\]: )""",
+    re.VERBOSE,
+)
+_MESSAGE_OF_OBJECT = regex(r"""\{.{0,200}?(['"])(?:message|detail)\1: ?\1((?:(?!\1).){20,})\1.*\}$""")  # from an API
 _ABSOLUTE_PATH = regex(r"(?<![\w:/.…])(?:file://)?/(?:[\w@.+-]++/){3,}+")
 _ADVICE = regex(
     r"""(?<=[.!])\ (?: For | If | Please | Use | See | Add | Try | Make\ sure | Ensure | Pay\ attention | Consider
+                     | Operating\ system\ logs
                      | This\ (?:could|can|may|might|usually|is\ (?:likely|usually|probably)) | You\ (?:can|may|might)
-                   ) \ (?:[^:]|://)*$                                                       # . See the docs.
+                   ) \ (?:[^:]|:\ ?https?:|://)*$                                                 # . See the docs.
       | ;\ please\ .*$
       | \ \[type=\w+,\ input_value=.*$                                                   # Pydantic's
     """,
@@ -48,7 +55,7 @@ _ADVICE = regex(
 _TRIMS = (
     (
         regex(
-            r"""(?<!\S) (?: Assert(?:ion(?:Failed)?)?Error (?:\ \[ERR_ASSERTION\])? | ComparisonFailure
+            r"""(?<!\S) (?: Assert(?:ion(?:Failed)?)?Error  | ComparisonFailure
                 | MultipleFailuresError | TestingLibraryElementError | Exception | Message
                 ) :\ (?=\S++\ \S++\ \S)""",
             re.VERBOSE,
@@ -81,10 +88,13 @@ _ARGUMENTS = regex(r"(?<=\w)\((?:[A-Z]\w*+|int|long|boolean|double|\[\]|, )++\)(
 _VARIANT = regex(r"(?: \[[^\[\]]{1,30}\])?$")
 
 
+@lru_cache(maxsize=64)  # many tests fail alike
 def tidy_message(message: str) -> str:
     """Without what nobody would quote."""
-    message = _QUOTED_REASON.sub(r"\1\2", message[:4000])
+    message = _QUOTED_REASON.sub(r"\1\2\3", message[:4000])
     message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
+    if len(message) > _MESSAGE_CHARS:
+        message = _MESSAGE_OF_OBJECT.sub(r"\2", message)
     message = _ADVICE.sub("", _SOCKET_ERROR.sub(r"(\1)", _REPEATED_TYPE.sub(r"\1:", message)))
     message = _ABSOLUTE_PATH.sub(lambda path: repository_path(path[0].removeprefix("file://")), message)
     return _fitted(_trimmed(message, _MESSAGE_CHARS), _MESSAGE_CHARS)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from cisift.match.regex import regex
 
@@ -10,8 +10,8 @@ _VALUE = regex(
     r"""(?i)(?: (?:expected|received|actual|want) (?:\ [a-z]+){0,6}    # Expected length: 2
               | got | but(?:\ was)? | \[?(?:left|right)\]? | snapshot | locator | which\ is | panic\ message
               | re(?:jected|solved)\ to\ value | mismatched\ elements | max\ absolute\ difference[a-z\ ]*
-              | error(?=:\ element)
-            ) \ * [:=] \ *+ (?=\S)
+              | error(?=:\ element) | number\ of\ calls(?=:\ 0)
+            ) \ * [:=] \ *+
             | received\ (?=function\ )                               # Received function did not throw
     """,
     re.VERBOSE,
@@ -39,10 +39,11 @@ _SIGNS = (  # by the words of a diff's legend
 )
 _PLAYWRIGHT_WAIT = regex(r"- waiting for \S+\(")
 _ELIDED = regex(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)|\[\+ received\]")
+_LEGEND_AT_MARGIN = regex(r"- (?:Expected|Snapshot)|\+ expected|--- Expected")
 _LEGEND_IN_MESSAGE = regex(r"\(?-\w+,? ?\+\w+\)")  # (-want +got)
-_LOOKS_INSIDE = regex(r" to (?:not )?(?:contain|include|match /)")  # a diff of the part and the whole says nothing
+_NO_EQUALITY = regex(r" to (?:not )?(?:contain|include|match /)|instead of rejecting")  # their diffs say nothing
 _FIRST_VALUE = regex(r"(?:expected )?[\[{('\"<]")
-_VERB = regex(r" to (?:deeply equal|strictly equal|match object|be|equal)\b")
+_VERB = regex(r" to (?:deeply equal|strictly equal|match object|throw error \w+|be|equal)\b")
 _JUNIT_PAIR = regex(r"(.*?expected: ?<)(.*?)(> but was: ?<)(.*)>")
 _LONG_COMPARISON = 80
 _NEAR_LINES = 8
@@ -50,10 +51,22 @@ _VALUE_CHARS = 44
 _LEAD_IN = 16
 
 
+def unindented(lines: Sequence[str]) -> list[str]:
+    """An unchanged line of a diff that begins with a sign, such as `--quiet`, keeps a space before it."""
+    texts = list(map(str.strip, lines))
+    margin = None
+    for at, text in enumerate(texts) if _LEGEND_AT_MARGIN.search("\n".join(texts)) else ():
+        if _LEGEND_AT_MARGIN.match(text):
+            margin = lines[at].index(text)
+        elif margin is not None and text.startswith(("+", "-")) and lines[at].index(text) > margin:
+            texts[at] = text if _PLAYWRIGHT_WAIT.match(text) else f" {text}"
+    return texts
+
+
 def compared_values(message: str, below: Sequence[str]) -> str:
     """Empty if there are none, or if the message has them already."""
     is_complete = not _has_unreadable_values(message)
-    if _LOOKS_INSIDE.search(message):
+    if _NO_EQUALITY.search(message):
         return ""
     if _HAS_VALUES.search(message) and is_complete and "left == right" not in message and not message.endswith(":"):
         return ""
@@ -62,7 +75,7 @@ def compared_values(message: str, below: Sequence[str]) -> str:
     difference = _first_difference(message, below)
     if detail and (len(detail) <= 2 * _VALUE_CHARS or len(difference) < 2):
         return f"({detail})"
-    values = _labelled_values(near)
+    values = _labelled_values(below)
     if not values and (wait := next((text for text in near if _PLAYWRIGHT_WAIT.match(text)), None)):
         return "" if wait.partition(" for ")[2] in message else f"({wait[2:]})"
     if len(values) < 2:
@@ -104,13 +117,18 @@ def _has_unreadable_values(message: str) -> bool:
 
 
 def _labelled_values(texts: Sequence[str]) -> list[tuple[str, str]]:
-    """A value follows its label. Where there are several, each may be on the line below."""
-    joined = [f"{text} {below}" if text.endswith(":") else text for text, below in pairwise([*texts, ""])]
-    inline, all_values = (
-        [(found[0], text[found.end() :]) for text in lines if (found := _VALUE.match(text))]
-        for lines in (texts, joined)
-    )
-    return (all_values if len(all_values) > 1 else inline)[:3]
+    """A value follows its label. Where there are several, each may be a paragraph below it."""
+    labels = {at: found for at, text in enumerate(texts) if (found := _VALUE.match(text))}
+    inline = [
+        (found[0], value) for at, found in labels.items() if at < _NEAR_LINES and (value := texts[at][found.end() :])
+    ]
+    if len(inline) > 1 or len(labels) < 2 or min(labels) >= _NEAR_LINES:
+        return inline[:3]
+    values = []
+    for at, end in pairwise([*labels, len(texts)]):
+        value = texts[at][labels[at].end() :] or " ".join(takewhile(bool, texts[at + 1 : end]))
+        values += [(f"{labels[at][0].rstrip()} ", value)] if value else []
+    return values[:3] if len(values) > 1 else inline
 
 
 def _first_difference(message: str, texts: Sequence[str]) -> list[tuple[str, str]]:

@@ -11,7 +11,8 @@ _COMPLAINT = regex(r"(?i)\b(?:fail(?:ed|ure)?|err(?:or)?|timed out|timeout|unabl
 _LOG_RECORD = regex(r"\S+ .{0,24}?(?:\d\d:\d\d:\d\d|\b(?:DEBUG|INFO|WARN)\b|level=)")
 _CRASH = regex(r"panic:(?: |$)|fatal error: ")
 _OWN_FUNCTION = regex(r"(?!runtime\.|sync[./]|internal/|reflect\.)(?:\S*/)?(\S+)\(\)$")
-_TYPE = regex(r"\([\w.*]+\) (?:\(len=\d+\) )?|,$")
+_TYPE = regex(r"(?<!\S)\([\w.*]+\) (?:\(len=\d+\) |(?=\d|true|false))")  # (string) (len=4) "open"
+_RESULTS = ("--- FAIL", "--- PASS", "--- SKIP")
 _GINKGO_VERDICT = regex(r"\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?!in \[|\[\d)")
 _GOMEGA_TYPE = regex(r"<[^<>]{1,120}>: ?")
 _GOMEGA_ERROR = ("Unexpected error:", "Expected success, but got an error:")
@@ -35,17 +36,21 @@ def go_reason(texts: list[str]) -> Reason | None:
     following = [*texts[1:], ""]
     comparisons = [at for at in messages if _COMPARISON.search(texts[at]) or _COMPARISON.match(following[at])]
     at = (comparisons[:1] or [at for at in messages if _COMPLAINT.search(texts[at])] or messages)[-1]
-    below = takewhile(lambda text: not _MESSAGE.match(text) and not text.startswith("--- "), texts[at + 1 :])
+    below = takewhile(lambda text: not _MESSAGE.match(text) and not text.startswith(_RESULTS), texts[at + 1 :])
     return Reason(at, statement([_MESSAGE.sub("", texts[at], 1), *below], 0))
 
 
 def _testify(texts: list[str]) -> str:
     report = list(takewhile(lambda text: not text.startswith("Error Trace:"), texts))
-    said = list(takewhile(lambda text: not text.startswith("Test:"), report))
+    said = [_TYPE.sub("", text) for text in takewhile(lambda text: not text.startswith("Test:"), report)]
     error = statement([said[0].removeprefix("Error:").strip(), *said[1:]], 0)
-    extras = [f"{text} {said[at + 2]}" for at, text in enumerate(said[:-2]) if text.startswith("extra elements in ")]
+    extras = [
+        f"{text} {said[at + 2].rstrip(',')}"
+        for at, text in enumerate(said[:-2])
+        if text.startswith("extra elements in ")
+    ]
     notes = [text.removeprefix("Messages:") for text in report if text.startswith("Messages:")]
-    return "; ".join([error, *(_TYPE.sub("", extra) for extra in extras), *notes[:1]])
+    return "; ".join([error, *extras, *notes[:1]])
 
 
 def gomega_reason(texts: list[str]) -> Reason | None:
@@ -58,10 +63,19 @@ def gomega_reason(texts: list[str]) -> Reason | None:
             return _gomega_error(texts, index)
         if texts[index] == "Expected" and _GOMEGA_TYPE.match(texts[index + 1]):
             first = index if verdict is None else verdict
-            return Reason(first, _GOMEGA_TYPE.sub("", " ".join([texts[first], *continuation(texts, first)])))
+            return Reason(first, _GOMEGA_TYPE.sub("", " ".join(_gomega_comparison(texts, first, index))))
     if verdict is None:
         return None
     return Reason(verdict, " ".join([texts[verdict], *continuation(texts, verdict)[:1]]))
+
+
+def _gomega_comparison(texts: list[str], first: int, expected: int) -> list[str]:
+    """The matcher follows the actual value, however long that is."""
+    start = [texts[first], *continuation(texts, first)]
+    matcher = next((at for at in range(expected, len(texts)) if texts[at].startswith(("to ", "not to "))), first)
+    if matcher < first + len(start):
+        return start
+    return [*texts[first : expected + 1][:2], "…", texts[matcher], *continuation(texts, matcher)]
 
 
 def _gomega_error(texts: list[str], index: int) -> Reason:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from cisift.find.tests.reasons.exceptions import EXCEPTION
 from cisift.find.tests.reasons.statement import ERROR_LINE, Reason, statement, without_packages
@@ -53,13 +54,18 @@ def _pytest(texts: list[str]) -> Reason | None:
     while first and texts[first - 1].partition(" ")[0] == "E":
         first -= 1
     group = [text[1:].strip() for text in texts[first : last + 1]]
-    # A syntax error shows its source first, and the failure of another process comes with its own traceback.
-    reason = _traceback(group) or Reason(0, statement(group, 0))
+    reason = _reason_of_group(tuple(group))
     if held := next(filter(None, map(_HELD_ERROR.match, group[1:2])), None):
         return Reason(first, f"{reason.message} ({held[1]})")
     marked = next((at for at in reversed(range(first)) if texts[at].startswith("> ")), first - 1)
     source = " ".join(text for text in texts[marked:first] if text.strip("^~")).removeprefix("> ").strip()
     return Reason(first + reason.line, _with_source(reason.message, source))
+
+
+@lru_cache(maxsize=64)  # many tests fail alike
+def _reason_of_group(group: tuple[str, ...]) -> Reason:
+    """A syntax error shows its source first, and the failure of another process comes with its own traceback."""
+    return _traceback(list(group)) or Reason(0, statement(list(group), 0))
 
 
 def _traceback(texts: list[str]) -> Reason | None:
@@ -70,7 +76,7 @@ def _traceback(texts: list[str]) -> Reason | None:
 
 
 def _doctest(texts: list[str]) -> Reason | None:
-    at = next((at for at in range(1, len(texts)) if texts[at] in ("Expected:", "Expected nothing")), 0)
+    at = next((texts.index(label) for label in ("Expected:", "Expected nothing") if label in texts), 0)
     example = _DOCTEST_EXAMPLE.match(texts[at - 1]) if at else None
     if not example and not (at > 1 and texts[at - 2] == "Failed example:"):
         return None

@@ -10,7 +10,7 @@ from cisift.match.regex import regex
 _FRAME = regex(
     r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$ | goroutine\ \d+\ \[   # a place
       | >?\ *\d+\ ?\|                                               # > 12 | expect(total).toBe(90)
-      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$
+      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$ | ╭─
     """,
     re.VERBOSE,
 )

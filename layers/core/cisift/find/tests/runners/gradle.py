@@ -1,6 +1,7 @@
 """Gradle: each failed test as it happens, with its exception below, and the totals of each task that has one."""
 
 import re
+from dataclasses import replace
 
 from cisift.find.tests.collector import Capped, Failure, TestCollector
 from cisift.find.tests.names import TestName
@@ -91,4 +92,6 @@ class Reader:
 def _name(result: re.Match[str]) -> TestName:
     """As in Gradle's JUnit files: a nested class is `Outer$Inner`, and a parameterized test goes by its row alone."""
     owners = (result["owners"] or "").split(" > ")
-    return TestName.of("$".join(owner for owner in owners if "(" not in owner), result["name"])
+    test = TestName.of("$".join(owner for owner in owners if "(" not in owner), result["name"])
+    method = TestName.of(test.scope, owners[-1].partition("(")[0])
+    return replace(test, heading=f"{method.label} › {test.name}") if "(" in owners[-1] else test

@@ -21,7 +21,7 @@ from cisift.model.result import Line
 
 MARKERS = (
     "=+ .* =+$",
-    "_+ .* _+$",
+    "_+ (?:[^_]|_[^ ]).* _+$",
     "-+ (?:Captured |coverage: |[Gg]enerated )",
     "!+ .* !+$",
     r"[1-9]\d* (?:failed|passed|skipped|xfailed|xpassed|errors?)(?:,| in )",
