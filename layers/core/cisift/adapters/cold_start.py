@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+_LARGEST_REUSED = 2 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # at Python's 700, collecting takes half of the time of a large merge
 
 
@@ -15,6 +16,7 @@ def starting_up() -> Iterator[None]:
     try:
         yield
     finally:
+        bytes(_LARGEST_REUSED)  # once it has freed this much at once, glibc reuses smaller buffers
         gc.freeze()
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()

@@ -36,12 +36,16 @@ def compile_pattern(pattern: str, *, groups: bool = False, within_a_line: bool =
         raise PatternError(reason.decode("utf-8", "replace") if isinstance(reason, bytes) else reason) from None
 
 
-def pattern_set(patterns: Iterable[str], *, anchored: bool = False) -> Callable[[bytes], list[int]]:
+def pattern_set(patterns: Iterable[str], *, anchored: bool = False, utf8: bool = False) -> Callable[[bytes], list[int]]:
     """A function that tells in one pass which patterns a text has: their positions in the list, in no order."""
-    compiled = (re2.Set.MatchSet if anchored else re2.Set.SearchSet)(_byte_options(within_a_line=False))
-    for pattern in patterns:
-        compiled.Add(pattern.encode())
-    compiled.Compile()
+    options = (_options if utf8 else _byte_options)(within_a_line=False)
+    compiled = (re2.Set.MatchSet if anchored else re2.Set.SearchSet)(options)
+    try:
+        for pattern in patterns:
+            compiled.Add(pattern.encode())
+        compiled.Compile()
+    except re2.error as error:
+        raise PatternError(str(error)) from None
     match: Callable[[bytes], list[int]] = compiled._set.Match
     return match
 

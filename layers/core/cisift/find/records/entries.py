@@ -32,7 +32,8 @@ class Interest(Protocol):
     def may_be_notable(self, line: bytes) -> bool:
         """A quick look at a text entry that has not been parsed."""
 
-    def take(self, record: Record) -> None: ...
+    def take(self, record: Record) -> None:
+        """Gets every record that was read in full, which may be more than it asked for."""
 
 
 class Writer:
@@ -105,14 +106,11 @@ class Entries:
             self.end()
         self.count += 1
         writer.record, writer.in_entry, writer.blanks = record, True, 0
-        is_error = record.level >= ERROR
-        if not is_error and not self._interest.is_notable(record.message):
-            return
         record.line, record.offset = place.locate(record.text)
         record.last_line = record.line
         if _NEWLINE in record.text and not place.stored:
             record.last_line += record.text.count(_NEWLINE)
-        if is_error and block is self._block:
+        if record.level >= ERROR and block is self._block:
             self._note_error(record, place)
         if "[" in record.message or "[" in record.error:
             _remove_colours(record)
@@ -164,8 +162,7 @@ class Entries:
             lines = (line.decode("utf-8", "replace").strip() for line in record.trace)
             record.message = next((line for line in lines if line and not line.startswith("=> ")), "")
         self.errors += record.level >= ERROR
-        if record.line or self._interest.objects:
-            self._interest.take(record)
+        self._interest.take(record)
 
     def close(self) -> None:
         for writer in self._writers.values():

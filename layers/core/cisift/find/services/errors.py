@@ -132,15 +132,14 @@ class ErrorGroups:
         return self._recent.setdefault(incident, [])
 
     def _cause(self, record: Record, error: str, subject: Subject | None) -> _Classified:
+        is_gone = subject is not None and error.endswith("not found") and _misses_itself(record, error, subject)
+        if is_gone and not self._user_rules.rules:
+            return _object_gone()
         classify = _classify if len(record.message) + len(error) < _LONGEST_CACHED else _classify.__wrapped__
         name = subject.name if subject and not subject.name.isdigit() else ""
         own_name = name if name in record.message or name in error else ""  # or it would only defeat the cache
         cause = classify(record.message, error, detail_in_fields(record), record.crash, own_name, self._user_rules)
-        # A missing Secret is a cause. The reconciled object itself missing only means that it was deleted.
-        missing = _NOT_FOUND.fullmatch(error.rpartition(": ")[2]) if subject and not cause.rule else None
-        if missing and subject and missing[1] == subject.name and _is_own_kind(record, missing[0]):
-            return _object_gone()
-        return cause
+        return _object_gone() if is_gone and not cause.rule else cause
 
     def _new_group(self, cause: _Classified) -> _Group:
         candidate = Candidate(cause.fingerprint, "error", cause.title, incidents=0)
@@ -174,9 +173,13 @@ def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Cla
     return None
 
 
-def _is_own_kind(record: Record, missing: str) -> bool:
+def _misses_itself(record: Record, error: str, subject: Subject) -> bool:
+    """A missing Secret is a cause. The reconciled object itself missing only means that it was deleted."""
+    missing = _NOT_FOUND.fullmatch(error.rpartition(": ")[2])
+    if not missing or missing[1] != subject.name:
+        return False
     kind = record.fields.get("controllerKind") or record.fields.get("reconciler kind")
-    resource = missing.lower()
+    resource = missing[0].lower()
     if isinstance(kind, str):
         return resource.startswith(kind.lower()[:-1])
     return "." in resource.partition(" ")[0] and not resource.partition(" ")[0].endswith((".apps", ".k8s.io", ".batch"))

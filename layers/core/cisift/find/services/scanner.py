@@ -42,6 +42,8 @@ class ServiceScanner:
         if said.waiting:
             self._stalls.waiting(record)
             return
+        if not (said.write or said.success or self.objects):
+            return
         subject, incident = subject_of(record), incident_of(record)
         if said.write:
             self._rewrites.written(record, subject, incident)
@@ -91,4 +93,4 @@ class ServiceLookout:
         return may_say_something(line)
 
     def take(self, record: Record) -> None:
-        self.has_seen_something = True
+        self.has_seen_something |= record.level >= ERROR or self.is_notable(record.message)

@@ -28,6 +28,7 @@ _LONGEST_BACKOFF = 330.0
 _READ_LENGTH = 300
 _MASKED_LENGTH = 160
 _RECENT = 16
+_ANY_OBJECT = "x7k2q9w4/z1m8n3-b6v5c0"  # random, so that it is taken for a secret wherever a real name could be one
 
 _COUNTER = regex(
     r"""(?ix) \b(?:attempts?|retry|retries|try|tries|iteration|poll|check|elapsed|waited|after|in)
@@ -81,8 +82,6 @@ class _Episode(Struct):
 
 
 def _start_of(message: str) -> str:
-    if len(message) <= _READ_LENGTH:
-        return message
     start = message[:_READ_LENGTH].rpartition(" ")[0]  # half a secret would not be recognised
     open_list = start.rfind(" [")
     return start[: open_list + 2] if open_list > start.rfind("]") else start
@@ -91,9 +90,16 @@ def _start_of(message: str) -> str:
 @lru_cache(maxsize=2048)
 def _read_wait(message: str) -> _Wait:
     line = message.partition("\n")[0]
-    numbers = tuple(map(int, _NUMBER.findall(_COUNTER.sub("", line.partition("[")[0] or line))))
-    # Masking is slow, and most repeats differ only in a count that it would take out.
-    return _Wait(line, numbers, *_what_is_waited_for(_COUNT.sub("1", line)))
+    # Masking is slow, and most waits differ only in their object and in counts, which it would take out.
+    own = named_in(line)
+    general = line.replace(f" {own} ", f" {_ANY_OBJECT} ", 1) if own else line
+    masked, named, first_name, stems = _what_is_waited_for(_COUNT.sub("1", general))
+    return _Wait(line, _numbers_in(general), masked, str(own) if named == _ANY_OBJECT else named, first_name, stems)
+
+
+@lru_cache(maxsize=2048)
+def _numbers_in(line: str) -> tuple[int, ...]:
+    return tuple(map(int, _NUMBER.findall(_COUNTER.sub("", line.partition("[")[0] or line))))
 
 
 @lru_cache(maxsize=2048)
@@ -145,7 +151,7 @@ class Stalls:
         if time is None:
             return
         now, zoned = time
-        wait = _read_wait(_start_of(record.message))
+        wait = _read_wait(record.message if len(record.message) <= _READ_LENGTH else _start_of(record.message))
         subject = wait.named or (str(owner) if (owner := subject_of(record)) else wait.first_name)
         fields = record.fields
         numbers = wait.numbers
@@ -155,10 +161,10 @@ class Stalls:
         key = wait.masked, subject
         episode = self._open.pop(key, None)
         if episode and not episode.has_lapsed(now) and not _has_progressed(episode.numbers, numbers):
-            episode.pause = now - episode.end if now - episode.end >= 1 else episode.pause
-            episode.end, episode.last, episode.numbers = max(now, episode.end), record, numbers
+            if (silence := now - episode.end) > 0:
+                episode.end, episode.pause = now, silence if silence >= 1 else episode.pause
+            episode.last, episode.numbers, episode.latest_message = record, numbers, wait.message
             episode.repeats += 1
-            episode.latest_message = wait.message
         else:
             if episode:
                 self._close(episode)

@@ -1,12 +1,12 @@
 """Matches rules with RE2, so that no pattern can take more than linear time on any text."""
 
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
 
-from cisift.match.patterns import PatternError, compile_pattern, is_in
+from cisift.match.patterns import PatternError, compile_pattern, pattern_set
 from cisift.model.config import Rule
 from cisift.model.errors import UsageError
 from cisift.model.result import Candidate
@@ -42,26 +42,21 @@ class RuleSet:
                 yield start, rule
 
     def _first_match(self, text: bytes) -> Rule | None:
-        if not is_in(self._any, text):
-            return None
-        return next((rule for rule, pattern in self._patterns if is_in(pattern, text)), None)
+        found = self._matching(text)
+        return self.rules[min(found)] if found else None
 
     @cached_property
-    def _patterns(self) -> list[tuple[Rule, Any]]:
-        return [(rule, _compile(rule.id, rule.match)) for rule in self.rules]
-
-    @cached_property
-    def _any(self) -> Any:
-        return _compile("all rules together", self._alternatives)
+    def _matching(self) -> Callable[[bytes], list[int]]:
+        try:
+            return pattern_set((rule.match for rule in self.rules), utf8=True)
+        except PatternError:
+            raise UsageError("the rules are too large for RE2 to compile them together") from None
 
     @cached_property
     def _any_within_a_line(self) -> Any:
-        return _compile("all rules together", f"(?m){self._alternatives}", within_a_line=True)
-
-    @property
-    def _alternatives(self) -> str:
         # A block is many lines, so the anchors of a whole text must become those of a line.
-        return "|".join(f"(?:{_line_anchors(rule.match)})" for rule in self.rules)
+        alternatives = "|".join(f"(?:{_line_anchors(rule.match)})" for rule in self.rules)
+        return _compile("all rules together", f"(?m){alternatives}", within_a_line=True)
 
 
 def _line_anchors(pattern: str) -> str:

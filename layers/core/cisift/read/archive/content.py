@@ -105,9 +105,9 @@ class GarbageWatch:
     def _find(self, chunk: bytes) -> re.Match[bytes] | None:
         if self._encoding != "utf-8" and (narrow := re.search(_NARROW_TEXT, chunk)):
             return narrow
-        if self._encoding == "utf-8" and not any(control in chunk for control in _SOME_CONTROLS):
+        if chunk.isascii() or (self._encoding == "utf-8" and not any(map(chunk.__contains__, _SOME_CONTROLS))):
             return None  # far quicker to tell than by decoding
-        if chunk.isascii() or chunk.decode(self._encoding, "replace").count("\ufffd") < 8:
+        if chunk.decode(self._encoding, "replace").count("\ufffd") < 8:
             return None
         return re.search(_NOISE, chunk)  # text in a code page is not UTF-8 either, but has no control characters
 
