@@ -43,17 +43,28 @@ class LineCutter:
         self._list_line = 0  # the line that is being cut between the elements of a list
 
     def cut(self, chunks: Iterable[bytes]) -> Iterator[tuple[RawLines, int]]:
-        """Yield lines, each run with how many it holds."""
+        """Yield lines, each run with how many it holds. A run ends before each multiple of the block's size."""
+        missing = self._block_bytes
         for chunk in chunks:
-            self._buffer += chunk
-            while not self._skipping and (end := self._full_block()):
-                yield self._take(end)
-            yield from self._drain(keep=self._record_bytes + _GAP_BYTES)
+            start = 0
+            while start + missing <= len(chunk):
+                yield from self._end_block(chunk, start, start + missing)
+                start, missing = start + missing, self._block_bytes
+            self._buffer += chunk[start:]
+            missing -= len(chunk) - start
         yield from self._drain(keep=0)
 
-    def _full_block(self) -> int:
-        """Lines of ordinary length are passed on at once, while they are still in the processor's cache."""
-        return self._buffer.rfind(b"\n", 0, self._block_bytes) + 1 if len(self._buffer) >= self._block_bytes else 0
+    def _end_block(self, chunk: bytes, start: int, stop: int) -> Iterator[tuple[RawLines, int]]:
+        buffer, view, end = self._buffer, memoryview(chunk), chunk.rfind(b"\n", start, stop) + 1
+        if end and not self._skipping and len(buffer) + end - start <= self._record_bytes:
+            yield self._run_of(b"".join((buffer, view[start:end])))  # the same as below, with one copy instead of two
+            buffer[:] = view[end:stop]
+            return
+        buffer += view[start:stop]
+        if not self._skipping and 0 < (end := buffer.rfind(b"\n") + 1) <= self._record_bytes:
+            yield self._take(end)
+        else:
+            yield from self._drain(keep=self._record_bytes + _GAP_BYTES)
 
     def _drain(self, keep: int) -> Iterator[tuple[RawLines, int]]:
         buffer = self._buffer
@@ -105,6 +116,9 @@ class LineCutter:
         with memoryview(self._buffer) as view:
             data = bytes(view[:size])
         del self._buffer[:size]
+        return self._run_of(data)
+
+    def _run_of(self, data: bytes) -> tuple[RawLines, int]:
         ended = data.endswith(b"\n")
         lines = RawLines(data if ended else data + b"\n", self._line, self._offset, self._encoding)
         newlines = count_lines(data)
