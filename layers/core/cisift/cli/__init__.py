@@ -39,7 +39,8 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
     parser = _Parser(prog="cisift", description="Say whether a CI run passed, why not, and whether that is new.")
     parser.add_argument("--version", action="version", version=f"cisift {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name, purpose in COMMANDS.items():
+    for name in [chosen] if chosen in COMMANDS else COMMANDS:
+        purpose = COMMANDS[name]
         command = commands.add_parser(name, help=purpose, description=purpose[0].upper() + purpose[1:] + ".")
         if name == chosen:
             import_module(f"cisift.cli.{name}").add_arguments(command)

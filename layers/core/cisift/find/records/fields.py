@@ -108,7 +108,9 @@ def structured_record(fields: dict[str, Any], text: bytes) -> Record | None:
         layout = _layout(tuple(fields))
     if level is None:
         return None
-    message = _text(fields[layout.messages[0]]) if layout.messages else ""
+    message = fields[layout.messages[0]] if layout.messages else ""
+    if not isinstance(message, str) or len(message) > _LONGEST_TEXT:
+        message = _text(message)
     error = error_of(fields) if level >= ERROR else ""
     return Record(level, message, text, error, fields[layout.times[0]] if layout.times else None, fields)
 

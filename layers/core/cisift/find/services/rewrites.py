@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from itertools import groupby
+from operator import itemgetter
 
 from msgspec import Struct
 
@@ -56,9 +57,11 @@ class Rewrites:
         if not (write := write_of(record, subject)) or not (time := parse_time(record.time)):
             return
         key, (now, zoned) = (write.kind, write.target), time
-        if (history := self._histories.get(key)) and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
-            self._close(key)
-        history = self._histories[key] = self._histories.pop(key) if key in self._histories else _History(zoned)
+        history = self._histories.pop(key, None)
+        if history and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
+            self._close(key, history)
+            history = None
+        history = self._histories[key] = history or _History(zoned)
         earlier, history.incident = history.incident, incident
         if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
             history.turns.append(_Turn(now, write.owner))
@@ -69,14 +72,13 @@ class Rewrites:
         if len(self._histories) > MAX_FOLLOWED:
             oldest = next(iter(self._histories))
             self.lost_track |= len(self._histories[oldest].turns) > 1 and not _has_lapsed(self._histories[oldest], now)
-            self._close(oldest)
+            self._close(oldest, self._histories.pop(oldest))
 
     def close(self) -> None:
-        for key in list(self._histories):
-            self._close(key)
+        for key, history in self._histories.items():
+            self._close(key, history)
 
-    def _close(self, key: tuple[str, str]) -> None:
-        history = self._histories.pop(key)
+    def _close(self, key: tuple[str, str], history: _History) -> None:
         if len(history.turns) < 2 * _FEWEST_TURNS:
             return
         for way in dict.fromkeys(way for owner in history.counts for way, _ in owner):
@@ -100,13 +102,14 @@ def _episodes(turns: list[_Turn], way: str) -> Iterator[list[_Turn]]:
 
 def _of_rivals(turns: list[_Turn], way: str) -> list[_Turn]:
     """Leaves out the owners that seldom come back, until all that remain do."""
+    named = [(turn.by(way), turn) for turn in turns]
     for _ in range(_MOST_ROUNDS):
-        turns = [next(same) for name, same in groupby(turns, lambda turn: turn.by(way)) if name]
-        counts = Counter(turn.by(way) for turn in turns)
-        rivals = [turn for turn in turns if counts[turn.by(way)] >= _FEWEST_TURNS]
-        if len(rivals) == len(turns):
-            return turns if len(counts) > 1 else []
-        turns = rivals
+        named = [next(same) for name, same in groupby(named, itemgetter(0)) if name]
+        counts = Counter(name for name, _ in named)
+        rivals = [(name, turn) for name, turn in named if counts[name] >= _FEWEST_TURNS]
+        if len(rivals) == len(named):
+            return [turn for _, turn in rivals] if len(counts) > 1 else []
+        named = rivals
     return []
 
 

@@ -72,9 +72,11 @@ class _Episode(Struct):
     repeats: int = 1
     pause: float = 0.0
 
+    def goes_on(self, now: float, numbers: tuple[int, ...]) -> bool:
+        is_in_time = abs(now - self.end) <= _SILENCE_BETWEEN_POLLS or not self.has_lapsed(now)
+        return is_in_time and (numbers == self.numbers or not _has_progressed(self.numbers, numbers))
+
     def has_lapsed(self, now: float) -> bool:
-        if abs(now - self.end) <= _SILENCE_BETWEEN_POLLS:
-            return False
         allowed = min(max(_LONGEST_SILENCE, self.pause * _BACKOFF_FACTOR), _LONGEST_BACKOFF)
         if self.subject is None and self.pause:  # once quick polls have stopped, the next may be for something else
             allowed = min(allowed, max(_SILENCE_BETWEEN_POLLS, self.pause * _MISSED_POLLS))
@@ -160,7 +162,7 @@ class Stalls:
             numbers += tuple(int(value) for value in values if value.isdecimal() and len(value) < 16)
         key = wait.masked, subject
         episode = self._open.pop(key, None)
-        if episode and not episode.has_lapsed(now) and not _has_progressed(episode.numbers, numbers):
+        if episode and episode.goes_on(now, numbers):
             if (silence := now - episode.end) > 0:
                 episode.end, episode.pause = now, silence if silence >= 1 else episode.pause
             episode.last, episode.numbers, episode.latest_message = record, numbers, wait.message

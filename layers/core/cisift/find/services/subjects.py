@@ -58,8 +58,8 @@ class Subject(Struct, frozen=True, cache_hash=True):
 def incident_of(record: Record) -> str | None:
     fields = record.fields
     for key in _INCIDENT_KEYS:
-        if key in fields and isinstance(value := fields[key], (str, int)) and str(value).strip("0"):
-            return str(value)[:128]
+        if key in fields and isinstance(value := fields[key], (str, int)) and (text := str(value)).strip("0"):
+            return text[:128]
     trace = fields.get("trace")  # ECS
     return str(trace["id"])[:128] if isinstance(trace, dict) and trace.get("id") else None
 
@@ -118,12 +118,11 @@ def named_in(text: str) -> Subject | None:
 
 def _reconciled(record: Record, kind: str) -> Subject | None:
     # Keys repeat, and a decoder keeps the last. The reconciled object is the first.
-    text, marker = record.text, b'"%s":' % kind.encode()
-    start = text.find(marker) + len(marker)
-    if start >= len(marker) and (subject := _from_json(text[start : text.find(b"}", start, start + 600) + 1], kind)):
+    reference = record.text.partition(f'"{kind}":'.encode())[2]
+    if subject := _from_json(reference[: reference.find(b"}", 0, 600) + 1], kind):
         return subject
-    reference = record.fields.get(kind)
-    parts = _REFERENCE.fullmatch(reference) if isinstance(reference, str) else None
+    value = record.fields.get(kind)
+    parts = _REFERENCE.fullmatch(value) if isinstance(value, str) else None
     return Subject(parts[1], parts[2], _NAME_KEYS[-1], kind.lower()) if parts else None
 
 
