@@ -48,3 +48,14 @@ def test_a_build_cause_that_only_the_baseline_singles_out_is_remembered():
     red = "".join([*errors[:75], "TypeError: cart.total is not a function\n" + "  ok\n" * 20, *errors[75:]])
     report = judge(passed(console=green), failed(console=red), failed(console=red, pull_request="7"))
     assert (titles(report), report.blame) == (["TypeError: cart.total is not a function"], "default_branch")
+
+
+def test_a_build_error_that_is_still_among_many_routine_ones_is_not_fixed():
+    chance = random.Random(1)
+    names = ["".join(chance.choices("ghjklmnpqrstvwxz", k=7)) for _ in range(150)]
+    errors = [f"TypeError: {name} is not a function\n" + "  ok\n" * 20 for name in names]
+    green, red = "".join(errors), "".join([*errors[:75], "TypeError: cart.total is not a function\n", *errors[75:]])
+    assert judge(passed(console=green), failed(console=red), passed(console=red)).fixed == []
+    only_cause = "TypeError: cart.total is not a function\n"
+    assert judge(passed(console=green), failed(console=only_cause), passed(console=red)).fixed == []
+    assert len(judge(passed(console=green), failed(console=only_cause), passed(console=green)).fixed) == 1

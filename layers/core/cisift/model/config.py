@@ -59,3 +59,7 @@ class Config(_Settings):
     limits: Limits = Limits()
     rules: tuple[Rule, ...] = ()
     routes: tuple[Route, ...] = ()
+
+    @property
+    def default_branch_name(self) -> str:
+        return self.default_branch or "main"

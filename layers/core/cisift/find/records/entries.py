@@ -172,7 +172,8 @@ class Entries:
 
 def _remove_colours(record: Record) -> None:
     """Inside a quoted string they are spelled out, so the text reader has left them."""
-    if b"1b[" not in record.text and b"1B[" not in record.text:
+    said = record.message + record.error
+    if "\x1b" not in said and "\\" not in said:
         return
     record.message, record.error = re.sub(_COLOUR, "", record.message), re.sub(_COLOUR, "", record.error)
     record.text = re.sub(_COLOUR.encode(), b"", record.text)

@@ -33,7 +33,7 @@ def level_named(name: str) -> Level | None:
     return Level.INFO if word == "level" else _LEVELS.get(word)
 
 
-class Record(Struct):
+class Record(Struct, gc=False):
     level: Level
     message: str
     text: bytes  # its first line, as logged

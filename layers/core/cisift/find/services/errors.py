@@ -132,14 +132,11 @@ class ErrorGroups:
         return self._recent.setdefault(incident, [])
 
     def _cause(self, record: Record, error: str, subject: Subject | None) -> _Classified:
-        is_gone = subject is not None and error.endswith("not found") and _misses_itself(record, error, subject)
-        if is_gone and not self._user_rules.rules:
-            return _object_gone()
         classify = _classify if len(record.message) + len(error) < _LONGEST_CACHED else _classify.__wrapped__
         name = subject.name if subject and not subject.name.isdigit() else ""
         own_name = name if name in record.message or name in error else ""  # or it would only defeat the cache
         cause = classify(record.message, error, detail_in_fields(record), record.crash, own_name, self._user_rules)
-        return _object_gone() if is_gone and not cause.rule else cause
+        return _object_gone() if subject and not cause.rule and _misses_itself(record, error, subject) else cause
 
     def _new_group(self, cause: _Classified) -> _Group:
         candidate = Candidate(cause.fingerprint, "error", cause.title, incidents=0)

@@ -25,7 +25,7 @@ _MAX_OWNERS = 10
 _MOST_ROUNDS = 10
 
 
-class _Turn(Struct, frozen=True):
+class _Turn(Struct, frozen=True, gc=False):
     time: float
     owner: Owner
 

@@ -41,7 +41,7 @@ _NAME_BYTES = 253
 _NO_KEY = "-"
 
 
-class Subject(Struct, frozen=True, cache_hash=True):
+class Subject(Struct, frozen=True, cache_hash=True, gc=False):
     namespace: str
     name: str
     keys: tuple[str, str] | None = None  # the fields for the name and the namespace, unless it was named in prose

@@ -38,7 +38,7 @@ _WHERE_IT_RUNS = frozenset({"pod", "node", "host", "cluster", "service", "namesp
 Owner = tuple[tuple[str, str], ...]
 
 
-class Write(Struct, frozen=True):
+class Write(Struct, frozen=True, gc=False):
     kind: str  # or, where none is given, whatever tells this write from others to an object of that name
     target: str
     owner: Owner

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from cisift.find.overflow import cap_candidates
 from cisift.find.owners import owners_of
 from cisift.judge.report import blame, folding, status, ties
-from cisift.judge.report.causes import choose_candidates, possible_build_causes
+from cisift.judge.report.causes import choose_candidates, possible_build_causes, spare_build_causes
 from cisift.judge.report.entry import Entry
 from cisift.judge.report.flakes import Flakes, flakiness
 from cisift.judge.report.merge import Merged
-from cisift.judge.report.past import Past, default_lane
+from cisift.judge.report.past import Past
 from cisift.judge.report.ranking import explain, rank
 from cisift.judge.report.same_cause import fold_same_cause
 from cisift.model.config import Config
@@ -53,7 +53,7 @@ def build_report(merged: Merged, history: History | None, config: Config, *, at:
         unreadable_archives=merged.unreadable_archives,
         blame=run_blame,
         last_pass=status.last_pass(past) if run.outcome == "failed" else None,
-        default_branch=default_lane(config).removeprefix("branch:"),
+        default_branch=config.default_branch_name,
     )
 
 
@@ -93,5 +93,6 @@ def _fixed(merged: Merged, past: Past) -> list[Fixed]:
         return []
     candidates = merged.result.candidates
     present = {each.fingerprint for each in (*candidates, *possible_build_causes(merged))}
+    present.update(spare_build_causes(merged))
     saw_everything = merged.result.coverage.complete and not any(each.overflow for each in candidates)
     return status.fixed_by(merged.run, present, saw_everything, past)

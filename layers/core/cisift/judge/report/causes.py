@@ -30,7 +30,7 @@ def possible_build_causes(merged: Merged) -> list[Candidate]:
 
 
 def spare_build_causes(merged: Merged) -> list[str]:
-    if merged.run.outcome != "failed" or not merged.result.build_blocks:
+    if not merged.result.build_blocks:
         return []
     from cisift.judge.builds.causes import spare_causes
 

@@ -28,7 +28,7 @@ def lane(run: Run, config: Config) -> str:
 
 
 def default_lane(config: Config) -> str:
-    return f"branch:{config.default_branch or 'main'}"
+    return f"branch:{config.default_branch_name}"
 
 
 def run_order(run: Run, at: str) -> RunOrder:

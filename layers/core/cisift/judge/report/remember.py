@@ -35,7 +35,9 @@ def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
     for cause in possible_build_causes(merged):
         if cause.fingerprint not in chosen and len(spare) < _MAX_SPARE_BLOCKS:
             spare.setdefault(cause.fingerprint, cause)
-    others = {c.fingerprint: c.incidents for c in left_out} | dict.fromkeys(spare_build_causes(merged), 1)
+    others = {c.fingerprint: c.incidents for c in left_out}
+    if merged.run.outcome == "failed":
+        others |= dict.fromkeys(spare_build_causes(merged), 1)
     title_bytes = min(_TITLE_BYTES, _ALL_TITLES_BYTES // max(len(chosen) + len(spare), 1))
     can_be_baseline = merged.run.outcome == "passed" and merged.result.coverage.complete
     return RunSummary(

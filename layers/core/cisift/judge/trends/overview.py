@@ -50,7 +50,7 @@ def build_overview(tallies: Sequence[JobTally], scope: Scope, config: Config) ->
         **asdict(totals(scope.since, scope.until)),
         pattern=scope.jobs,
         search=scope.search,
-        default_branch=config.default_branch or "main",
+        default_branch=config.default_branch_name,
         previous=previous if previous.runs else None,
         jobs=sorted(jobs, key=lambda row: (-row.red_seconds, -row.failed, row.job)),
         causes=causes[:MOST_ROWS],
