@@ -189,6 +189,6 @@ def test_a_folded_line_does_not_take_the_place_of_the_cause():
     log = job(step("make", f"the price list is stale\n{COMPILER}", 2))
     found = findings(log, rules=[rule("undeclared", fold=True)])
     assert [(finding.title, finding.fold_reason) for finding in found] == [
-        ("the price list is stale (in the last lines of `make`)", None),
+        ("the price list is stale", None),
         ("Our title", "rule ours"),
     ]

@@ -99,7 +99,7 @@ def test_errors_that_passing_tests_outlived_lose_to_a_plain_complaint_at_the_end
 def test_the_first_of_many_compiler_errors_far_above_the_end_leads():
     errors = "\n".join(f"src/cart.c:{n}:5: error: '{name}' undeclared" for n, name in enumerate("ghijklmnopqrst"))
     output = f"{errors}\nmake[1]: *** [cart.o] Error 1\n{filler(3000)}\nmake: *** [all] Error 2"
-    assert titles(job(step("make -k", output, 2))) == ["src/cart.c:0: error: 'g' undeclared"]
+    assert titles(job(step("make -k", output, 2))) == ["src/cart.c: error: 'g' undeclared"]
 
 
 @pytest.mark.parametrize(

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from cisift.model.result import Location
 
 _FILE = r"""
-    (?<![\w@+~./\\-]) (?:file://)?
+    (?<![\w@+~./\\-]) (?:file://|webpack://[\w@.-]*/)?
     (?P<file> (?:[A-Za-z]:(?=[/\\]))?
         (?: [\w@+~.-]*+ [/\\] | [\[(] [\w.-]++ [\])] [/\\] )*+   # folders, also /app/[id]/ and /app/(shop)/
         (?: [\w@+.-]* \. [A-Za-z]\w{0,9} | Dockerfile | Makefile | Gemfile | BUILD ) (?![\w/\\-])
     )
 """
 _LINE = r"""
-    (?: :\[? | \( | \[ | "?,?\ line\ | :\ ?line\ | \ on\ line\ )   # a.c:12  A.java:[12,5]  a.ts(12,5)  "a.py", line 12
+    (?: :\[? | \( | \ \((?=\d+:) | \[              # a.c:12  A.java:[12,5]  a.ts(12,5)  a.md (12:5)
+      | "?,?\ line\ | :\ ?line\ | \ on\ line\ )   # "a.py", line 12
     (?P<line> [1-9]\d{0,6} ) (?![\w-]|\.\d)
 """
 _LOCATION = re.compile(f"{_FILE}(?:{_LINE})?", re.VERBOSE)

@@ -13,7 +13,7 @@ from zlib import crc32
 from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
-from cisift.find.builds.vagueness import is_vague
+from cisift.find.builds.prose import is_vague
 from cisift.match.patterns import LineFinder, compile_pattern, pattern_set
 from cisift.match.regex import regex
 from cisift.model.result import Category
@@ -62,8 +62,9 @@ class Reading(NamedTuple):
 PLAIN = BuildRule("", "plain", (), (), ())
 VAGUE = BuildRule("vague", "summary", (), (), ())
 QUOTED = BuildRule("", "frame", (), (), ())  # source code, whatever errors it speaks of
+SCRIPT = BuildRule("", "script", (), (), ())  # no cause, but no end to a block
 _ANNOTATED = BuildRule("annotation", "error", (), (), ())
-_MAY_BE_VAGUE = frozenset({"annotation", "error", "exception", "trouble-word", "cross-mark"})
+_MAY_BE_VAGUE = frozenset({"annotation", "error", "exception", "trouble-word", "cross-mark", "logged-error"})
 
 
 @cache
@@ -143,7 +144,7 @@ def _examine(line: bytes) -> Reading:
         rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
-    if rule.id in _MAY_BE_VAGUE and is_vague(text):
+    if rule.id in _MAY_BE_VAGUE and is_vague(text.decode("utf-8", "replace")):
         rule = VAGUE
     elif len(text) > _LONGEST_CACHED_LINE and text.count(b";") > 3 and len(_CODE.findall(text[:1000])) > _MINIFIED:
         rule = QUOTED

@@ -1,16 +1,16 @@
 """Lists the lines that may be the cause, and describes each to the ranker."""
 
-import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, takewhile
 from math import log1p
 
 from msgspec import Struct
 
 from cisift.find.builds.catalog import VAGUE, shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
+from cisift.find.builds.prose import is_advice, is_complaint, is_narration, is_wrapped
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
 from cisift.find.builds.suspects import SuspectLine
 from cisift.find.ci.step import Step
@@ -30,25 +30,13 @@ _RECORD = regex(
     rb"""\W{0,2}(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d|[IWEF]\d{4} \d\d:|"\w+":|time=|level=)"""
 )
 _FATAL_WARNINGS = regex(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
-_WARNING_LEVEL = regex(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |^\s*[Ww]arning: ")
-_COMPLAINT = regex(
-    rb"""(?: ^\W* | :\ | \]\ ) (?:failed\ to|unable\ to|could\ not|couldn't|cannot|can't|missing|invalid|no\ \w+)[ ]
-       | failed:\ \S | error\ occurred\ while | (?:is|are|was|were)\ (?:not|missing|required)
-       | (?:must|should)\ (?:be|not)
-    """,
-    re.VERBOSE | re.IGNORECASE,
-)
-_ADVICE = regex(
-    rb"""\W* (?: please | run | try | see | visit | usage | hint | help | note | tip | docs? | if\ (?:you|this)
-               | you\ can | for\ (?:more|full|further|help|details) | (?:learn|read)\ more | https?:\S+$ | exiting
-               | cleaning\ up | done | finished | (?:total\ |elapsed\ )?time ) \b""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_WARNING_LEVEL = regex(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |(?:^\s*|\d:? (?:- )?)[Ww]arning: ")
 _CODE = regex(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
 _TALLY = regex(rb"\d (?:files?|tests?|packages?|checks?)\b|[:=] +\d+$|\(\d+\):?$|\d ?(?:m?s|seconds|[kKM]i?B)\W*$")
 _FILE = regex(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
 _SPEAKS_OF_A_BUILD = regex(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
-_PLACE = regex(r"\s*(?:-->|┌─|╭─|,-\[) ?\S".encode())
+_PLACE = regex(r"\s*(?:-->|┌─|╭─|╭▸|,-\[) ?\S".encode())
+_BULLET = regex(r"\s*(?:[-*]|•|\d+[.):]|\[\w+\]|[MAD?]{1,2}) |\s+\S+$".encode())
 _WORD = regex(rb"[A-Za-z]{2}")
 
 
@@ -116,7 +104,15 @@ def last_words(survey: Survey, step: Step, end: int) -> list[int]:
     spoken = [index for index in indexes if survey.kind(index) in CAUSES and _WORD.search(survey.text(index))]
     shapes = {index: shape_of(survey.logged(index)) for index in spoken if survey.kind(index) == "plain"}
     counts = Counter(shapes.values())
-    return [index for index in spoken if index not in shapes or counts[shapes[index]] < _METER][:_LAST_WORDS]
+    spoken = [index for index in spoken if index not in shapes or counts[shapes[index]] < _METER]
+    closing = takewhile(lambda index: _is_sign_off(survey, index), spoken[:_LAST_WORDS])
+    return (spoken[len(list(closing)) :] or spoken)[:_LAST_WORDS]
+
+
+def _is_sign_off(survey: Survey, index: int) -> bool:
+    """Whether it is what a tool says after its complaint, such as how long it took or what to try."""
+    kind, words = survey.kind(index), survey.words(index)
+    return (kind == "plain" and is_narration(words)) or (kind in ("plain", "mention") and is_advice(words))
 
 
 def is_record(line: bytes) -> bool:
@@ -165,7 +161,7 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
 
 def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
     index = line.index
-    logged, text = survey.logged(index), survey.text(index)
+    logged, text, words = survey.logged(index), survey.text(index), survey.words(index)
     below = list(_kinds(survey, range(index + 1, index + 12)))
     above = list(_kinds(survey, range(index - 1, index - 12, -1)))
     return {
@@ -173,8 +169,12 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "under_record": index - 1 in survey.lines and is_record(survey.logged(index - 1)) and line.kind == "exception",
         "annotated": logged.startswith(b"##[error]") and line.kind != "summary",
         "vague": survey.rule(index) is VAGUE,
-        "complaint": line.kind not in STRONG and line.kind != "summary" and bool(_COMPLAINT.search(text)),
-        "advice": line.kind not in STRONG and bool(_ADVICE.match(text)),
+        "complaint": line.kind not in STRONG and line.kind != "summary" and is_complaint(words),
+        "advice": line.kind not in STRONG and is_advice(words),
+        "narration": line.kind == "plain" and is_narration(words),
+        "wrapped": line.kind not in STRONG and is_wrapped(survey.words(index - 1), words),
+        "first_row": line.kind not in STRONG and _is_first_row(survey, index),
+        "later_row": line.kind not in STRONG and _is_later_row(survey, index),
         "code": line.kind not in STRONG and bool(_CODE.search(text)),
         "tally": line.kind in ("plain", "mention") and bool(_TALLY.search(text)),
         "names_a_file": line.kind in ("plain", "mention") and bool(_FILE.search(text)),
@@ -200,6 +200,21 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
         "retry_below": "retry" in below,
     }
+
+
+def _is_first_row(survey: Survey, index: int) -> bool:
+    """Whether the line above announces problems, as "Errors:" and "Found 2 problems:" do."""
+    above = index - 1 if survey.text(index - 1) else index - 2
+    return survey.kind(above) == "summary" and survey.text(above).endswith(b":") and survey.kind(index) != "summary"
+
+
+def _is_later_row(survey: Survey, index: int) -> bool:
+    """Whether the line above is an entry of the same list. The first entry stands for them all."""
+    bullets = [_BULLET.match(survey.text(row)) for row in (index - 1, index)]
+    is_alike = survey.kind(index - 1) in (survey.kind(index), "mention") and survey.indent(index - 1) == survey.indent(
+        index
+    )
+    return is_alike and all(bullets)
 
 
 def _ends_a_long_trace(survey: Survey, index: int) -> bool:

@@ -2,11 +2,11 @@
 
 from msgspec import Struct
 
-from cisift.find.builds.catalog import QUOTED, BuildRule, classify
+from cisift.find.builds.asides import asides
+from cisift.find.builds.catalog import SCRIPT, BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
-from cisift.match.regex import regex
 from cisift.match.rules import RuleSet
 from cisift.model.config import Rule
 from cisift.model.result import Line
@@ -17,8 +17,6 @@ ABOVE = 50
 BELOW = 45
 SCRIPT_LINES = 8  # of an echoed script
 
-_HUNK = regex(r"([ >]*)@@ -\d+(?:,(\d+))? \+\d+(?:,(\d+))? @@")
-_FOLDED = BuildRule("", "script", (), (), ())  # like an echoed script: no cause, but no end to a block
 _CLAIMED = BuildRule("", "claimed", (), (), ())
 
 
@@ -46,28 +44,20 @@ class Survey(Struct):
     service_log: bool = False
     passed_job: bool = False
     speaks_of_trouble: bool = False
-    _in_diffs: set[int] = set()
+    _asides: dict[int, BuildRule] | None = None
     _rules: dict[int, BuildRule] = {}
     _kinds: dict[int, str] = {}
     _texts: dict[int, bytes] = {}
 
-    def __post_init__(self) -> None:
-        for start, line in self.lines.items():
-            if "@@ -" in line.text and (hunk := _HUNK.match(line.text)):
-                for index in range(start + 1, start + 1 + int(hunk[2] or 1) + int(hunk[3] or 1)):
-                    if index not in self.lines or self.lines[index].text[hunk.end(1) :][:1] not in " +-\\":
-                        break
-                    self._in_diffs.add(index)
-                self._in_diffs.add(start)
-
     def rule(self, index: int) -> BuildRule:
         if index not in self._rules:
             own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
-            rule = _FOLDED if own and own.fold else classify(self.logged(index))
+            rule = SCRIPT if own and own.fold else classify(self.logged(index))
             if rule.kind in CAUSES and index in self.claimed:
                 rule = _CLAIMED
-            elif rule.kind != "echo" and index in self._in_diffs:
-                rule = QUOTED
+            elif rule.kind != "echo":
+                self._asides = asides(self.lines) if self._asides is None else self._asides
+                rule = self._asides.get(index, rule)
             self._rules[index] = rule
         return self._rules[index]
 
@@ -86,6 +76,9 @@ class Survey(Struct):
         if index not in self._texts:
             self._texts[index] = without_marks(self.logged(index)).rstrip()
         return self._texts[index]
+
+    def words(self, index: int) -> str:
+        return self.text(index).decode("utf-8", "replace")
 
     def indent(self, index: int) -> int:
         text = self.text(index).expandtabs(4)

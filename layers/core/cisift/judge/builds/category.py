@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from cisift.find.builds.catalog import rule_named
 from cisift.judge.builds.running import running_test
 from cisift.judge.builds.statement import Statement
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine, Category
 
 _OF_KIND: dict[str, Category] = {
@@ -25,7 +26,8 @@ _OF_TITLE: dict[Category, str] = {
         | conventional\ commit | approv(?:al|ed) | licen[sc]e\ header""",
     "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
         | not\ authori | not\ permitted
-        | token(?![\w.])(?<!unexpected\ token) | secret | api.?key | password | \b40[13]\b""",
+        | (?:_|--|(?:access|auth\w*|api|github|npm|no|invalid|missing)\ )token | token\ (?:is|has|was|req|not|exp)
+        | secret | api.?key | password | \b40[13]\b""",
     "compile": r"""SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]
         | (?:exist\ on|assignable\ to)\ type""",
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
@@ -37,19 +39,22 @@ _OF_TITLE: dict[Category, str] = {
 }
 _OF_STEP: dict[Category, str] = {
     "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",
-    "lint": r"""lint | clippy | \btidy | fmt | format | prettier | pre-commit | ruff | flake8 | \bblack\b | mypy
-        | pyright | spell | typos | style | rubocop | \bvet\b | biome | git\ (?:diff|status) | type-?check | i18n""",
+    "lint": r"""lint | clippy | zizmor | \btidy | fmt | format | prettier | pre-commit | ruff | flake8 | \bblack\b
+        | mypy | pyright | spell | typos | style | rubocop | \bvet\b | biome | git\ (?:diff|status) | type-?check
+        | i18n""",
     "test": r"\btest | [a-z]test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha | \bava\b",
     "dependency": r"(?:npm|yarn|pip3?|poetry|uv|bundle|composer|apt-get|mod)\ (?:ci|install|sync|download|add) | audit",
     "setup": r"setup | checkout | install | configure",
 }
-_OPTION = re.compile(r" -\S+")  # -Dcheckstyle.skip
-_LINTS_OF_A_COMPILER = re.compile(
+_FOLDERS = regex(r"(?:[\w.-]++/)++(?:[\w-]++(?!\.))?")  # third_party/fmt says nothing of formatting
+_BUILDS = regex(r"build|compile")
+_OPTION = regex(r" -\S+")  # -Dcheckstyle.skip
+_LINTS_OF_A_COMPILER = regex(
     r"-D warnings|clippy|-warnings-as-errors|#\[deny|-D [a-z-]+` implied|\[(?:[a-z]+-)+[a-z]+\]$"
 )
-_TEST_FRAME = re.compile(r"^\s+at .*(?:Tests?|Spec)\.\w+:\d")
-_NOT_THERE = re.compile(
-    r"""not\ found | no\ such | unknown\ revision | not\ (?:set|installed|defined) | missing | required | config
+_TEST_FRAME = regex(r"^\s+at .*(?:Tests?|Spec)\.\w+:\d")
+_NOT_THERE = regex(
+    r"""not\ found | no\ such | unknown\ revision | not\ (?:set|installed) | missing | required | config
       | (?:n[o']t|unable\ to)\ (?:find|exist)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -91,11 +96,11 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
     for line in reversed(statement.lines):
         if category := rule_named(line.rule).category or _OF_KIND.get(line.kind):
             yield category
-    yield from _matching(_OF_TITLE, title)
+    yield from _matching(_OF_TITLE, _FOLDERS.sub("", title))
     if first.kind == "shell" or (first.kind == "tool" and _NOT_THERE.search(title)):
         yield "setup"
     if message.kind == "located" and "test" not in title.lower():
-        yield "lint"
+        yield "compile" if not of_step and _BUILDS.search(block.step_name or "") else "lint"
     yield from of_step
     if re.search(r"(?i)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
         yield "test"

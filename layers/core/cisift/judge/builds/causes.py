@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from itertools import zip_longest
 
+from cisift.find.builds.catalog import rule_named
 from cisift.find.builds.keeping import by_user_rule
 from cisift.find.builds.kinds import ABOUT_TESTS, STRONG
 from cisift.judge.builds.category import category_of
@@ -11,6 +12,7 @@ from cisift.judge.builds.evidence import EvidencePicker
 from cisift.judge.builds.infrastructure import cause_of, infrastructure_fault
 from cisift.judge.builds.location import location_of
 from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
+from cisift.judge.builds.reasons import reason_for
 from cisift.judge.builds.statement import Statement, is_time_limit, statements
 from cisift.judge.builds.title import title_of
 from cisift.judge.builds.user_rules import named_by, with_user_rules
@@ -59,7 +61,7 @@ def choose_causes(
     picker = EvidencePicker()
     groups = _group([each for each in ranked if not _is_explained(each, failed, endings.get(each.step_key))])
     findings = [
-        _finding(group[0], _evidence(group, groups, picker, endings.get(group[0].step_key)))
+        _finding(group[0], ranked, _evidence(group, groups, picker, endings.get(group[0].step_key)))
         for group in groups[:_MAX_FINDINGS]
     ]
     if len(failed) == 1:
@@ -152,17 +154,19 @@ def _evidence(
     return evidence
 
 
-def _finding(lead: RankedBlock, evidence: list[Evidence]) -> Candidate:
+def _finding(lead: RankedBlock, ranked: Sequence[RankedBlock], evidence: list[Evidence]) -> Candidate:
     why = lead.block.why or ["the step printed nothing that says more"]
     if lead.familiar:
         why = [*why, "a passing run has this line too, which speaks against it"]
     incidents = len({each.step_key for each in (lead, *lead.repeats)})
-    return replace(_stated(lead.statement), evidence=evidence, incidents=incidents, score=round(lead.share, 3), why=why)
+    beside = [each.block for each in ranked if each.step_key == lead.step_key and not each.familiar]
+    stated = _stated(lead.statement, reason_for(lead.statement, beside))
+    return replace(stated, evidence=evidence, incidents=incidents, score=round(lead.share, 3), why=why)
 
 
-def _stated(statement: Statement) -> Candidate:
-    lines, location = statement.lines, location_of(statement)
-    title = title_of(statement, location)
+def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:
+    lines, location = statement.lines, (reason and location_of(reason)) or location_of(statement)
+    title = title_of(reason, location, statement) if reason else title_of(statement, location)
     fault = infrastructure_fault(statement)
     return Candidate(
         statement.fingerprint,
@@ -176,5 +180,7 @@ def _stated(statement: Statement) -> Candidate:
         cause=cause_of(statement, fault),
         step=statement.block.step_name,
         location=location,
-        category=category_of(statement, title, fault),
+        category=category_of(
+            reason if reason and not rule_named(statement.message.rule).category else statement, title, fault
+        ),
     )

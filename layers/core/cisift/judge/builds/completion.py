@@ -2,24 +2,38 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise, takewhile
+from dataclasses import replace
+from itertools import dropwhile, islice, pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
-from cisift.find.builds.vagueness import is_vague
+from cisift.find.builds.prose import (
+    is_advice,
+    is_narration,
+    is_vague,
+    is_wrapped,
+    lacks_reason,
+    names_something,
+    without_advice,
+)
 from cisift.judge.builds.running import started_test
-from cisift.judge.builds.statement import Statement, indent
+from cisift.judge.builds.statement import BULLET, Statement, indent, is_under
 from cisift.judge.builds.wording import readable, unmarked
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine
 
 _BRIEF = 60  # a message this short has room for a line that explains it
+_ROOMY = 190  # and a longer one too, if both are no longer than this
 _NEAR = 8  # lines
+_LISTED = 3  # entries of a list
+_MOST_PARTS = 3
 
-_DETAIL = re.compile(
+_DETAIL = regex(
     r"""\s*\#?\s*(?:
           (?P<labelled>
             (?: (?i:expected|received|actual|got|but\ got|but\ was|want|left|right)(?:\ \w+)?\ ?:   # compared values
               | Which\ is: | Locator: | RESPONSE\ \d{3}: | Reason: | Missing: | Invalid:
-              | peer(?:Optional)?(?=\ \S+\ from) | -\ Broken\ link | ->\ linking | M(?=\ \S+$) | -\ nothing\ provides
+              | peer(?:Optional)?(?=\ \S+\ from) | -\ Broken\ link | ->\ linking
+              | Failed(?=\ \d+/\d+\ subtests) | -\ nothing\ provides
             ) \ +\S.* )
         | (?:├\ )?ID:\ +(?P<advisory>[A-Z]+-\d.*)
         | symbol\ *:\ +(?P<name>.+)   # javac's
@@ -27,22 +41,29 @@ _DETAIL = re.compile(
         | \|[\s|_-]*\^+[\s^-]*(?P<label>[Ee]xpected\ .*)   # rustc's words under the code
         | \|\ +(?P<type>(?:Found|Required):\ .+)   # Scala's
         | (?P<removed>\S.*),\ previously\ in\ file   # cargo-semver-checks
+        | "?message"?:\ ["'](?P<message>.+)["'],?$   # a field of an error that is printed as data
+        | M\ (?P<modified>\S+)$   # git status
         | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
     re.VERBOSE,
 )
-_CAUSED_BY = re.compile(r"\W*(?:Caused by|\[cause\]|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
-_NO_EXPLANATION = re.compile(
-    r"\s*(?:at |[\w.$]+\(\w+\.java|Required by|Stack ?[Tt]race|Call Stack|Run |If you |Usage"
-    r"|\w*(?:dir|file): |>> begin)"
+_CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
+_NO_EXPLANATION = regex(
+    r"""\s*(?: at[ ] | [\w.$]+\(\w+\.java | (?i:stack\ ?(?:back)?trace) | Call\ Stack | Traceback[ ]   # a trace
+             | >\ \d+\ \| | ---\ \S | on\ line\ \d | \w*(?:dir|file):[ ]                            # code, or a place
+             | Required\ by | \W+begin[ ] | \#+\ [A-Z]+$ | Start\ +\d | last\ \d+\ log\ lines | Details:$ )""",
+    re.VERBOSE,
 )
-_VALUES_FOLLOW = re.compile(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
+_VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
+_PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
 _RULER = "-" * 79  # Catch2 prints a test's name between two
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
+_MAY_BE_WRAPPED = frozenset({"plain", "mention", "error"})
+_ROWS = frozenset({"plain", "mention", "marked"})
 _ANOTHER_REPORT = frozenset({"test", "structure", "script"})
-_NAMELESS = re.compile(r"(?:\d: (?:Failure|FAILED)|failing tests|^ *(?:\d+\) )?(?:Failure|Error)):?$")
-_TEST_MARK = re.compile(
+_NAMELESS = regex(r"(?:\d: (?:Failure|FAILED)|failing tests|^ *(?:\d+\) )?(?:Failure|Error)):?$")
+_TEST_MARK = regex(
     r"""^(?: \(fail\) | \[\ *FAILED\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed | Testcase: )\ +
       | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s )$""",
     re.VERBOSE,
@@ -74,7 +95,23 @@ def subject_of(statement: Statement) -> str:
     if message.text.startswith("| ") and not headers:  # a table's row, and its heading
         table = takewhile(lambda line: line.text.startswith(("|", "+-")), reversed(statement.above))
         return next((readable(line.text) for line in list(table)[::-1] if line.text.count("|") == 2), "")
+    if message.text.startswith("Dubious, ") and statement.above:  # prove names the script on the line above
+        return readable(statement.above[-1].text)
+    if not headers and message.kind in _ROWS:
+        return _heading_of(statement)
     return ": ".join(readable(line.text) for line in headers)
+
+
+def _heading_of(statement: Statement) -> str:
+    """What stands above the indented or bulleted list that the message is a row of."""
+    row = statement.message.text
+    heading = next((line for line in reversed(statement.above) if is_under(row, line.text)), None)
+    if not heading or heading.kind not in CAUSES or len(row) > _ROOMY - _BRIEF:
+        return ""
+    if is_narration(words := readable(heading.text)):
+        return ""
+    is_heading = heading.text.rstrip().endswith((":", "{")) or heading.kind != "plain"
+    return words.rstrip(": {") if is_heading and names_something(words) else ""
 
 
 def _outer_error(statement: Statement) -> BuildLine | None:
@@ -90,48 +127,75 @@ def _test_name(line: BuildLine) -> str:
     return name if line.rule == "pre-commit-hook" else _TEST_MARK.sub("", name)
 
 
-def completions(statement: Statement) -> Iterator[str]:
-    """What the lines below the message add to it, or else the row above a closing count."""
+def told(statement: Statement) -> list[str]:
+    """The message, and then what the lines below it add."""
     message = statement.message
     below = list(takewhile(lambda line: line.kind not in _ANOTHER_REPORT, statement.below))
+    if message.kind in _ROWS and (names := _list_from(message, below)):
+        return [names]
+    if message.text == "AssertionError":  # Python's, whose condition is all there is
+        return [
+            message.text,
+            *(line.text.strip() for line in statement.above[-2:] if line.text.startswith("    assert ")),
+        ]
+    sentence, last, below = _sentence(message, below)
+    return [
+        sentence or message.text.strip(),
+        *filter(None, _completions(replace(message, text=last.text), sentence, below)),
+    ]
+
+
+def _sentence(line: BuildLine, below: list[BuildLine]) -> tuple[str, BuildLine, list[BuildLine]]:
+    """A line's words with those that were wrapped onto the next lines; the last of these lines; and the rest."""
+    words = readable(line.text)
+    while below and below[0].number == line.number + 1 and below[0].kind in _MAY_BE_WRAPPED:
+        if not is_wrapped(unmarked(line.text).strip(), unmarked(below[0].text)):
+            break
+        comma = "," if line.text.rstrip().endswith(",") else ""
+        line, *below = below
+        words += f"{comma} {readable(line.text)}"
+    return words, line, below
+
+
+def _completions(message: BuildLine, sentence: str, below: list[BuildLine]) -> Iterator[str]:
     own = takewhile(lambda line: line.kind != "diagnostic", below[:_NEAR])
     details = (_DETAIL.match(unmarked(line.text)) for line in own)
+    root = _root_cause(message, below) if message.kind != "resource" else ""
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
         yield ", ".join(list(dict.fromkeys(texts))[:2])
     elif values := [line for label, line in pairwise(below[:_NEAR]) if _VALUES_FOLLOW.fullmatch(label.text)]:
         yield readable(values[0].text)
-    elif len(readable(message.text)) < _BRIEF and (annotation := _next_annotation(message, below)):
+    elif len(sentence) < _BRIEF and (annotation := _next_annotation(message, below)):
         yield readable(annotation.text)
-    elif below and _is_unfinished(message, below[0]):
-        yield from _finishing(below)
-    elif message.kind == "summary" and statement.lines == [message]:
-        yield _row_above(statement.above) or ""
     elif message.text.startswith("│ Error:"):  # Terraform explains below the code that it quotes
-        yield next((readable(line.text) for line in below if re.match(r"│ [A-Z]", line.text)), "")
-    if message.kind != "resource":
-        yield _root_cause(message, below)
+        yield next(_finishing(list(dropwhile(lambda line: not re.match(r"│ [A-Z]", line.text), below))), "")
+    elif below and not root and _is_unfinished(message, sentence, below[0]):
+        yield from islice(_finishing(below), _MOST_PARTS)
+    yield root
 
 
-def _is_unfinished(message: BuildLine, following: BuildLine) -> bool:
+def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> bool:
     text = message.text.rstrip()
     if re.search(r"(?:\.\w+:| line )\d+:$", text) and message.kind == "lint":  # the code follows
         return False
-    if message.kind == "resource":
-        return False
-    if following.text.lstrip().startswith("Please ") and message.kind != "summary":
+    if message.kind == "resource" or without_advice(sentence) != sentence:
         return False
     if text.endswith((":", "(", "[", "{", ",")) or re.search(r"Failure/Error:|: the following \w+ is [\w ]+$", text):
         return True
-    if message.kind in ("diagnostic", "located", "marked", "verdict") or (
+    is_indented = is_under(following.text, text)
+    if message.kind in ("marked", "verdict", "diagnostic", "located") or (
         message.kind == "lint" and not message.heading
     ):
+        return is_indented and lacks_reason(sentence) and not _PLACE.search(sentence)
+    if following.kind == "notice":
         return False
-    is_explained = indent(following.text) > indent(text) or following.kind in _GOES_ON
-    if message.kind in ("summary", "test") or is_vague(text.rpartition(": ")[2].encode("utf-8", "replace")):
+    if message.kind in ("summary", "test") or is_vague(sentence.rpartition(": ")[2]):
         return True
+    if message.kind in ("error", "tool") and is_indented:
+        return len(sentence) + len(readable(following.text)) < _ROOMY
     # Only the first line of an annotation has its mark.
     goes_on = message.rule == "annotation" and following.number == message.number + 1 and following.text.count(" ") > 2
-    return len(readable(text)) < _BRIEF and (is_explained or goes_on)
+    return len(sentence) < _BRIEF and (is_indented or following.kind in _GOES_ON or goes_on)
 
 
 def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLine | None:
@@ -144,27 +208,53 @@ def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLin
     )
 
 
-def _finishing(below: Sequence[BuildLine]) -> Iterator[str]:
-    """The next line with words of its own, and the one after it if that too is only a heading."""
-    for line in below[:4]:
-        if line.kind not in CAUSES or line.kind in ("summary", "verdict") or _NO_EXPLANATION.match(unmarked(line.text)):
+def _finishing(below: list[BuildLine]) -> Iterator[str]:
+    """The next sentence or the start of a list, and what follows if that too is only a heading."""
+    while below and _may_finish(line := below[0]):
+        if names := _list_from(line, below[1:]):
+            yield names
             return
-        if text := readable(line.text):
-            yield text
-            if not (line.text.rstrip().endswith(":") or line.heading or text.isidentifier()):
-                return
+        words, last, below = _sentence(line, below[1:])
+        if not words:
+            continue
+        yield words
+        is_outdented = bool(below) and indent(below[0].text) < indent(line.text)
+        goes_on = last.text.rstrip().endswith(":") or line.heading or words.isidentifier()
+        if is_outdented and (rest := re.match(r"\s*(but .*?)(?:\. |$)", below[0].text)):  # CMake quotes on a line apart
+            yield rest[1]
+        if not goes_on:
+            return
 
 
-def _row_above(above: Sequence[BuildLine]) -> str | None:
-    rows = (line for line in above[::-1][:_NEAR] if line.kind in CAUSES and re.match(r"\s*[-*•] |\s+\S", line.text))
-    return next((readable(line.text) for line in rows if not re.search(r"\d (?:\w+ )?passed$", line.text)), None)
+def _may_finish(line: BuildLine) -> bool:
+    text = unmarked(line.text)
+    if (
+        line.kind not in CAUSES
+        or line.kind in ("summary", "verdict")
+        or line.rule == "failure-heading"
+        or _NO_EXPLANATION.match(text)
+    ):
+        return False
+    return line.kind in STRONG or not (is_advice(text) or (line.kind == "plain" and is_narration(text)))
+
+
+def _list_from(first: BuildLine, below: Sequence[BuildLine]) -> str:
+    """The start of the list of names that `first` begins, if it does."""
+
+    def is_a_name(row: BuildLine) -> bool:
+        text = unmarked(row.text).rstrip()
+        is_alone = len(BULLET.sub("", text).split()) == 1 and not text.endswith((":", ",", "{", "["))
+        return is_alone and indent(text) == indent(first.text) and bool(readable(text))
+
+    names = [readable(row.text) for row in takewhile(is_a_name, (first, *below[:_LISTED]))]
+    return ", ".join(names[:_LISTED]) + ", …" * (len(names) > _LISTED) if names[1:] else ""
 
 
 def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:
     """The last `Caused by`, or the innermost of Gradle's. Cargo and anyhow put the text on the lines below."""
-    if re.match(r"\s*> ", message.text):
-        inner = takewhile(lambda line: indent(line.text) > indent(message.text), below)
-        return next((readable(line.text) for line in reversed(list(inner)) if re.match(r"\s+> ", line.text)), "")
+    if re.match(r"\s*> ", message.text) or (below and below[0].text.startswith("> ") and message.kind == "error"):
+        inner = takewhile(lambda line: indent(line.text) > indent(message.text) or line is below[0], below)
+        return next((readable(line.text) for line in reversed(list(inner)) if re.match(r"\s*> ", line.text)), "")
     marks = [at for at, line in enumerate(below) if _CAUSED_BY.match(unmarked(line.text))]
     if not marks:
         return ""

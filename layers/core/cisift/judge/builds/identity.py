@@ -6,26 +6,27 @@ from collections.abc import Sequence
 from cisift.find.builds.kinds import ECHOES, STRONG
 from cisift.judge.builds.wording import trimmed
 from cisift.match.masks import fingerprint, mask
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine
 
-_ABSOLUTE_FOLDERS = re.compile(
+_ABSOLUTE_FOLDERS = regex(
     r"""(?<![\w:/.@>~\\-]) (?:[A-Za-z]:|file://|\.\.?|~)? [/\\]
         (?:[\w.@+~-]++[/\\]++)+ (?=[\w.@+~-])   # /src/shop/ of /src/shop/cart.c""",
     re.VERBOSE,
 )
-_RELATIVE_FOLDERS = re.compile(
+_RELATIVE_FOLDERS = regex(
     r"""(?<![\w:/.@<>~+\\-]) (?:[\w.@+~<>-]++[/\\])++
         (?=[\w<>-]++(?:\.\w+)++[:(\ ])   # src/shop/ of src/shop/cart.c: error""",
     re.VERBOSE,
 )
-_POSITION = re.compile(
+_POSITION = regex(
     r"""(\.[A-Za-z]\w*+|file) (?: :\[<n>,<n>\] | (?::<n>)++ | \(<n>(?:,<n>)*\) )   # cart.c:<n>:<n>
       | (?:,?\ at|,?\ on|:)\ line\ <n> (?:,?\ col(?:umn)?\ <n>)?                  # at line <n>
       | (?<=^not\ ok)\ <n>                                                        # TAP's count of tests""",
     re.VERBOSE,
 )
-_NAMELESS_HEADER = re.compile(r": (?:Failure|FAILED)$|Failed(?: example)?$")
-_MANNER = re.compile(
+_NAMELESS_HEADER = regex(r": (?:Failure|FAILED)$|Failed(?: example)?$")
+_MANNER = regex(
     r"""\b(?: \w*(?:Error|Exception)
             | (?:13[4-9]|[45]\d\d)(?![.,]\w)   # a signal's exit code, or an HTTP status
             | refused | denied | time[d\ ]*out )\b""",

@@ -6,18 +6,19 @@ from cisift.find.builds.kinds import STRONG
 from cisift.judge.builds.running import last_output, running_test
 from cisift.judge.builds.statement import Statement
 from cisift.match.masks import fingerprint, mask
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine
 
 _REACH = 12  # lines
-_TOOL_AT_WORK = re.compile(r"(?i)waiting for (?:file lock|pod)|^(?:download|fetch|pull|upload|updat|compil|unpack)ing ")
+_TOOL_AT_WORK = regex(r"(?i)waiting for (?:file lock|pod)|^(?:download|fetch|pull|upload|updat|compil|unpack)ing ")
 _MAY_FOLLOW_A_FAULT = frozenset({"dependency", "tool", "error", "exception", "mention", "timeout"})
-_HOST = re.compile(
+_HOST = regex(
     r"""(?: https?://(?:[^\s/@]+@)? | host=' | UnknownHostException:[ ]
           | \b(?:host:?|lookup|to|server\ at|for|from|image|resolving|address|ENOTFOUND|EAI_AGAIN)\ ["']? )
         ((?:[a-z0-9-]+\.)+[a-z]{2,}) (?![\w-])   # Could not resolve host: mirror.example.com""",
     re.VERBOSE,
 )
-_PUBLIC_SERVICE = re.compile(r"(?:^|\.)(docker|github|gitlab|npmjs|pypi|pythonhosted|crates|ubuntu|debian)\.[a-z]+$")
+_PUBLIC_SERVICE = regex(r"(?:^|\.)(docker|github|gitlab|npmjs|pypi|pythonhosted|crates|ubuntu|debian)\.[a-z]+$")
 _SAME_SERVICE = {"pythonhosted": "pypi"}
 
 

@@ -2,37 +2,41 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import unmarked
 from cisift.match.locations import locations, repository_path
+from cisift.match.regex import regex
 from cisift.model.result import Location
 
-_POINTER_BELOW = re.compile(
-    r"""\s*(?: -->[ ] | [┌╭└,][─-] | │?\s+on\ \S+\ line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
+_POINTER_BELOW = regex(
+    r"""\s*(?: -->[ ] | [┌╭└,][─▸-] | │?\s+on\ \S*\ ?line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
              | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | ┃\ +\S+:\d | \#\d+[ ]    # a stack frame
+             | ›\ file: | \S+\.s[ac]ss\ \d+:\d+                  # AVA; Sass
              | \S+\.\w+:\d+\S*(?:\ \+0x\w+)?$ )                # a place alone""",
     re.VERBOSE,
 )
-_POINTER_ABOVE = re.compile(
+_POINTER_ABOVE = regex(
     r"""\s*(?: File\ " | In\ \S+\ line | FILE:\ | Line\ +\S+\.php | (?:ERROR|WARNING)\ in[ ]   # Python; ShellCheck; PHP
              | \w+:\ \S+\.psm?1:\d+ | At\ \S+:\d+\ char | \S+\#test_   # PowerShell; Minitest
              | (?:\[warn\]\ |at\ |\#\#\[group\]|>>>\ Lint\ for\ )?\S+\.\w+(?::\d+)*:?$    # a file alone, as a heading
+             | ==\ \[\S+\]\ FAIL | \S+:\ +required\ from\ here    # SQLFluff; a template that GCC instantiates
              | \S+\.\w+(?::\d+)*\ \S+\ .*━ )               # Biome""",
     re.VERBOSE,
 )
-_LISTED_FILE = re.compile(r"\s*(?:[MAD?]{1,2} +|modified: +|[-*] |from )?\S+\.\w+:?")  # alone, or as git status has it
-_LIBRARY_FRAME = re.compile(
-    r"\b(?:javax?|jdk|sun|kotlin|scala|junit|groovy|worker\.org|org\.[a-z]\w+|spock|System)[./]"
-)
-_ROW_OF_A_FILE = re.compile(r"\s*(?:Line )?(\d+)(?::\d+:?\s| +\||  +\w)")  # ESLint's "  12:5  error"
+_LISTED_FILE = regex(
+    r"\s*(?:[MAD?]{1,2} +|modified: +|[-*] |from |\[warn\] |--- a/)?\S+\.\w+:?"
+)  # alone, or as git status has it
+_LIBRARY_FRAME = regex(r"\b(?:javax?|jdk|sun|kotlin|scala|junit|groovy|worker\.org|org\.[a-z]\w+|spock|System)[./]")
+_ROW_OF_A_FILE = regex(r"\s*(?:Line |L: +)?(\d+)(?::\d+[:\s-]|: [A-Z]| +\||  +\w)")  # ESLint's "  12:5  error"
 _SPEAKS_OF_A_FILE = frozenset({"lint", "diagnostic", "located", "warning"})
-_FILE_EXTENSION = re.compile(  # cart.py or shop/cart.tpl, but not os.path
+_FILE_EXTENSION = regex(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
-_NO_PLACE = re.compile(
+_NO_PLACE = regex(
     r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ )   # the old side of a diff
-      | \b[Rr]un\ \S+\.sh\b                                # advice: Please run hack/update.sh
+      | \b[Rr]un\ \S+\.sh\b | copy\ the\ file\ \S+                                # advice: Please run hack/update.sh
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
 )
@@ -54,21 +58,27 @@ def _places(statement: Statement) -> Iterator[Location]:
     if row := _ROW_OF_A_FILE.match(unmarked(message.text)):
         heading = next((text for text in above if _POINTER_ABOVE.match(text)), "")
         yield from (Location(place.file, int(row[1])) for place in _named_in(heading))
+    below = [line.text for line in takewhile(lambda line: line.kind != "echo", statement.below[:_FRAMES])]
+    pointed_at = [place for text in _pointers(below) for place in _named_in(text) if place.line]
     if statement.lines[0].kind in _SPEAKS_OF_A_FILE:
+        yield from pointed_at if message.kind == "diagnostic" else ()
         yield from (place for place in own if _FILE_EXTENSION.search(place.file))
-    if statement.lines[0].kind in ("network", "resource", "limit", "dependency", "summary", "echo", "plain", "mention"):
+    if statement.lines[0].kind in ("network", "resource", "limit", "dependency", "summary", "echo", "plain"):
         return
     if message.rule == "formatter":  # "Generated files are out of date", beside a list of them
-        near = (*(line.text for line in statement.below[:_NEAR]), *above[:_NEAR])
+        listed = list(takewhile(_LISTED_FILE.fullmatch, above))[::-1]
+        near = (*(line.text for line in statement.below[:_NEAR]), *listed, *above[:_NEAR])
         yield from (place for text in near if _LISTED_FILE.fullmatch(text) for place in _named_in(text))
     frames = [text for text in above if text.lstrip().startswith('File "')]
     if frames and frames[0] in above[:_NEAR]:  # Python prints the innermost frame last
         yield from (place for text in frames for place in _named_in(text) if place.line)
-    below = [line.text for line in statement.below[:_FRAMES]]
-    yield from (place for text in _pointers(below) for place in _named_in(text) if place.line)
+    yield from pointed_at
     for text in above[:_NEAR]:
         if _POINTER_ABOVE.match(text):
             yield from (place for place in _named_in(text) if place.line or message.kind in _SPEAKS_OF_A_FILE)
+    if message.kind == "exception":  # under a tool's own word on what it could not read
+        errors = (line.text for line in statement.above[::-1][:_NEAR] if line.kind == "error")
+        yield from (place for text in errors for place in _named_in(text) if place.line)
 
 
 def _pointers(below: Sequence[str]) -> Iterator[str]:
@@ -83,4 +93,8 @@ def _named_in(text: str) -> list[Location]:
         return [Location(repository_path(frame[1]), int(frame[2]))]
     if found := re.search(r'(?:::error\b[^:]*\bfile=|"path":")([^,:"]+)(?:.*?\bline(?:=|":)(\d+))?', text):
         text = f"{found[1]}:{found[2]}"  # a workflow command, or reviewdog's JSON
+    elif found := re.search(r"(\S+\.[a-z]+)(?:: .* \(| )(\d+):\d+(?:\)$|$|  )", text):
+        text = f"{found[1]}:{found[2]}"  # "cart.js: Unexpected token (12:5)", "cart.scss 12:5"
+    elif found := re.search(r"\bline (\d+) of (\S+)", text):
+        text = f"{found[2]}:{found[1]}"
     return list(locations(_NO_PLACE.sub(" ", text)))

@@ -5,10 +5,11 @@ import re
 from cisift.find.builds.kinds import ECHOES
 from cisift.judge.builds.statement import END_OF_OUTPUT, Statement
 from cisift.judge.builds.wording import readable
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine
 
-_OVERDUE = re.compile(r"test (\S+) has been running for over|\s*SLOW \[>[\d. ]+s\] (.+)")  # cargo, nextest
-_STARTED = re.compile(
+_OVERDUE = regex(r"test (\S+) has been running for over|\s*SLOW \[>[\d. ]+s\] (.+)")  # cargo, nextest
+_STARTED = regex(
     r"""\s*(?: (?:===\ (?:RUN|CONT)|\[\ RUN\ +\]|Start\ +\d+:)\ +(\S+)     # Go, GoogleTest, CTest
              | (?:\[INFO\]\ )?Running\ ((?:\w+\.)+\w*(?:Test|IT|Spec)\w*)$    # Surefire
              | (\S+\.py::\S+)(?:\ |$)(?!.*(?:PASSED|FAILED|SKIPPED|ERROR|XFAIL))
@@ -17,7 +18,7 @@ _STARTED = re.compile(
          )""",
     re.VERBOSE,
 )
-_RUNNERS_OWN = re.compile(r"##\[|WARNING: (?:Timed out|step_script)|Terminate orphan")
+_RUNNERS_OWN = regex(r"##\[|WARNING: (?:Timed out|step_script)|Terminate orphan")
 _LAST_LINES = 8
 
 

@@ -9,8 +9,10 @@ from itertools import takewhile
 
 from cisift.find.builds.catalog import classify
 from cisift.find.builds.kinds import CAUSES, STRONG, telling
+from cisift.find.builds.prose import is_advice
 from cisift.judge.builds.identity import fingerprint_of
 from cisift.judge.builds.wording import readable, unmarked
+from cisift.match.regex import regex
 from cisift.model.result import BuildBlock, BuildLine
 
 _REACH = 12  # lines from the key line, within which another may say it better
@@ -18,8 +20,11 @@ _FAR_LESS_LIKELY = 2.5  # a line above the key line that scores this much less i
 _NEXT_LINES = 6  # below a test's header; further down only a strong line is its message
 _MAX_STATEMENTS = 5
 _RUN = "##[group]Run "
-_ONLY_A_PLACE = re.compile(r"\S+\.\w+:\d+(?::\d+)?$")
-END_OF_OUTPUT = re.compile(
+_ONLY_A_PLACE = regex(r"\S+\.\w+:\d+(?::\d+)?$")
+_MILD = regex(r"(?i)(?:^|[\s\[(])(?:warn(?:ing)?|info|hint)(?:[:\])]| •|  )")
+_LEVEL_WITHIN = 120  # characters
+BULLET = regex(r"\s*(?:[-*•+]|\d+[.)]) ")
+END_OF_OUTPUT = regex(
     r"##\[(?:end)?group|Post job cleanup|Cleaning up |\$ |Running after.script|Uploading artifacts for"
 )
 
@@ -52,13 +57,14 @@ class Statement:
     @cached_property
     def above(self) -> list[BuildLine]:
         """The lines with text above the message, from the block and its context."""
-        lines = [*_context(self.block.before), *self.block.lines]
+        lines = [*_context(self.block.before, self.block.lines[0].number - 1, -1), *self.block.lines]
         return [line for line in lines if line.number < self.message.number and line.text.strip()]
 
     @cached_property
     def below(self) -> list[BuildLine]:
         lines = [line for line in self.block.lines if line.number > self.message.number]
-        own = takewhile(lambda line: not END_OF_OUTPUT.match(line.text), (*lines, *_context(self.block.after)))
+        lines += _context(self.block.after, self.block.lines[-1].number + 1, 0)
+        own = takewhile(lambda line: not END_OF_OUTPUT.match(line.text), lines)
         return [line for line in own if line.text.strip()]
 
 
@@ -79,13 +85,26 @@ def statements(block: BuildBlock) -> Iterator[Statement]:
         passed_over.add(lines[-1].shape)
 
 
+def statement_by(line: BuildLine, block: BuildBlock) -> Statement:
+    """What one line of a block says, whether or not another says it better."""
+    spoken = [each for each in block.lines if each.kind != "blank"]
+    if line.heading or line.kind == "test":
+        return Statement(block, _stating(spoken[spoken.index(line) :], line, set()))
+    return Statement(block, [line, *_continuation(line, spoken[spoken.index(line) + 1 :])])
+
+
 def is_time_limit(line: BuildLine) -> bool:
     return line.kind == "limit" or line.rule == "cancelled"
 
 
-def _context(text: str | None) -> list[BuildLine]:
-    rules = [(line, classify(line.encode("utf-8", "replace"))) for line in (text or "").split("\n")]
-    return [BuildLine(0, 0, line, rule.kind, rule.id, rule.infrastructure, rule.heading) for line, rule in rules]
+def _context(text: str | None, number: int, of: int) -> list[BuildLine]:
+    """The lines around a block. `number` is that of the line at the index `of`."""
+    texts = (text or "").split("\n")
+    rules = (classify(line.encode("utf-8", "replace")) for line in texts)
+    return [
+        BuildLine(number + at - of % len(texts), 0, line, rule.kind, rule.id, rule.infrastructure, rule.heading)
+        for at, (line, rule) in enumerate(zip(texts, rules, strict=True))
+    ]
 
 
 def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> list[BuildLine]:
@@ -103,7 +122,12 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
     best = _most_telling(above + lines[at : at + reach], passed_over) or key
     if key.heading and key.kind in ("lint", "diagnostic") and best.kind not in STRONG:
         headings = list(takewhile(lambda line: line.heading, lines[at:]))
-        return [*headings, *[line for line in lines[at + len(headings) :] if " " in readable(line.text)][:1]]
+        rows = [
+            line
+            for line in takewhile(lambda line: not line.heading, lines[at + len(headings) :])
+            if readable(line.text)
+        ]
+        return [*headings, *([line for line in rows if " " in readable(line.text)] or rows)[:1]]
     if key.heading and " " not in readable(best.text):
         best = key
     if best.kind not in STRONG and not key.heading and (key.kind in STRONG or telling(best.kind) <= telling(key.kind)):
@@ -139,10 +163,19 @@ def indent(text: str) -> int:
     return len(text) - len(text.lstrip())
 
 
+def is_under(row: str, heading: str) -> bool:
+    """Whether the row is indented below the heading, or has a bullet that the heading has not."""
+    return (indent(row), bool(BULLET.match(unmarked(row)))) > (indent(heading), bool(BULLET.match(unmarked(heading))))
+
+
 def _most_telling(lines: list[BuildLine], passed_over: Set[int]) -> BuildLine | None:
     """The first line of the most telling kind, so that a title does not change with the lines after it."""
     eligible = [line for line in lines if line.kind in CAUSES and not line.heading and line.shape not in passed_over]
-    return next((line for line in sorted(eligible, key=lambda line: -telling(line.kind)) if readable(line.text)), None)
+    grave = [line for line in eligible if not _MILD.search(line.text[:_LEVEL_WITHIN])]
+    kinds = {line.kind for line in grave}
+    eligible = [line for line in eligible if line in grave or line.kind not in kinds]  # errors before warnings
+    eligible.sort(key=lambda line: -telling(line.kind))
+    return next((line for line in eligible if readable(line.text)), None)
 
 
 def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
@@ -150,8 +183,8 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
     text = best.text.rstrip()
     if not (best.heading or _ONLY_A_PLACE.search(text[-200:]) or (text.endswith(":") and best.kind != "lint")):
         return []
-    spoken = [line for line in below[:3] if line.kind in CAUSES and readable(line.text)]
-    if spoken and not best.heading and indent(spoken[0].text) > indent(text) and " " not in readable(spoken[0].text):
+    spoken = [line for line in below[:3] if line.kind in CAUSES and readable(line.text) and not is_advice(line.text)]
+    if spoken and not best.heading and is_under(spoken[0].text, text) and " " not in readable(spoken[0].text):
         return spoken[:1]  # the first of a list
     finished = [line for line in spoken if not line.text.rstrip().endswith(":") and " " in readable(line.text)]
     return (finished or spoken)[:1]

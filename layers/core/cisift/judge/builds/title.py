@@ -3,65 +3,54 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cisift.find.builds.catalog import match_position
-from cisift.judge.builds.completion import completions, subject_of
+from cisift.find.builds.prose import names_something, without_advice
+from cisift.judge.builds.completion import subject_of, told
+from cisift.judge.builds.cutting import LONGEST, fit, short_name, start_of
 from cisift.judge.builds.infrastructure import host_of
 from cisift.judge.builds.running import last_output, running_test
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import readable, short_path
+from cisift.match.regex import regex
 from cisift.model.result import BuildLine, Location
 
-_LONGEST = 200
-_LONG = 140
 _LONGEST_NAME = 100
 _ROOM_FOR_A_NAME = 80  # however long the message
 _LONGEST_COMMAND = 60
-_FEW_CLAUSES = 3  # so few are all kept, and shortened
-_LEAD_IN = 15  # characters kept before the words that a rule matched
-_BETWEEN_CLAUSES = re.compile(r"(?<=.{12}): ")  # not after an opening "error"
 
-_ADVICE = re.compile(
-    r"""(?<=[.!])\ (?: Please\ | Run\ | See\ | For\ (?:more|further|details) | Make\ sure | Try\ | Check\ | Consider[ ]
-                     | Use\ | You\ (?:can|may|might|should)\ | Forgot\ to | Learn\ more | Read\ more | Refer\ to
-                     | Verify\ | If\ (?:you|this)\ | For\ reference | Example\b | Visit\ ).*
-      | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
-    re.VERBOSE,
-)
-_LONG_URL = re.compile(r"""(https?://[^/\s]+/)[^\s"']{30,}(/[^\s"'/]{1,40})""")
 _OF_MEMORY = ("out-of-memory", "heap-full")
-_ABOVE_FILE = re.compile(r"the above file(?:\(s\))?")
-_QUOTED_CODE = re.compile(r"\d+ \|")  # 12 | val tax: Int = "ten"
-_DISPENSABLE_IN_A_NAME = (
-    re.compile(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
-    re.compile(r"(?<=\w)\([\w.,\[\] ]+\)| \([\w.]+\)$"),  # the types of parameters; unittest's class
-    re.compile(r"(?<=[\w)])\[.{20,}\]"),  # long parameters
-    re.compile(r"^\w+(?:\.|::|\\)(?=\w+(?:[.#\\]|::)\w)"),  # a namespace
-    re.compile(r"^.*? [>›] (?=.{20})"),  # an outer suite
-)
+_ABOVE_FILE = regex(r"the above file(?:\(s\))?")
+_QUOTED_CODE = regex(r"\d+ \|")  # 12 | val tax: Int = "ten"
 
 
-def title_of(statement: Statement, location: Location | None) -> str:
+def title_of(statement: Statement, location: Location | None, wrapper: Statement | None = None) -> str:
+    """`wrapper` says what failed, where the statement is the reason that was found for it."""
     message = statement.message
     if statement.is_inconclusive and message.rule == "cancelled":
-        return _fit("No cause found; the job was cancelled", [], _in_step(statement))
+        return fit("No cause found; the job was cancelled", [], _in_step(statement))
     if statement.is_inconclusive:
-        return _fit("No cause found; the log ends with: ", [readable(message.text) or message.text.strip()], "")
+        return fit("No cause found; the log ends with: ", [readable(message.text) or message.text.strip()], "")
     if statement.is_time_out and message.kind != "limit":
-        return _fit("Timed out", [], _while_running(statement))
+        return fit("Timed out", [], _while_running(statement))
     if message.kind == "echo":
-        return _fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
+        return fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
 
-    subject = subject_of(statement)
-    parts = [readable(message.text) or message.text.strip(), *filter(None, completions(statement))]
+    subject, parts = subject_of(statement), told(statement)
+    if wrapper and names_something(failed := without_advice(told(wrapper)[0]).rstrip(".!")) and failed not in subject:
+        subject = f"{start_of(failed, _LONGEST_COMMAND)}: {subject}" if subject else failed
+    if len(subject) > _LONGEST_COMMAND and parts[0].startswith(subject[:_LONGEST_COMMAND]):
+        subject, _, parts[0] = parts[0].partition(", ") if ", " in parts[0] else ("", "", parts[0])
     if subject and parts[1:] and _QUOTED_CODE.match(parts[0]):
         del parts[0]
     parts = list(_joined(subject, parts))
     if location and "the above file" in parts[0]:
         parts[0] = _ABOVE_FILE.sub(lambda _: short_path(location.file), parts[0])
-    room = min(_LONGEST_NAME, _LONGEST - len(": ".join(parts)))
-    name = f"{_short_name(subject, max(_ROOM_FOR_A_NAME, room))}: " if subject else ""
+    room = min(_LONGEST_NAME, LONGEST - len(": ".join(parts)))
+    name = f"{short_name(subject, max(_ROOM_FOR_A_NAME, room))}: " if subject else ""
     running = _while_running(statement) if _is_sudden(message) and not name else ""
-    return _fit(name, parts, running or _remark(statement, location, name + " ".join(parts)), message.rule)
+    remark = running or _remark(statement, location, name + " ".join(parts))
+    if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
+        remark = f" (in the last lines of `{start_of(statement.block.step_name, _LONGEST_COMMAND)}`)"
+    return fit(name, parts, remark, message.rule)
 
 
 def _is_sudden(message: BuildLine) -> bool:
@@ -70,7 +59,7 @@ def _is_sudden(message: BuildLine) -> bool:
 
 def _remark(statement: Statement, location: Location | None, said: str) -> str:
     """What a reader would ask next, unless the title has `said` it."""
-    message, step = statement.message, statement.block.step_name
+    message = statement.message
     if message.rule == "out-of-memory" and not re.search(r"(?i)memory|oom|alloc", said):
         return " (killed, as happens when memory runs out)"
     if location and location.file.rpartition("/")[2] not in said:
@@ -78,8 +67,6 @@ def _remark(statement: Statement, location: Location | None, said: str) -> str:
     if message.kind == "network" or message.rule == "not-found":
         host = host_of(statement, message)
         return f" ({host})" if host and host not in said else ""
-    if message.kind == "plain" and statement.lines == [message] and step:
-        return f" (in the last lines of `{_start(step, _LONGEST_COMMAND)}`)"
     return ""
 
 
@@ -95,70 +82,13 @@ def _joined(subject: str, parts: Sequence[str]) -> Iterator[str]:
 
 def _while_running(statement: Statement) -> str:
     if test := running_test(statement):
-        return f" while running {_short_name(test, _LONGEST_NAME)}"
+        return f" while running {short_name(test, _LONGEST_NAME)}"
     if not statement.is_time_out:
         return ""
     output = last_output(statement)
-    return _in_step(statement) + (f"; last output: {_start(output, _LONGEST_COMMAND)}" if output else "")
+    return _in_step(statement) + (f"; last output: {start_of(output, _LONGEST_COMMAND)}" if output else "")
 
 
 def _in_step(statement: Statement) -> str:
     step = statement.block.step_name
-    return f" in `{_start(step, _LONGEST_COMMAND)}`" if step else ""
-
-
-def _short_name(name: str, length: int) -> str:
-    """A test's name is most specific at its end, before its parameters."""
-    for pattern in _DISPENSABLE_IN_A_NAME:
-        while len(name) > length and (shorter := pattern.sub("", name, 1)) != name:
-            name = shorter
-    return _start(name, length)
-
-
-def _fit(name: str, parts: Sequence[str], ending: str, rule: str | None = None) -> str:
-    """Advice and long URLs go first. Then the middle goes, since tools put the reason at the end."""
-    room = _LONGEST - len(name) - len(ending)
-    if len(name) + len(" ".join(parts)) + len(ending) > _LONG:
-        parts = [_ADVICE.sub("", part) for part in parts]
-    text = ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]])
-    if len(name) + len(text) > _LONG:
-        text = _LONG_URL.sub(r"\1…\2", text)
-    if len(text) > room:
-        text = _around(text, match_position(rule, text), room)
-    return (name + (text.rstrip(".") if ending else text) + ending)[:_LONGEST]
-
-
-def _around(text: str, reason: int, room: int) -> str:
-    """Keeps the first clause, the one at the position `reason`, and the last, where tools put the root cause."""
-    sentence_end = text.rfind(". ", max(reason, text.rfind(": "), room // 3), room)
-    if sentence_end > 0:
-        return text[: sentence_end + 1]
-    prose, bracket, data = re.split(
-        r"([{\[]['\"{]|\(\w+=|<\w+:|$)", text, maxsplit=1
-    )  # colons in a dump part no clauses
-    clauses = _BETWEEN_CLAUSES.split(prose)
-    clauses[-1] += bracket + data
-    at = len(_BETWEEN_CLAUSES.findall(prose[:reason]))
-    before_reason = reason - sum(len(clause) + 2 for clause in clauses[:at])
-    cut = clauses[at].rfind(" ", 0, max(0, before_reason - _LEAD_IN)) + 1
-    if cut > room // 3:
-        clauses[at] = f"{_start(clauses[at][:cut], room // 4).rstrip('… ')}… {clauses[at][cut:]}"
-    for middle in range(1, len(clauses) - 1):
-        if middle != at and len(clauses) > _FEW_CLAUSES and len(_rejoined(clauses)) > room:
-            clauses[middle] = "…"
-    width = room
-    while len(text := _rejoined([_start(clause, width) for clause in clauses])) > room and width > _LEAD_IN:
-        width -= 2
-    return _start(text, room)
-
-
-def _rejoined(clauses: Sequence[str]) -> str:
-    return re.sub(r"(?:: …)+:", " …", ": ".join(clauses)).replace("…: ", "… ")
-
-
-def _start(text: str, length: int) -> str:
-    """Whole words, where one ends near the limit."""
-    if len(text) <= length:
-        return text
-    space = text.rfind(" ", length * 2 // 3, length - 1)
-    return text[: space if space > 0 else length - 1].rstrip(":,; ") + "…"
+    return f" in `{start_of(step, _LONGEST_COMMAND)}`" if step else ""

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import orjson
 
 from cisift.match.locations import repository_path
+from cisift.match.regex import regex
 from cisift.read.text.prefixes import without_marks
 
 _MESSAGE_KEYS = ("msg", "message", "error", "err")
@@ -13,7 +14,7 @@ _LONGEST_PATH = 44
 
 
 def _compiled(*replacements: tuple[str, str]) -> list[tuple[re.Pattern[str], str]]:
-    return [(re.compile(pattern, re.VERBOSE), replacement) for pattern, replacement in replacements]
+    return [(regex(pattern, re.VERBOSE), replacement) for pattern, replacement in replacements]
 
 
 # Fingerprints are made of what these leave. A change here renames stored causes, so it belongs in _CLUTTER.
@@ -43,9 +44,17 @@ _CLUTTER = _compiled(
             (?:--?\ |\|\ )?   # error - 2026-05-04 08:00:02,385 --""",
         "",
     ),
-    (r"^\[?(?:ERROR|FATAL|CRITICAL)\]?(?:\ +[-|])?\ +(?:<\w+>\ )?(?=(?!in\ |\d+:|ERROR)\S+\ )", ""),  # ERROR <job_12>
+    (
+        r"""^\[?(?:ERROR|FATAL|CRITICAL|INFO(?=\ <))\]? (?:\ +[-|])? \ + (?:<\w+>\ )?   # ERROR <job_12>
+            (?=(?!in\ |\d+:|ERROR)\S+\ )""",
+        "",
+    ),
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
-    (r"^(?:[^\w\s\x00-\x7f‘“]+\s* | [|\]+!-]\ | =>\ | \#\#\[warning\] | \[ERROR\]\ )+", ""),  # symbols and bullets
+    (
+        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | \(!\)[ ]   # symbols and bullets
+               | \[warning\] | \[(?:ERROR|WARNING)\][ ] | \**ERROR\*\*[ ] )+""",
+        "",
+    ),
     (r"^(?:Cause\ \d+|Caused\ by|note|e|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
     (
         r"""^(?: \d+:\d+\W*\ (?=\S)                            # 12:5 ✖
@@ -53,10 +62,15 @@ _CLUTTER = _compiled(
                | \d+\ (?=Segmentation|Killed|Abort|Illegal|Bus)  # a process id
                | \d\d:\d\d\ \+[\d\ ~-]+:[ ]                    # Dart's 00:02 +12 -1:
                | \S+\(\.text\S*\):[ ]                          # cart.o:(.text+0x1a):
+               | YN0000:[ ]│? | \[fail\]:[ ] | \d+:\d+-\d+:\d+[ ]
                | Line\ (?=\S+\.php) )""",
         "",
     ),
-    (r"[━┈═]{3,} | \ \|$ | \ │(?=\ ) | \ \[Context:\ .* | \ \(\w+\.go:\d+:\d+s\)$ | \ object\ at\ 0x\w+", ""),
+    (
+        r"""[━┈═]{3,} | \ \|$ | \ │(?=\ |$) | \ :-?\($ | ^>\ \[\d+\ lines\ of\ output\] | \ \[Context:\ .*
+          | \ \(\d+\)(?=\ panicked) | \ \(\w+\.go:\d+:\d+s\)$ | \ object\ at\ 0x\w+   # ids and addresses""",
+        "",
+    ),
     (r"^.+(?=ERROR:\ Job\ failed)", ""),  # the unfinished line that GitLab's closing line is glued to
     (r"^(?:ERROR|Error|error):\ (?=Job\ failed|\w*(?:Error|error|ERROR)\b:?\ )", ""),  # Error: TypeError:
     (r"^(?:ERROR|error):\ (?:failed\ to\ build:\ )?(?=failed\ to\ solve)", ""),
@@ -65,7 +79,15 @@ _CLUTTER = _compiled(
     (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
     (r"^diff\ (?:current/\S+\ tidy/|\S+\.orig\ )", "diff shows changes in "),
-    (r"^(\S+\.php)\ (?=[a-z]+_[a-z_]+(?:[,…]|$))", r"\1 breaks style rules: "),  # Pint's two columns
+    (r"^(\S+\.\w+)\ \d{4}-\d\d-\d\d\ \d\d:\d\d:[\d.]+\ ?\+[\d:]+$", r"diff shows changes in \1"),
+    (r"^(?:[MAD]|\?\?)\ (?=\S+[./]\S+$)", "git status shows changes in "),
+    (r"^Migrations\ for\ (?='\w+':)", "A migration is missing for "),
+    (r"^(\S+\.php)\ \(?([a-z]+_[a-z_]+(?:[,…][^)]*)?)\)?$", r"\1 breaks style rules: \2"),  # Pint, PHP-CS-Fixer
+    (r"^L:\ \d+\ \|\ P:\ \d+\ \|\ (\w+)\ \|", r"\1"),  # SQLFluff's columns
+    (
+        r"^Failed\ to\ execute\ goal\ [\w.-]+:([\w.-]+):\S+\ \(\S+\)\ on\ project\ (\S+):$",
+        r"\1 failed in \2",
+    ),
     (r"^(\S+:\d+:\d+:)(?=[A-Z])", r"\1 "),  # cart.proto:12:3:Field
     (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ]", ""),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
@@ -81,15 +103,19 @@ _CLUTTER = _compiled(
             (?: :(\d+):\d+(?:-\d+)? | :\[(\d+),\d+\] | \((\d+),\ ?\d+(?:,\d+)*\) )   # a.c:12:5 becomes a.c:12""",
         r"\1:\2\3\4",
     ),
+    (r"(\.[A-Za-z]\w*):0(?::0)?(?!\w)", r"\1"),  # line 0 stands for the whole file
+    (r"^(([A-Z]\w*(?:::\w+)*):\ .*)\ \(\2\)$", r"\1"),  # Ruby names the exception's class twice
+    (r"(?<=Exception)\ :(?=\ )", ":"),
     (r"\b([0-9a-f]{12})[0-9a-f]{20,}\b", r"\1"),  # a digest
 )
-_PATH = re.compile(
+_PATH = regex(
     r"""(?<![\w:/.@>~\\-]) (?:file://)?
-        ( (?:[A-Za-z]:)? (?:[\w.@+~\[\]-]*+[/\\]++)++ ([\w.@+~-]++) )""",
+        (?!\[/) ( (?:[A-Za-z]:)? (?:[\w.@+~\[\]-]*+[/\\]++)++ ([\w.@+~-]++) )""",
     re.VERBOSE,
 )
-_MARGIN = re.compile(r"^(?:##\[(?:error|warning)\]|\[(?:ERROR|error)\] ?|npm (?:ERR!|error) ?|│ ?)+")
-_SCRIPT_OF_A_STEP = re.compile(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
+_MARGIN = regex(r"^(?:##\[(?:error|warning)\]|\[(?:ERROR|error)\] ?|npm (?:ERR!|error) ?|│ ?)+")
+_NO_RULER = regex(r"(?<=[\w)'\"][ ·])===(?=[ ·]\S)(?!.*===$)|(?<=[/=:@'\"])\*\*\*(?!\*)")  # a === b; Actions' mask
+_SCRIPT_OF_A_STEP = regex(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
 
 
 def trimmed(text: str) -> str:
@@ -100,7 +126,9 @@ def trimmed(text: str) -> str:
 
 def readable(text: str) -> str:
     """The words of a line as a title has them, or "" if it has none."""
-    text = _SCRIPT_OF_A_STEP.sub("", " ".join(trimmed(_message_of_logfmt(text) or text).split()))
+    # What fingerprints take for a ruler is set apart while they are trimmed.
+    text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), _message_of_logfmt(text) or text))
+    text = _SCRIPT_OF_A_STEP.sub("", " ".join(text.replace("\0", "").split()))
     text = _PATH.sub(_shorter_path, _replaced(text, _CLUTTER))
     return " ".join(text.split()).rstrip(":;, ") if re.search(r"\w", text) else ""
 

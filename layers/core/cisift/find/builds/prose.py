@@ -1,0 +1,140 @@
+"""Judges a line by its English alone, so that a tool with no rule of its own is understood too."""
+
+import re
+
+from cisift.match.regex import regex
+
+_LONGEST = 200
+_FEW_WORDS = 3
+_FAILURE = regex(
+    r"""\b(?: fail | error | issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort | oh\ no
+            | not\ (?:\w+\ )?successful
+            | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
+    re.VERBOSE,
+)
+_LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
+_POINTS_ELSEWHERE = regex(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details)\b")
+_WORD = regex(r"[^\W\d_][\w./-]*\w")
+_NAME = regex(r"""(?<!\w)(['"`]).*?\1|\S*\w[/\\.:#@_=]\w\S*|\S*\d\S*""")  # quoted, a path, a task, a number
+_GENERIC = frozenset(
+    """
+    a abort aborted aborting about above action after again all an and any are as at be because been before below build
+    builds but by check checking checks code command commands compilation compiled complete completed completing
+    continue detail details detected did done due during emitted encountered error errored errors execute executing
+    execution exit exited exiting fail failed failing fails failure failures fatal file files finished fix following for
+    found from further had has have identified in info information inspect is issue issues it job jobs lint linter
+    linters linting log logs message messages more ms non-zero not occured occurred of oh on one oops or output pass
+    performing please previous problem problems process processing refer reported result results returned review run
+    running script see seconds some something status step steps successfully summary task tasks terminated test tests
+    the them there these this to total try unexpected unknown unsuccessful validating validation violation violations
+    warning warnings was we went were when while with wrong you your
+    """.split()  # noqa: SIM905
+)
+_ANY_ERROR = regex(r"\b[\w.]*(?:Compil|Build|Runtime|Command|Execution|Failed|Process)\w*(?:Error|Exception)\b")
+_COMPLAINT = regex(
+    r"""(?: ^\W* | :\ | \]\ ) (?:failed\ to|unable\ to|missing|invalid|no\ \w+)[ ]
+      | \b(?:could\ not|couldn't|cannot|can't)\ \w | failed:\ \S | error\ occurred\ while
+      | (?:is|are|was|were)\ (?:not|missing|required) | (?:must|should)(?:\ be|\ not|n't)
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_REASON = regex(
+    r"""\b(?: not(?!\ (?:pass|(?:\w+\ )?success)) | no(?<!oh\ no)\ \w | cannot | unable | missing | invalid | un\w{3,}ed
+            | denied | refused | time[d\ ]*out | exceed | too | already | mismatch | conflict | broken )
+      | n't | \w(?:error|exception)\b""",
+    re.VERBOSE,
+)
+_REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\ [A-Z])\b)
+    | (?:re-?)?run(?!\ fail) | try | see | visit | refer\ to | consider | make\ sure | forgot\ to
+    | if\ (?:you|this) | you\ (?:can|may|might|should) | (?:learn|read)\ (?:more|about) | example(?=:)
+    | for\ (?:more|full|further|help|details|reference)
+    | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
+_ADVICE = regex(
+    rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | docs?: | more\ info\w* | <?https?:\S+$
+               | .*\ (?:fixable|can\ be\ (?:auto-)?fixed) | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)
+                 \ (?:found|saved|written|available) ) \b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_CLOSING_ADVICE = regex(
+    rf"""(?<=[.!?])\ +(?=[A-Z]) (?i: {_REMEDY} | check | use | verify | fix )\b.*
+       | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
+    re.VERBOSE,
+)
+_NARRATION = regex(
+    r"""(?:[\d/:.TZ-]{8,}\ )* (?:\[[^\]]*\]\ | [A-Z]+\d+:\ | \W)*+
+        (?: (?! miss|warn|noth|someth|string|trail|lead|conflict|follow|dangl|break|remain|pend|expect|exist )
+              [a-z]{2,}ing\b (?!.*\b(?:is|are|was|has|have|requires|needs)\b)   # Checking the locales
+          | (?:all\ )?(?: done | finished | completed? | started | loaded | scanned | checked | processed | analy[sz]ed
+                        | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
+                        | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
+          | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0 )\W*$ )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_OPEN_END = regex(
+    r"(?:,|\b(?:a|an|the|to|of|in|on|at|by|for|from|with|and|or|but|is|are|was|be|been|not|has|have|that|as))$"
+)
+
+
+def is_vague(line: str) -> bool:
+    """True of "Lint failed with 3 errors" and "shipit: see the errors above", but not of "error: empty cart"."""
+    if len(line) > _LONGEST:
+        return False
+    whole = without_advice(line).lower()
+    text = _LABEL.sub("", whole)
+    if not (_FAILURE.search(text) or re.fullmatch(r"\s*[✖✗❌] *(?:lint|check|test|build)\w*\W*", whole)):
+        return False
+    own_words = _own_words(text)
+    if any(word.endswith(("error", "exception")) for word in own_words):  # the type is a reason
+        return False
+    if _POINTS_ELSEWHERE.search(line.lower()) and not _REASON.search(text):
+        return len(own_words) <= _FEW_WORDS
+    # One word of its own is usually a tool's name. After a colon it is the reason.
+    return not own_words or (len(own_words) == 1 and own_words[0] in text.partition(": ")[0])
+
+
+def lacks_reason(line: str, most_words: int = _FEW_WORDS) -> bool:
+    """Whether it says at most what failed, and not why: "Execution failed for task ':cart:jar'", "❌ fr.json"."""
+    whole = _ANY_ERROR.sub("error", without_advice(line)).lower()
+    text = _NAME.sub(" ", _LABEL.sub("", whole))
+    if _REASON.search(text):
+        return False
+    if not (failure := _FAILURE.search(text)):
+        return not _own_words(text)
+    return len(_own_words(text)) <= most_words and not _own_words(text[failure.end() :].partition(": ")[2])
+
+
+def names_something(line: str) -> bool:
+    """False of "Build failed with 2 errors", which any step could say."""
+    return bool(_own_words(line.lower()))
+
+
+def is_complaint(line: str) -> bool:
+    return bool(_COMPLAINT.search(line))
+
+
+def is_advice(line: str) -> bool:
+    """Whether it says what to do or where to read on, rather than what is wrong."""
+    return bool(_ADVICE.match(line[:_LONGEST]))
+
+
+def without_advice(line: str) -> str:
+    return _CLOSING_ADVICE.sub("", line)
+
+
+def is_narration(line: str) -> bool:
+    """Whether it only tells what a tool is doing or has done: "Checking locales...", "Done in 4s"."""
+    return bool(_NARRATION.match(line[:_LONGEST]))
+
+
+def is_wrapped(line: str, following: str) -> bool:
+    """Whether the second line goes on with a sentence that was broken to fit the terminal."""
+    line, following = line.rstrip(), following.strip(" \t|│")
+    if line.count(" ") < 2 * _FEW_WORDS or not re.search(r"[\w,`'\"]$", line) or not following:
+        return False
+    if _OPEN_END.search(line[-10:]):
+        return True
+    return 60 <= len(line) <= 100 and bool(re.match(r"[a-z]+(?: [^:]*)?\.(?: |$)", following))
+
+
+def _own_words(text: str) -> list[str]:
+    return list({word for word in _WORD.findall(text) if word not in _GENERIC})
