@@ -235,7 +235,7 @@ def test_ginkgo_2_is_not_counted_again_as_a_go_test():
     assert result.counts == (7, 2, 3, 1)
     assert result.titles == [
         "Cart when a voucher is used › takes it once [pricing]: Expected 80 to equal 90",
-        "Orders are saved: the database is read-only",
+        "Orders › are saved: the database is read-only",
         "Cache warms up: passed on retry",
     ]
     assert "shop/cart-blue" in result.found[0].mentions

@@ -150,3 +150,14 @@ def test_a_row_from_gradle_is_shown_with_its_method():
 def test_a_test_that_says_why_it_failed_comes_first():
     log = "=== Failed\n=== FAIL: cart TestA/empty (0.00s)\n=== FAIL: cart TestA (0.00s)\npanic: no cart\nDONE 2 tests\n"
     assert findings_of(log.encode())[0].title == "TestA: panic: no cart"
+
+
+@pytest.mark.parametrize(
+    ("said", "titles"), [("serving on port 80", []), ("could not stop", ["TestUp: could not stop"])]
+)
+def test_a_go_test_follows_its_failed_subtest_and_only_if_it_complains(said, titles):
+    log = (
+        f"--- FAIL: TestUp (0.00s)\n    a_test.go:1: {said}\n"
+        "    --- FAIL: TestUp/health (0.00s)\n        a_test.go:2: status 500\nFAIL\tshop\t0.1s\n"
+    )
+    assert [finding.title for finding in findings_of(log.encode())] == ["TestUp/health: status 500", *titles]

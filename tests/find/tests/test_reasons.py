@@ -149,6 +149,40 @@ LONG = "x" * 80
             'java.lang.ExceptionInInitializerError: Exception java.io.IOException: no rates [in thread "main"]',
             "IOException: no rates",
         ),
+        ("a.StateException: no context\n\n  Caused by:\n  java.io.IOException: no host", "IOException: no host"),
+        (
+            "a.CartException: not saved\n\tSuppressed: a.DbException: open\n\tCaused by: a.NetException: closed",
+            "CartException: not saved",
+        ),
+        (
+            "a.CartException: no\n\tSuppressed: a.DbException: open\nCaused by: a.DiskException: full",
+            "DiskException: full",
+        ),
+        ("Wanted but not invoked:\nmailer.send();\n-> at a.B.c(B.java:3)", "Wanted but not invoked: mailer.send();"),
+        ("Condition not satisfied:\n\ntotal == 90\n|     |\n80    false", "Condition not satisfied: total == 90"),
+        (
+            "java.lang.AssertionError:\nExpecting actual:\n" + "a line\n" * 9 + 'to contain:\n  "paid"',
+            'AssertionError: Expecting actual: … to contain: "paid"',
+        ),
+        (
+            "E   AssertionError:\nE   Items are not equal: size\nE    ACTUAL: 1\nE    DESIRED: 2",
+            "AssertionError: Items are not equal: size ACTUAL: 1 DESIRED: 2",
+        ),
+        (
+            "E   AssertionError:\nE   Arrays differ\nE\nE   Mismatched elements: 2 / 4\nE    ACTUAL: array([1, 2])",
+            "AssertionError: Arrays differ (Mismatched elements: 2 / 4)",
+        ),
+        ("[PANICKED] Test Panicked\nIn [It] at: a.go:2\n\nno cart", "Test Panicked: no cart"),
+        (
+            "[FAILED] Timed out after 9s.\nThe function passed to Eventually failed at a.go:1 with:\n"
+            "Expected\n  <bool>: false\nto be true",
+            "Timed out after 9s. Expected false to be true",
+        ),
+        ("script.go:58: # help\n> exec shop\nFAIL: help.txt:4: no match", "help.txt:4: no match"),
+        (
+            "Error: The following error originated from your test code, not from Cypress. It was.\n\n  > no cart",
+            "no cart",
+        ),
         ("java.lang.ClassNotFoundException: org.shop.Cart", "ClassNotFoundException: org.shop.Cart"),
         (
             "java.lang.AssertionError: expected: <Bill\nTotal: 90> but was: <Bill\nTotal: 80>\n at a.B.c(B.java:1)",

@@ -173,12 +173,12 @@ class TestCollector:
             self.counts = TestCounts(failed=self.counts.failed)
         if self.counts.total or self._source == "damaged report":
             self._found.test_counts = {self._source: self.counts}
-        # A Go test fails along with its subtest, usually with nothing to say for itself.
-        parents = {failure.test.parent for failure in self._failures}
+        # A Go test fails along with its subtest, usually with nothing to say for itself but what it logged.
+        parents = {failure.test.parent for failure in self._failures if failure.test.name.startswith(("Test", "Fuzz"))}
         self._found.candidates = [
             self._candidate(failure)
-            for failure in self._failures
-            if failure.explanation.message or failure.test not in parents
+            for failure in sorted(self._failures, key=lambda failure: failure.test in parents)
+            if failure.test not in parents or failure.explanation.recognized or not failure.is_counted
         ]
         return self._found
 

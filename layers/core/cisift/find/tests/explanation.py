@@ -27,6 +27,7 @@ class Explanation:
     evidence: list[Evidence] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     location: Location | None = None
+    recognized: bool = False  # its message is worded as a failure, and not just the likeliest line
 
 
 def explain(
@@ -62,7 +63,8 @@ def explain(
         evidence[0].gist = (
             _gist(texts, key, heading, location) if is_in_full else shorten(texts[key].strip(), _SHOWN_CHARS)
         )
-    return Explanation(statement, evidence, find_mentions(text for text in others if not is_frame(text)), location)
+    mentions = find_mentions(text for text in others if not is_frame(text))
+    return Explanation(statement, evidence, mentions, location, reason.recognized)
 
 
 def _masked_texts(lines: Sequence[Line]) -> Iterator[str]:

@@ -18,6 +18,7 @@ _GENERATED = regex(
     re.VERBOSE,
 )
 _GINKGO_NODE = regex(r"\[(?:It|(?:Just)?(?:Before|After)(?:Each|All)|DeferCleanup \(\w+\))\]")
+_INNER_NODE = regex(r" \[(?:It|(?:Just)?(?:Before|After)(?:Each|All))\] ")  # before the spec's own title
 _INCIDENTAL = regex(r" [›>](?= )|\(\)$| \(line \d+\)")
 _NAME_CHARS = 300
 
@@ -35,7 +36,7 @@ class TestName:
     def of(cls, scope: str, name: str, variant: str = "") -> "TestName":
         marked = _GENERATED.sub("<id>", redact(name)[:_NAME_CHARS])
         name = " ".join(_GINKGO_NODE.sub("", marked).split())
-        heading = marked.replace(" [It] ", " › ") if " [It] " in marked else ""
+        heading = _INNER_NODE.sub(" › ", marked) if _INNER_NODE.search(marked) else ""
         scope = re.sub(r"[/\\:]+", ".", redact(scope)[:_NAME_CHARS]).strip(".")
         return cls(scope, name, redact(variant)[:_NAME_CHARS], heading)
 

@@ -27,6 +27,7 @@ _PREAMBLE = regex(
 )
 _QUOTED_REASON = regex(
     r"""^failed\ on\ (?:setup|teardown)\ with\ "(.*?)"?$    # pytest's JUnit file
+      | ^.{0,30}The\ following\ error\ originated\ .*?\ >\ (.*)              # Cypress
       | ^ExceptionInInitializerError:\ Exception\ (.*)\ \[in\ thread\ .*   # the JVM, at a class's later uses
       | ^\{"message":"[^"]*","stack":"(.*?)\\n.*             # jest-junit, for a hook
     """,
@@ -43,9 +44,10 @@ _MESSAGE_OF_OBJECT = regex(r"""\{.{0,200}?(['"])(?:message|detail)\1: ?\1((?:(?!
 _ABSOLUTE_PATH = regex(r"(?<![\w:/.…])(?:file://)?/(?:[\w@.+-]++/){3,}+")
 _ADVICE = regex(
     r"""(?<=[.!])\ (?: For | If | Please | Use | See | Add | Try | Make\ sure | Ensure | Pay\ attention | Consider
-                     | Operating\ system\ logs
+                     | Check | Operating\ system\ logs
                      | This\ (?:could|can|may|might|usually|is\ (?:likely|usually|probably)) | You\ (?:can|may|might)
                    ) \ (?:[^:]|:\ ?https?:|://)*$                                                 # . See the docs.
+      | \ for\ \[\w*ContextConfiguration@.*$                                              # Spring's
       | ;\ please\ .*$
       | \ \[type=\w+,\ input_value=.*$                                                   # Pydantic's
     """,
@@ -71,6 +73,7 @@ _TRIMS = (
     (regex(r"(called with arguments:) \[ .*? \](?= -| Expected)"), r"\1"),
     (regex(r"^Expecting[ \w]*: .*? (to [a-z ]+)\b.* (but (?:could not find|some elements))"), r"Expecting \1, \2"),
     (regex(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))"), "…/"),
+    (regex(r"(?<= in | as )(?:[a-z]\w*+\.){3,}+(?=[A-Z])"), ""),  # a lambda in org.shop.cart.CartTest
     (regex(r"(cannot import name .* from '[\w.]+') \([^()]+\.py\)"), r"\1"),
 )
 _VALUE = regex(r"""(?<![\w'"])(?:'[^'…]*+'|"[^"…]*+"|<[^<>…]*+>|\[[^\[\]…]*+\]|\w++://[^\s…]++(?!…))""")
@@ -91,7 +94,7 @@ _VARIANT = regex(r"(?: \[[^\[\]]{1,30}\])?$")
 @lru_cache(maxsize=64)  # many tests fail alike
 def tidy_message(message: str) -> str:
     """Without what nobody would quote."""
-    message = _QUOTED_REASON.sub(r"\1\2\3", message[:4000])
+    message = _QUOTED_REASON.sub(r"\1\2\3\4", message[:4000])
     message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
     if len(message) > _MESSAGE_CHARS:
         message = _MESSAGE_OF_OBJECT.sub(r"\2", message)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from cisift.find.tests.reasons.comparison import unindented
-from cisift.find.tests.reasons.exceptions import exception_reason
+from cisift.find.tests.reasons.exceptions import exception_reason, without_suppressed
 from cisift.find.tests.reasons.go import go_reason, gomega_reason
 from cisift.find.tests.reasons.python import python_reason
 from cisift.find.tests.reasons.rust import rust_reason
@@ -14,7 +14,7 @@ __all__ = ["Reason", "find_reason", "is_frame"]
 
 def find_reason(lines: Sequence[str], output: Iterable[str] = ()) -> Reason | None:
     """`output` is what the test printed. It is read only for the error of a program that the test ran."""
-    texts = unindented([line.removeprefix("##[error]") for line in lines])
+    texts = unindented(without_suppressed([line.removeprefix("##[error]") for line in lines]))
     if "+ Exception Group Traceback (most recent call last):" in texts:  # Python draws a box around it
         texts = [text.lstrip("|+ ") for text in texts]
     reason = (

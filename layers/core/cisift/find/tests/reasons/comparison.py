@@ -7,18 +7,23 @@ from itertools import pairwise, takewhile
 from cisift.match.regex import regex
 
 _VALUE = regex(
-    r"""(?i)(?: (?:expected|received|actual|want) (?:\ [a-z]+){0,6}    # Expected length: 2
+    r"""(?i)(?: (?:expected|received|actual|want|desired) (?:\ [a-z]+){0,6}    # Expected length: 2
               | got | but(?:\ was)? | \[?(?:left|right)\]? | snapshot | locator | which\ is | panic\ message
-              | re(?:jected|solved)\ to\ value | mismatched\ elements | max\ absolute\ difference[a-z\ ]*
+              | re(?:jected|solved)\ to\ value
               | error(?=:\ element) | number\ of\ calls(?=:\ 0)
             ) \ * [:=] \ *+
             | received\ (?=function\ )                               # Received function did not throw
     """,
     re.VERBOSE,
 )
-_PYTEST_DETAIL = regex(r"At index \d+ diff: |\{.*\} != \{|(?:Left|Right) contains .*: \S")
+_SUMMARY = regex(
+    r"""At\ index\ \d+\ diff:\  | \{.*\}\ !=\ \{ | (?:Left|Right)\ contains\ .*:\ \S   # pytest
+      | Mismatched\ elements:\  | shapes\ \( | \d+\ pixels\                           # NumPy, PyTorch, Playwright
+    """,
+    re.VERBOSE,
+)
 _DIFF_LEGEND = regex(
-    r"""(?i) [-+]{1,3}\ (?:expected|received|snapshot|actual|want|got) (?:$|\ +[-+])   # - Expected  - 1
+    r"""(?i) [-+]{1,3}\ (?:expected|received|snapshot|actual|want|got) (?::?$|\ +[-+])   # - Expected  - 1
       | diff\ <\ left | full\ diff: | -old\ snapshot
       | [-+]{3}(?:\ |$) | -{4}                                            # --- a/cart.json
     """,
@@ -37,11 +42,13 @@ _SIGNS = (  # by the words of a diff's legend
     ("- snapshot", _MINUS_IS_EXPECTED),
     ("diff < left", {"<": "left: ", ">": "right: "}),
 )
-_PLAYWRIGHT_WAIT = regex(r"- waiting for \S+\(")
+_PLAYWRIGHT_WAIT = regex(r"- (?:waiting for \S+\(|navigating to \S)")
 _ELIDED = regex(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)|\[\+ received\]")
 _LEGEND_AT_MARGIN = regex(r"- (?:Expected|Snapshot)|\+ expected|--- Expected")
 _LEGEND_IN_MESSAGE = regex(r"\(?-\w+,? ?\+\w+\)")  # (-want +got)
-_NO_EQUALITY = regex(r" to (?:not )?(?:contain|include|match /)|instead of rejecting")  # their diffs say nothing
+_NO_EQUALITY = regex(
+    r" to (?:not )?(?:contain|include|match /)| to not throw|instead of rejecting"
+)  # their diffs say nothing
 _FIRST_VALUE = regex(r"(?:expected )?[\[{('\"<]")
 _VERB = regex(r" to (?:deeply equal|strictly equal|match object|throw error \w+|be|equal)\b")
 _JUNIT_PAIR = regex(r"(.*?expected: ?<)(.*?)(> but was: ?<)(.*)>")
@@ -71,13 +78,13 @@ def compared_values(message: str, below: Sequence[str]) -> str:
     if _HAS_VALUES.search(message) and is_complete and "left == right" not in message and not message.endswith(":"):
         return ""
     near = below[:_NEAR_LINES]
-    detail = next((text for text in near if _PYTEST_DETAIL.match(text)), "")
+    detail = next((text for text in near if _SUMMARY.match(text.removeprefix("("))), "")
     difference = _first_difference(message, below)
     if detail and (len(detail) <= 2 * _VALUE_CHARS or len(difference) < 2):
-        return f"({detail})"
+        return detail if detail.startswith("(") else f"({detail})"
     values = _labelled_values(below)
     if not values and (wait := next((text for text in near if _PLAYWRIGHT_WAIT.match(text)), None)):
-        return "" if wait.partition(" for ")[2] in message else f"({wait[2:]})"
+        return "" if wait.split(" ", 3)[3] in message else f"({wait[2:].partition(', waiting until')[0]})"
     if len(values) < 2:
         values += difference
     elif len(difference) == 2 and max(len(text) for _, text in values[-2:]) > _VALUE_CHARS:

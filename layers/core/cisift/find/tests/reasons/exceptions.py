@@ -31,6 +31,19 @@ _ROOT_CAUSE = regex(
 )
 
 
+def without_suppressed(lines: list[str]) -> list[str]:
+    """The JVM indents the exceptions that came after the failure, as from closing a file. Their lines become blank."""
+    if "Suppressed: " not in "".join(lines):
+        return lines
+    kept, margin = [], None
+    for line in lines:
+        indent = line[: len(line) - len(line.lstrip())]
+        if margin is None or not indent.startswith(margin):
+            margin = indent if indent and line.startswith("Suppressed: ", len(indent)) else None
+        kept.append(line if margin is None else "")
+    return kept
+
+
 def exception_reason(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
         if text.startswith(_COMPLAINTS) or EXCEPTION.match(text):
@@ -38,9 +51,14 @@ def exception_reason(texts: list[str]) -> Reason | None:
     return None
 
 
+def _is_cause(texts: list[str], at: int) -> bool:
+    """Gradle gives the exception on the line below."""
+    return bool(_ROOT_CAUSE.match(texts[at]) or (texts[at - 1] == "Caused by:" and EXCEPTION.match(texts[at])))
+
+
 def _root_cause(texts: list[str], index: int) -> Reason | None:
     """The last `Caused by`. The exceptions that wrap it count only if it has no message."""
-    at = next((at for at in range(len(texts) - 1, index, -1) if _ROOT_CAUSE.match(texts[at])), None)
+    at = next((at for at in range(len(texts) - 1, index, -1) if _is_cause(texts, at)), None)
     if at is None:
         return None
     root = statement([_ROOT_CAUSE.sub("", texts[at]), *texts[at + 1 :]], 0)

@@ -2,12 +2,14 @@
 
 from itertools import takewhile
 
-from cisift.find.tests.reasons.statement import Reason, continuation, statement
+from cisift.find.tests.reasons.statement import Reason, continuation, statement, up_to_the_matcher
 from cisift.match.regex import regex
 
 _MESSAGE = regex(r"[\w.-]+\.go:\d+:(?: |$)")
 _COMPARISON = regex(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|mismatch)\b")
-_COMPLAINT = regex(r"(?i)\b(?:fail(?:ed|ure)?|err(?:or)?|timed out|timeout|unable|not|cannot|should)\b|n't\b")
+_COMPLAINT = regex(
+    r"(?i)\b(?:fail(?:ed|ure)?|err(?:or)?|timed out|timeout|unable|not|cannot|should|invalid|missing|wrong)\b|n't\b"
+)
 _LOG_RECORD = regex(r"\S+ .{0,24}?(?:\d\d:\d\d:\d\d|\b(?:DEBUG|INFO|WARN)\b|level=)")
 _CRASH = regex(r"panic:(?: |$)|fatal error: ")
 _OWN_FUNCTION = regex(r"(?!runtime\.|sync[./]|internal/|reflect\.)(?:\S*/)?(\S+)\(\)$")
@@ -15,7 +17,7 @@ _TYPE = regex(r"(?<!\S)\([\w.*]+\) (?:\(len=\d+\) |(?=\d|true|false))")  # (stri
 _RESULTS = ("--- FAIL", "--- PASS", "--- SKIP")
 _GINKGO_VERDICT = regex(r"\[(?:FAILED|PANICKED|TIMEDOUT|INTERRUPTED|ABORTED)\] (?!in \[|\[\d)")
 _GOMEGA_TYPE = regex(r"<[^<>]{1,120}>: ?")
-_GOMEGA_ERROR = ("Unexpected error:", "Expected success, but got an error:")
+_GOMEGA_ERROR = ("Unexpected error:", "Expected error:", "Expected success, but got an error:")
 
 
 def go_reason(texts: list[str]) -> Reason | None:
@@ -35,9 +37,12 @@ def go_reason(texts: list[str]) -> Reason | None:
     messages = [at for at in messages if not _LOG_RECORD.match(texts[at])] or messages
     following = [*texts[1:], ""]
     comparisons = [at for at in messages if _COMPARISON.search(texts[at]) or _COMPARISON.match(following[at])]
-    at = (comparisons[:1] or [at for at in messages if _COMPLAINT.search(texts[at])] or messages)[-1]
-    below = takewhile(lambda text: not _MESSAGE.match(text) and not text.startswith(_RESULTS), texts[at + 1 :])
-    return Reason(at, statement([_MESSAGE.sub("", texts[at], 1), *below], 0))
+    complaints = comparisons[:1] or [at for at in messages if _COMPLAINT.search(texts[at])]
+    at = (complaints or messages)[-1]
+    below = list(takewhile(lambda text: not _MESSAGE.match(text) and not text.startswith(_RESULTS), texts[at + 1 :]))
+    if verdict := next((text for text in below if text.startswith("FAIL: ")), None):  # the end of a script's log
+        return Reason(texts.index(verdict, at), verdict.removeprefix("FAIL: "))
+    return Reason(at, statement([_MESSAGE.sub("", texts[at], 1), *below], 0), recognized=bool(complaints))
 
 
 def _testify(texts: list[str]) -> str:
@@ -63,19 +68,14 @@ def gomega_reason(texts: list[str]) -> Reason | None:
             return _gomega_error(texts, index)
         if texts[index] == "Expected" and _GOMEGA_TYPE.match(texts[index + 1]):
             first = index if verdict is None else verdict
-            return Reason(first, _GOMEGA_TYPE.sub("", " ".join(_gomega_comparison(texts, first, index))))
+            said = up_to_the_matcher([texts[first], *continuation(texts, first)], texts[index:])
+            said = [text for text in said if not text.startswith("The function passed to ")]
+            return Reason(first, _GOMEGA_TYPE.sub("", " ".join(said)))
     if verdict is None:
         return None
+    if texts[verdict] == "Test Panicked" and (value := texts[verdict + 3 : verdict + 4]):  # below its place
+        return Reason(verdict + 3, f"Test Panicked: {value[0]}")
     return Reason(verdict, " ".join([texts[verdict], *continuation(texts, verdict)[:1]]))
-
-
-def _gomega_comparison(texts: list[str], first: int, expected: int) -> list[str]:
-    """The matcher follows the actual value, however long that is."""
-    start = [texts[first], *continuation(texts, first)]
-    matcher = next((at for at in range(expected, len(texts)) if texts[at].startswith(("to ", "not to "))), first)
-    if matcher < first + len(start):
-        return start
-    return [*texts[first : expected + 1][:2], "…", texts[matcher], *continuation(texts, matcher)]
 
 
 def _gomega_error(texts: list[str], index: int) -> Reason:

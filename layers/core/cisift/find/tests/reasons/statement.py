@@ -10,7 +10,8 @@ from cisift.match.regex import regex
 _FRAME = regex(
     r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$ | goroutine\ \d+\ \[   # a place
       | >?\ *\d+\ ?\|                                               # > 12 | expect(total).toBe(90)
-      | \.\.\.\ \d+\ more | stack\ backtrace: | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$ | ╭─
+      | \.\.\.\ \d+\ more | (?i:stack(?:\ ?(?:back)?trace)?):$ | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$ | ╭─
+      | \|(?:\ {2}|$)                                                 # Spock's diagram of a condition
     """,
     re.VERBOSE,
 )
@@ -21,8 +22,10 @@ _PACKAGE = regex(
         )""",
     re.VERBOSE,
 )
-_INTRODUCTION = regex(r"(?:^|[:\[{(]|\d validation errors? for \S+|called with arguments)$")
+_INTRODUCTION = regex(r"(?:^|[:\[{(]|\d validation errors? for \S+|called with arguments|, not from Cypress\..*)$")
 _ONLY_SAYS_FAILED = regex(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
+_ONLY_A_TYPE = regex(r"[\w.$]+:$")
+_MATCHER = regex(r"(?:not )?to [a-z]")
 _ONLY_A_MATCHER = regex(r"(?:Error: )?expect\(\S*\)\.\S+\)$")
 _MESSAGE_FIELD = regex(r"""["']?message["']?: ["'](.+)["'],?$""")
 ERROR_LINE = regex(r"(?i)(?:[\w.]*(?:error|exception)|fatal)\b[^:]{0,20}: \S")
@@ -47,28 +50,42 @@ def statement(texts: list[str], index: int) -> str:
     report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 : index + _REPORT_LINES]))
     if pair := joined_pair(text, report):
         return without_packages(pair)
+    said = [below for below in report if below]
+    is_below = _ONLY_A_TYPE.match(text) and said and not _INTRODUCTION.search(said[0][-100:])
+    if is_below and compared_values(said[0], said[1:]):
+        return f"{without_packages(text)} {statement(report, report.index(said[0]))}"
     details = compared_values(text, report)
-    if _INTRODUCTION.search(text[-80:]):
+    if _INTRODUCTION.search(text[-100:]):
         introduced = continuation(texts, index + 1 if report[:1] == [""] else index)
         # A long value or a diff is better told by what differs, and a long object by its message.
         is_long = len(introduced) == _CONTINUED_LINES or sum(map(len, introduced)) > _LONG_VALUES
         if not details and is_long and (field := next(filter(None, map(_MESSAGE_FIELD.match, report)), None)):
             text, details = text.rstrip("[{( "), field[1] + _path_field(report)
         elif introduced and not (details and (is_long or any(line[0] in "+-" for line in introduced))):
-            details = " ".join(introduced)
+            details = " ".join(up_to_the_matcher(introduced, report))
     elif details:
         text = without_unreadable_values(text)
     elif _ONLY_SAYS_FAILED.match(text):
         details = next((f"({below})" for below in report if ERROR_LINE.match(below)), "")
     elif _ONLY_A_MATCHER.match(text):
-        said = (below for below in report if below and not below.startswith("Snapshot name: "))
-        details = next(said, "").partition(". ")[0]
+        details = next((below for below in said if not below.startswith("Snapshot name: ")), "").partition(". ")[0]
     return without_packages(f"{text} {details}".strip().removesuffix(":"))
 
 
 def continuation(texts: list[str], index: int) -> list[str]:
-    below = texts[index + 1 : index + 1 + _CONTINUED_LINES]
-    return list(takewhile(lambda text: text and not _FRAME.match(text) and not text.startswith("In ["), below))
+    """The rest of the paragraph, without the places that Mockito and Go put into it."""
+    below = [text for text in texts[index + 1 : index + 2 + _CONTINUED_LINES] if not text.startswith("-> at ")]
+    lines = list(takewhile(lambda text: text and not _FRAME.match(text) and not text.startswith("In ["), below))
+    is_function = 1 < len(lines) < len(below) and ".go:" in below[len(lines)] and " " not in lines[-1]
+    return (lines[:-1] if is_function else lines)[:_CONTINUED_LINES]
+
+
+def up_to_the_matcher(start: list[str], whole: list[str]) -> list[str]:
+    """AssertJ and Gomega name the matcher after the actual value, however long that is."""
+    at = next((at for at, text in enumerate(whole) if _MATCHER.match(text)), None)
+    if at is None or whole[at] in start or not (words := [text for text in start if text.startswith("Expect")]):
+        return start
+    return [*start[: start.index(words[0]) + 1], "…", whole[at], *continuation(whole, at)]
 
 
 def without_packages(text: str) -> str:
