@@ -173,7 +173,7 @@ class Entries:
 def _remove_colours(record: Record) -> None:
     """Inside a quoted string they are spelled out, so the text reader has left them."""
     said = record.message + record.error
-    if "\x1b" not in said and "\\" not in said:
+    if "\x1b" not in said and not ("\\" in said and "1b[" in said.lower()):
         return
     record.message, record.error = re.sub(_COLOUR, "", record.message), re.sub(_COLOUR, "", record.error)
     record.text = re.sub(_COLOUR.encode(), b"", record.text)

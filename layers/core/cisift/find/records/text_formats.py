@@ -34,6 +34,7 @@ class TextFormat(Struct, dict=True):  # a dict, for the cached pattern
     opening: str
     samples: list[str]
     head: str = ""
+    needs: str = ""
     rest: str = "pairs"
     levels: dict[str, str] = {}
 
@@ -65,14 +66,15 @@ def _expand(pattern: str) -> str:
 @cache
 def text_formats() -> list[TextFormat]:
     return [
-        TextFormat(**entry | {key: _expand(entry.get(key, "")) for key in ("opening", "head")})
+        TextFormat(**entry | {key: _expand(entry.get(key, "")) for key in ("opening", "head", "needs")})
         for entry in _definitions()["formats"]
     ]
 
 
 @cache
 def _matching_openings() -> Callable[[bytes], list[int]]:
-    return pattern_set([text_format.opening for text_format in text_formats()], anchored=True)
+    openings = [f"{each.opening}.*{each.needs}" if each.needs else each.opening for each in text_formats()]
+    return pattern_set(openings, anchored=True)
 
 
 def text_record(text: bytes) -> Record | None:

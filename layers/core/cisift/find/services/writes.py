@@ -104,6 +104,8 @@ def _write(reading: _Reading, values: tuple[str, ...], reconciled: Subject | Non
 @lru_cache(maxsize=1024)
 def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
     message = _PAIRS_FOLLOW.sub("", message)
+    if not keys and not _FOR.search(message):
+        return None
     kind = kind.rpartition(".")[2] or kind_in(message)
     target_keys = tuple(_target_keys(keys, message, kind))
     # Where the message says what was written, a field for another kind of object says what it was written for.
