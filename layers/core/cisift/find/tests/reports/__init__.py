@@ -29,8 +29,9 @@ _ROOT_AFTER_TEXT = regex(r"<\?xml |^<\w|<testsuites?\s", re.MULTILINE)
 
 
 def report_format(name: str, head: bytes) -> str | None:
-    if head.startswith(b'{"') and b'}\n{"' in head and b'"test' not in head:  # a record a line, as most members are
-        return None
+    first_line = head[: head.find(b"\n")]
+    if first_line.startswith(b'{"') and first_line.endswith(b"}") and b'"test' not in first_line:
+        return None  # a record a line, as most members are
     text = head.decode(sniff_encoding(head), "replace")
     found = _START.match(text)
     # What a tool printed before its report. Without such a name, it is rather a log that quotes one.
