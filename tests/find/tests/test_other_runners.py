@@ -3,7 +3,7 @@
 import pytest
 
 from tests.find.logs import findings_of, report_of
-from tests.find.tests.reading import case, failing, read, suite
+from tests.find.tests.reading import case, failing, fixture, read, suite
 
 GREEN = suite(case("adds"))
 NEXTEST = """\
@@ -161,3 +161,34 @@ def test_a_go_test_follows_its_failed_subtest_and_only_if_it_complains(said, tit
         "    --- FAIL: TestUp/health (0.00s)\n        a_test.go:2: status 500\nFAIL\tshop\t0.1s\n"
     )
     assert [finding.title for finding in findings_of(log.encode())] == ["TestUp/health: status 500", *titles]
+
+
+NEXTEST_FAIL = "        FAIL [   0.1s] (1/1) shop adds\n"
+NEXTEST_TOTALS = "  Cancelling due to test failure:\n     Summary [   0.1s] 1 test run: 0 passed, 1 failed, 0 skipped\n"
+PANIC = "    thread 'adds' panicked at src/lib.rs:2:5:\n    no cart\n\n"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        (NEXTEST_FAIL, PANIC, NEXTEST_TOTALS, NEXTEST_FAIL),
+        (NEXTEST_FAIL, NEXTEST_TOTALS, NEXTEST_FAIL, PANIC),
+        (PANIC, NEXTEST_FAIL, NEXTEST_TOTALS, NEXTEST_FAIL, "warning: 1/2 tests were not run\n"),
+    ],
+    ids=["immediate", "final", "no capture"],
+)
+def test_nextest_has_three_places_for_a_tests_output(parts):
+    result = read(f"    Starting 1 test across 1 binary\n{''.join(parts)}error: test run failed\n")
+    assert (result.counts, result.titles) == ((0, 1, 0, 0), ["adds: no cart"])
+
+
+@pytest.mark.parametrize("time", ["10:00:01.425 ", "Mar 02 10:00:01 ", "2026-03-02T10:00:01,425Z "])
+def test_maven_may_print_the_time(time):
+    plain = fixture("maven-test.log").decode()
+    timed = read(plain.replace("\n[", f"\n{time}["))
+    assert (timed.counts, timed.titles) == (read(plain).counts, read(plain).titles)
+
+
+def test_jests_reporter_for_actions():
+    log = "##[group]Errors thrown in a.test.js\n  ● pays\n\n    no card\n##[endgroup]\nTests: 1 failed, 1 total\n"
+    assert read(log).titles == ["pays: no card"]

@@ -68,6 +68,8 @@ _TRIMS = (
     (regex(r"(toBe(\w+):.*) Expected: (?i:\2)\b"), r"\1"),  # toBeVisible: … Expected: visible
     (regex(r"(crashed while running) '.*'$"), r"\1 it"),
     (regex(r"(resolved to \d+ elements):.*"), r"\1"),
+    (regex(r"Snapshot `.* \d+` mismatched"), "Snapshot mismatched"),  # it is named after the test
+    (regex(r"called (`Result::unwrap\(\)`) on an `Err` value"), r"\1"),
     (regex(r"Locator: (?=\w+\()"), ""),
     # Values that the difference, which follows them, repeats: Vitest's and AssertJ's.
     (regex(r"(called with arguments:) \[ .*? \](?= -| Expected)"), r"\1"),

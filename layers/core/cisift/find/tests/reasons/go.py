@@ -5,7 +5,7 @@ from itertools import takewhile
 from cisift.find.tests.reasons.statement import Reason, continuation, statement, up_to_the_matcher
 from cisift.match.regex import regex
 
-_MESSAGE = regex(r"[\w.-]+\.go:\d+:(?: |$)")
+_MESSAGE = regex(r"[\w./-]+\.go:\d+:(?: |$)")
 _COMPARISON = regex(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|mismatch)\b")
 _COMPLAINT = regex(
     r"(?i)\b(?:fail(?:ed|ure)?|err(?:or)?|timed out|timeout|unable|not|cannot|should|invalid|missing|wrong)\b|n't\b"

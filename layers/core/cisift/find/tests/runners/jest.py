@@ -10,9 +10,11 @@ from cisift.find.tests.runners.titles import TitledFailures
 from cisift.match.regex import regex
 from cisift.model.result import Line
 
-MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d")
+MARKERS = (" ?FAIL ", r" ?PASS .*\.[cm]?[jt]sx?\b", r"Test(?: Suite)?s: +\d", r"##\[group\]Errors thrown in ")
 
-_FILE = regex(r" ?FAIL +(?:\S++ ++){0,3}?(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$")
+_FILE = regex(
+    r"(?: ?FAIL +(?:\S++ ++){0,3}?|##\[group\]Errors thrown in )(\S+\.(?:[cm]?[jt]sx?|vue|coffee))(?: \(.*\))?$"
+)
 _PASSED_FILE = regex(r" ?PASS .*\.[cm]?[jt]sx?(?: \(.*\))?$")
 _TOTALS = regex(r"Tests: +(?:\d+ [a-z]+, )*\d+ total$")
 _QUOTED = regex(r" {4,}● (.+)")  # a custom runner reports its failed tests as the error of their file

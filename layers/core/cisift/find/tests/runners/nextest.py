@@ -19,7 +19,12 @@ _RESULT = regex(
 )
 _ENDED_BY = regex(r"SIG[A-Z]+|SEGV|ABO?RT|TIMEOUT|TMT")
 _TOTALS = regex(r" +Summary \[[^\]]*+\] [\d/]+ tests? run: ")
-_HARNESS = regex(r"\s*+(?:running 1 test|test |failures:|[-─]{3}|(?:std(?:out|err)|output) ─)")
+_HARNESS = regex(
+    r"""\s*+ (?: running\ 1\ test | test\  | failures: | [-─]{3} | (?:std(?:out|err)|output)\ ─
+               | Cancell?ing\ due\  | warning:\ \d+/\d+\ tests?\ w
+             )""",
+    re.VERBOSE,
+)
 
 
 class Reader:
@@ -27,8 +32,9 @@ class Reader:
         self.following = False
         self._tests = tests
         self._failures: dict[tuple[str, str], Failure] = Capped()
-        self._attempt: tuple[re.Match[str], Printout] | None = None
-        self._has_totals = False  # it then lists the failed tests again
+        self._attempt: tuple[re.Match[str], Printout, Printout] | None = None
+        self._before = Printout()  # with --no-capture, a test's output comes before its result
+        self._has_totals = False  # it then lists the failed tests again, perhaps with their output
 
     def read(self, line: Line) -> bool:
         text = line.text
@@ -36,8 +42,8 @@ class Reader:
         if not self.following:
             self._tests.session_started("cargo nextest")
             self.following = True
-        elif self._has_totals:
-            if not (result or text.lstrip().startswith("FLAKY ")):
+        elif self._has_totals and not result and (text.startswith("error: test run") or not self._attempt):
+            if not text.lstrip().startswith("FLAKY "):
                 self.close()
                 return text == "error: test run failed"
         elif totals := _TOTALS.match(text):
@@ -48,10 +54,13 @@ class Reader:
             verdict, test = result["verdict"], (result["binary"], result["name"])
             if verdict in ("PASS", "LEAK") and test in self._failures:
                 self._failures[test].flaky = True
-            elif "FAIL" in verdict or _ENDED_BY.match(verdict):
-                self._attempt = result, Printout([line])
+            elif ("FAIL" in verdict or _ENDED_BY.match(verdict)) and not (self._has_totals and self._is_flaky(test)):
+                self._attempt = result, Printout([line]), self._before
+            self._before = Printout()
         elif not self._attempt:
-            return bool(_HARNESS.match(text))
+            if not _HARNESS.match(text):
+                self._before.add(line)
+                return False
         elif not _HARNESS.match(text) and text.strip() != self._attempt[0]["name"]:
             self._attempt[1].add(line)
         return True
@@ -64,6 +73,9 @@ class Reader:
                 self._tests.count(failed=not failure.flaky, flaky=failure.flaky)
         self._failures = Capped()
         self.following = self._has_totals = False
+
+    def _is_flaky(self, test: tuple[str, str]) -> bool:
+        return test in self._failures and self._failures[test].flaky
 
     def _read_totals(self, text: str) -> None:
         totals = read_totals(text)
@@ -79,10 +91,14 @@ class Reader:
     def _end_attempt(self) -> None:
         if not self._attempt:
             return
-        (result, output), self._attempt = self._attempt, None
-        explanation = self._tests.explain(output.lines, heading=1)
+        (result, output, before), self._attempt = self._attempt, None
+        test, lines = (result["binary"], result["name"]), output.lines
+        is_silent = not any(line.text for line in lines[1:])
+        if is_silent and self._has_totals and test in self._failures:
+            return
+        is_above = is_silent and any("panicked at " in line.text for line in before.lines)
+        explanation = self._tests.explain(before.lines + lines if is_above else lines, heading=int(not is_above))
         if _ENDED_BY.match(result["verdict"]):
             last_words = f" ({explanation.message})" if explanation.message.startswith("fatal ") else ""
             explanation.message = f"the test was ended by {result['verdict']}{last_words}"
-        failure = Failure(TestName.of("", result["name"]), explanation, row=result["binary"])
-        self._failures[result["binary"], result["name"]] = failure
+        self._failures[test] = Failure(TestName.of("", result["name"]), explanation, row=result["binary"])

@@ -9,15 +9,16 @@ from cisift.find.tests.printout import Printout
 from cisift.match.regex import regex
 from cisift.model.result import Line, TestCounts
 
+_TIME = r"(?:(?:[A-Z][a-z]{2} )?\d[\d:.,TZ -]* )?"  # Maven can be told to print it
 MARKERS = (
     "Tests run: ",
-    r"\[[^\]\n]{1,30}\] (?:\[\w+\] )?(?:Tests run: |Results:|Crashed tests:)",
+    _TIME + r"\[[^\]\n]{1,30}\] (?:\[\w+\] )?(?:Tests run: |Results:|Crashed tests:)",
     "Results :",
-    r"(?:\[INFO\] )? T E S T S$",
-    r"\[ERROR\] (?:Failures|Errors): ?$",
+    rf"(?:{_TIME}\[INFO\] )? T E S T S$",
+    _TIME + r"\[ERROR\] (?:Failures|Errors): ?$",
 )
 
-_LEVEL = regex(r"(?:\[[^\]]{1,30}\](?: |$)){0,2}")
+_LEVEL = regex(_TIME + r"(?:\[[^\]]{1,30}\](?: |$)){1,2}")
 _TOTALS = regex(
     r"""Tests\ run:\ (\d{1,9}),\ Failures:\ (\d{1,9}),\ Errors:\ (\d{1,9})
         (?:,\ Skipped:\ (\d{1,9}))? (?:,\ Flakes:\ (\d{1,9}))?
@@ -49,7 +50,8 @@ class Reader:
         self._crash_heading: Line | None = None
 
     def read(self, line: Line) -> bool:
-        text = _LEVEL.sub("", line.text, 1)
+        level = found[0] if (found := _LEVEL.match(line.text)) else ""
+        text = line.text[len(level) :]
         totals = _TOTALS.match(text)
         if text == " T E S T S":
             self._tests.session_started("Surefire")
@@ -63,7 +65,7 @@ class Reader:
         elif text in ("Results:", "Results :"):
             self._end_trace()
             self._in_results = self.following = self._by_class is not None
-        elif self._by_class is None and self._in_results and line.text.startswith("[INFO] -"):
+        elif self._by_class is None and self._in_results and "[INFO]" in level and text.startswith("-"):
             self.close()  # the totals never came
         elif self._in_results or (self._by_class is None and text in ("Failures:", "Errors:")):
             self._in_results = self.following = True
@@ -72,7 +74,7 @@ class Reader:
             self._end_trace()
             heading = [self._class_line, line] if self._class_line else [line]
             self._trace, self._class_line = (self._test_name(failed[1]), len(heading), Printout(heading)), None
-        elif text.startswith("Running ") or line.text.startswith("[INFO]"):
+        elif text.startswith("Running ") or "[INFO]" in level:
             self._end_trace()
         elif self._trace:
             self._trace[2].add(line)
