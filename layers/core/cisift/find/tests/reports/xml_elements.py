@@ -46,6 +46,7 @@ def elements(
     except expat.ExpatError as error:
         yield from parser.ended
         fault = f"broken XML at line {parser.place()[0]:,}: {str(error).partition(': line')[0]}"
+    parser.close()
     if fault:
         yield from parser.unfinished()
         tests.note_damage(f"{fault}; test cases read: {tests.coverage.records:,}")
@@ -80,6 +81,9 @@ class _Parser:
         if self._piece_index + len(piece.data) - self._expat.CurrentByteIndex > LONGEST_TAG:
             raise expat.ExpatError(f"a tag of over {LONGEST_TAG >> 20} MiB")
         return self.ended
+
+    def close(self) -> None:
+        del self._expat  # its handlers refer back to this; without the cycle, its memory is free at once
 
     def unfinished(self) -> list[Element]:
         """These formats state a case's result in its first tag, so half a case still tells it."""

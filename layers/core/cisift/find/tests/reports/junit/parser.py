@@ -74,6 +74,7 @@ class Parser:
         if self._case and self._case.verdict != "passed":  # otherwise its failure may be what was cut off
             self._end_case()
         self._release()
+        self._expat = None  # its handlers refer back to this; without the cycle, its memory is free at once
         return faults
 
     def _restart(self, position: int) -> expat.XMLParserType:
