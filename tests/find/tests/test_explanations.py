@@ -71,6 +71,8 @@ def test_a_go_file_is_in_its_packages_folder():
         ("a.py:1: in f\nE   KeyError: 'id'", "b.py:1: in f\nE   KeyError: 'id'", False),
         ("a.py:1: in f\nE   KeyError: 'id'", "a.py:1: in f\nE   KeyError: 'id'", True),
         ("Test timed out in 5000ms.", "Test timed out in 5000ms.", False),
+        ("a.py:1: in f\nE   Failed: DID NOT RAISE OSError", "a.py:9: in g\nE   Failed: DID NOT RAISE OSError", False),
+        ("a_test.go:1: Condition never satisfied", "b_test.go:9: Condition never satisfied", False),
     ],
 )
 def test_tests_share_a_cause_on_a_specific_message_or_one_place(one, other, shared):
@@ -132,6 +134,12 @@ def test_a_long_title_names_the_matcher_once():
     )
     title = explained(text, "shows the receipt after payment").title
     assert title == "shows the receipt after payment: toBeVisible: getByText('Receipt') Error: element(s) not found"
+
+
+def test_assertj_is_quoted_by_what_it_missed():
+    rows = str(["apple", "bread", "cheese", "dates"])
+    text = f"Expecting:\n{rows}\nto contain exactly (in order):\n{rows}\nbut could not find:\n['figs']"
+    assert explained(text).title == "t: Expecting to contain exactly, but could not find: ['figs']"
 
 
 def test_a_file_that_the_reason_names_is_not_repeated():

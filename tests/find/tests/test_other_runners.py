@@ -192,3 +192,11 @@ def test_maven_may_print_the_time(time):
 def test_jests_reporter_for_actions():
     log = "##[group]Errors thrown in a.test.js\n  ● pays\n\n    no card\n##[endgroup]\nTests: 1 failed, 1 total\n"
     assert read(log).titles == ["pays: no card"]
+
+
+def test_the_signal_of_a_go_panic_is_no_second_cause():
+    log = (
+        "--- FAIL: TestAdd (0.00s)\npanic: nil pointer dereference\n"
+        "[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x52e370]\nFAIL\tshop\t0.1s\n"
+    )
+    assert [finding.title for finding in findings_of(log.encode())] == ["TestAdd: panic: nil pointer dereference"]

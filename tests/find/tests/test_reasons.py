@@ -183,6 +183,24 @@ LONG = "x" * 80
             "Error: The following error originated from your test code, not from Cypress. It was.\n\n  > no cart",
             "no cart",
         ),
+        ("a_test.go:3: running shop --expected-size 3\na_test.go:4: exit status 1", "exit status 1"),
+        (
+            "expect.assertions(1)\n\nExpected one assertion to be called.",
+            "expect.assertions(1) Expected one assertion to be called.",
+        ),
+        (
+            "expect(a).toEqual(b)\n- Expected\n+ Received\n- ArrayContaining [\n-   1,\n+ Array [\n+   2,",
+            "expect(a).toEqual(b) Expected: 1 Received: 2",
+        ),
+        (
+            f"E   AssertionError: assert Cart(a='{LONG}...') == Cart(a='...')\nE   Drill down:\nE   n: 1 != 2",
+            "AssertionError: values differ (n: 1 != 2)",
+        ),
+        (
+            "+ Exception Group Traceback (most recent call last):\n"
+            '| File "a.py", line 2\n| ExceptionGroup: no (2 sub-exceptions)\n+-+--- 1 ---\n| OSError: busy',
+            "ExceptionGroup: no (2 sub-exceptions): OSError: busy",
+        ),
         ("java.lang.ClassNotFoundException: org.shop.Cart", "ClassNotFoundException: org.shop.Cart"),
         (
             "java.lang.AssertionError: expected: <Bill\nTotal: 90> but was: <Bill\nTotal: 80>\n at a.B.c(B.java:1)",

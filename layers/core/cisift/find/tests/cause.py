@@ -18,6 +18,8 @@ _STOCK_MESSAGE = regex(
     r"""(?i) time.?out | timed\ out | deadline | out\ of\ (?:range|bounds) | by\ zero | nil\ (?:pointer|map) | NoneType
         | propert\w+\ of\ (?:undefined|null) | `None`\ value | object\ reference\ not\ set | recursion\ depth
         | exit(?:ed)?\ (?:with\ )?(?:error\ )?(?:code|status)\ \d+$ | was\ running | snapshot | test\ failed
+        | did\ not\ (?:raise|warn|panic) | never\ satisfied | not\ fulfilled | race\ detected\ during | was\ ended\ by
+        | with\ overflow | unreachable\ code | crashed\ while | binary\ died$ | call\ stack\ size | not\ close
     """,
     re.VERBOSE,
 )

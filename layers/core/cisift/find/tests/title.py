@@ -16,7 +16,7 @@ _SENTENCE_CHARS = 60  # first sentences of this length can stand for a message
 _PLAIN_NAME = 40  # up to here, a name keeps its class or file
 _LONG_NAME = 72
 _SHORTEST_NAME = 20
-_EXAMPLE_CHARS = 56
+_CUT_NAME = 56  # beside a long reason, or as an example
 _PLACE_CHARS = 32
 
 _PREAMBLE = regex(
@@ -64,16 +64,17 @@ _TRIMS = (
         ),
         "",
     ),
-    (regex(r"expect\([\w.]+(?:\(\))?\)\.([\w.]+)\([\w.]*\)(?: failed)?(?= (?!is not))"), r"\1:"),
+    (regex(r"expect\([\w.]+(?:\(\))?\)\.([\w.]+)\([\w., ]*\)(?: failed)?(?= (?!is not))"), r"\1:"),
     (regex(r"(toBe(\w+):.*) Expected: (?i:\2)\b"), r"\1"),  # toBeVisible: … Expected: visible
     (regex(r"(crashed while running) '.*'$"), r"\1 it"),
     (regex(r"(resolved to \d+ elements):.*"), r"\1"),
     (regex(r"Snapshot `.* \d+` mismatched"), "Snapshot mismatched"),  # it is named after the test
     (regex(r"called (`Result::unwrap\(\)`) on an `Err` value"), r"\1"),
+    (regex(r"^False is not true : "), ""),
     (regex(r"Locator: (?=\w+\()"), ""),
     # Values that the difference, which follows them, repeats: Vitest's and AssertJ's.
     (regex(r"(called with arguments:) \[ .*? \](?= -| Expected)"), r"\1"),
-    (regex(r"^Expecting[ \w]*: .*? (to [a-z ]+)\b.* (but (?:could not find|some elements))"), r"Expecting \1, \2"),
+    (regex(r"^Expecting(?>.*? (to(?: [a-z]++)++)).* (but (?:could not find|some elements))"), r"Expecting \1, \2"),
     (regex(r"(?<![\w:/.…])/(?:[\w@.+-]++/){3,}(?=[\w@.+-]++/[\w@.+-]++(?![/…]))"), "…/"),
     (regex(r"(?<= in | as )(?:[a-z]\w*+\.){3,}+(?=[A-Z])"), ""),  # a lambda in org.shop.cart.CartTest
     (regex(r"(cannot import name .* from '[\w.]+') \([^()]+\.py\)"), r"\1"),
@@ -115,12 +116,13 @@ def title_of(name: str, message: str) -> str:
     name = _inner_name(name, _EASY_CHARS - len(message))
     message = _with_short_data(message, _LONG_CHARS - len(name))
     message = ": " + _fitted(message, LONGEST_TITLE - min(len(name), _PLAIN_NAME) - len(": "))
-    return _cut_name(name, min(max(_LONG_NAME, _LONG_CHARS - len(message)), LONGEST_TITLE - len(message))) + message
+    room = max(_LONG_NAME, _LONG_CHARS - len(message)) if len(message) < _EASY_CHARS else _CUT_NAME
+    return _cut_name(name, min(room, LONGEST_TITLE - len(message))) + message
 
 
 def cause_title(message: str, location: Location | None, example: str = "") -> str:
     """How tests failed, without their names, or with one as an example: "no column named currency (conftest.py:6)"."""
-    such_as = f", such as {_cut_name(_inner_name(example, _PLAIN_NAME), _EXAMPLE_CHARS)}" if example else ""
+    such_as = f", such as {_cut_name(_inner_name(example, _PLAIN_NAME), _CUT_NAME)}" if example else ""
     message = _trimmed(message, _EASY_CHARS - _PLACE_CHARS - len(such_as))
     message = _fitted(_with_short_data(message, _LONG_CHARS - len(such_as)), _MESSAGE_CHARS - len(such_as))
     place = str(location or "")

@@ -13,8 +13,7 @@ from cisift.model.result import Candidate, title_of_tests
 _MAX_SUBJECTS = 100
 _EVIDENCE_LINES = 20  # a shorter report is followed by those of the next tests
 _FEW_TESTS = 5
-_SHORT_MESSAGE = 40
-_LONG_MESSAGE = 70
+_SHORT_MESSAGE, _PLAIN_MESSAGE, _LONG_MESSAGE = 40, 70, 100  # characters
 
 
 def fold_same_cause(ranked: Sequence[Entry], found: Sequence[Candidate]) -> None:
@@ -49,6 +48,6 @@ def _title(tests: Sequence[Candidate]) -> str:
     """A few tests, or a message that says little, are easier to place by a test's name."""
     first = tests[0]
     message = first.message or first.title
-    says_little = is_generic(message) or len(message) < (_LONG_MESSAGE if len(tests) <= _FEW_TESTS else _SHORT_MESSAGE)
-    example = first.subjects[0] if says_little and first.message and first.subjects else ""
+    limit = _LONG_MESSAGE if is_generic(message) else _PLAIN_MESSAGE if len(tests) <= _FEW_TESTS else _SHORT_MESSAGE
+    example = first.subjects[0] if len(message) < limit and first.message and first.subjects else ""
     return title_of_tests(len(tests), cause_title(message, first.location, example))

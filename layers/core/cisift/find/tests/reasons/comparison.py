@@ -10,7 +10,7 @@ _VALUE = regex(
     r"""(?i)(?: (?:expected|received|actual|want|desired) (?:\ [a-z]+){0,6}    # Expected length: 2
               | got | but(?:\ was)? | \[?(?:left|right)\]? | snapshot | locator | which\ is | panic\ message
               | re(?:jected|solved)\ to\ value
-              | error(?=:\ element) | number\ of\ calls(?=:\ 0)
+              | error(?:\ message|(?=:\ element)) | number\ of\ calls(?=:\ 0)
             ) \ * [:=] \ *+
             | received\ (?=function\ )                               # Received function did not throw
     """,
@@ -18,6 +18,7 @@ _VALUE = regex(
 )
 _SUMMARY = regex(
     r"""At\ index\ \d+\ diff:\  | \{.*\}\ !=\ \{ | (?:Left|Right)\ contains\ .*:\ \S   # pytest
+      | \w+:\ .*\ !=\                                                              # its dataclasses
       | Mismatched\ elements:\  | shapes\ \( | \d+\ pixels\                           # NumPy, PyTorch, Playwright
     """,
     re.VERBOSE,
@@ -49,9 +50,9 @@ _LEGEND_IN_MESSAGE = regex(r"\(?-\w+,? ?\+\w+\)")  # (-want +got)
 _NO_EQUALITY = regex(
     r" to (?:not )?(?:contain|include|match /)| to not throw|instead of rejecting"
 )  # their diffs say nothing
-_FIRST_VALUE = regex(r"(?:expected )?[\[{('\"<]")
+_FIRST_VALUE = regex(r"(?:^|(?<=: ))(?:assert|expected) |(?:expected )?[\[{('\"<]")
 _VERB = regex(r" to (?:deeply equal|strictly equal|match object|throw error \w+|be|equal)\b")
-_JUNIT_PAIR = regex(r"(.*?expected: ?<)(.*?)(> but was: ?<)(.*)>")
+_JUNIT_PAIR = regex(r"(?>(.*?expected: ?<))(?>(.*?)(> but was: ?<))(.*)>")
 _LONG_COMPARISON = 80
 _NEAR_LINES = 8
 _VALUE_CHARS = 44
@@ -101,7 +102,7 @@ def without_unreadable_values(message: str) -> str:
     """For a message that is followed by its difference."""
     if not (len(message) > _LONG_COMPARISON or "[+ received]" in message) or not _has_unreadable_values(message):
         return message
-    start = _FIRST_VALUE.split(message, 1)[0].removesuffix("assert ").removesuffix(": ") or "AssertionError"
+    start = _FIRST_VALUE.split(message, 1)[0].removesuffix(": ") or "AssertionError"
     if verb := _VERB.search(message):
         return f"{start}: expected …{verb[0]} …:"
     return f"{start}: values differ" if start.isidentifier() else start
@@ -146,7 +147,10 @@ def _first_difference(message: str, texts: Sequence[str]) -> list[tuple[str, str
     legend = " ".join([text for text in texts if _DIFF_LEGEND.match(text)][:2]).lower().partition(" + expected - ")[0]
     labels = next((labels for words, labels in _SIGNS if words in legend or words in message), {"-": "-", "+": "+"})
     changed = [text for text in texts if not _DIFF_LEGEND.match(text) and not text.startswith(("+  where ", "+  and "))]
-    firsts = {sign: next((t[1:].strip() for t in changed if t[:1] == sign and t[1:].strip()), "") for sign in labels}
+    sides = {sign: [rest for text in changed if text[:1] == sign and (rest := text[1:].strip())] for sign in labels}
+    if all(len(side) > 1 and side[0].endswith(("[", "{")) for side in sides.values()):  # they differ inside
+        sides = {sign: side[1:] for sign, side in sides.items()}
+    firsts = {sign: side[0] if side else "" for sign, side in sides.items()}
     if not (legend or _LEGEND_IN_MESSAGE.search(message)) and not all(firsts.values()):
         return []  # a list, and no diff
     return [(labels[sign], text) for sign, text in firsts.items() if text]

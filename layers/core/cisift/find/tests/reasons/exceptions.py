@@ -22,6 +22,7 @@ _COMPLAINTS = (
     "Fatal Python error: ",
     "fatal runtime error: ",
 )
+_ONLY_WAITED = "Matcher did not succeed in time."  # Vitest gives it as the cause of the comparison that failed
 _ROOT_CAUSE = regex(
     r"""^(?: Caused\ by:\ +                                        # the JVM
            | --->\  | -{4,}\ (?=[\w.]+Exception\ :\ )              # .NET, xUnit
@@ -53,6 +54,8 @@ def exception_reason(texts: list[str]) -> Reason | None:
 
 def _is_cause(texts: list[str], at: int) -> bool:
     """Gradle gives the exception on the line below."""
+    if texts[at].endswith(_ONLY_WAITED):
+        return False
     return bool(_ROOT_CAUSE.match(texts[at]) or (texts[at - 1] == "Caused by:" and EXCEPTION.match(texts[at])))
 
 

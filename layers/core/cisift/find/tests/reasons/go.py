@@ -1,14 +1,18 @@
 """What Go's tests say: by the testing package, testify and Gomega, and as they crash."""
 
+import re
 from itertools import takewhile
 
 from cisift.find.tests.reasons.statement import Reason, continuation, statement, up_to_the_matcher
 from cisift.match.regex import regex
 
 _MESSAGE = regex(r"[\w./-]+\.go:\d+:(?: |$)")
-_COMPARISON = regex(r"(?i)\b(?:want(?:ed)?|(?:un)?expected|mismatch)\b")
+_COMPARISON = regex(r"(?i)(?<![\w/-])(?:want(?:ed)?|(?:un)?expected|mismatch)(?![\w/-])|[( ][-+]want\b")
 _COMPLAINT = regex(
-    r"(?i)\b(?:fail(?:ed|ure)?|err(?:or)?|timed out|timeout|unable|not|cannot|should|invalid|missing|wrong)\b|n't\b"
+    r"""(?i) \b(?: fail(?:ed|ure)? | err(?:or)? | timed\ out | timeout | exit\ status
+                 | unable | not | cannot | should | invalid | missing | wrong
+               )\b | n't\b""",
+    re.VERBOSE,
 )
 _LOG_RECORD = regex(r"\S+ .{0,24}?(?:\d\d:\d\d:\d\d|\b(?:DEBUG|INFO|WARN)\b|level=)")
 _CRASH = regex(r"panic:(?: |$)|fatal error: ")

@@ -38,6 +38,9 @@ def python_reason(texts: list[str], output: Iterable[str]) -> Reason | None:
     if child := _CHILD_FAILED.match(message):
         if errors := [text for text in output if ERROR_LINE.match(text)]:
             message = f"CalledProcessError: {child[1]} ({without_packages(errors[-1])})"
+    elif message.endswith(("sub-exception)", "sub-exceptions)")):
+        inner = next((text for text in texts[reason.line + 1 :] if EXCEPTION.match(text)), None)
+        message = f"{message}: {without_packages(inner)}" if inner else message
     elif len(message) < _SHORT_MESSAGE and _DIRECT_CAUSE in texts[: reason.line]:
         above = texts[: texts.index(_DIRECT_CAUSE)]
         root = _pytest(above) or _traceback(above)

@@ -75,7 +75,7 @@ class Reader:
             self._package.say(self._speaker, line)
             self._stray_lines += not self._speaker
             self.following = self._stray_lines < _MOST_STRAY_LINES
-            return bool(self._speaker) and text.startswith((" ", "\t"))
+            return bool(self._speaker) and text.startswith((" ", "\t", "[signal "))
         return True
 
     def close(self) -> None:
