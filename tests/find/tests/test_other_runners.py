@@ -200,3 +200,32 @@ def test_the_signal_of_a_go_panic_is_no_second_cause():
         "[signal SIGSEGV: segmentation violation code=0x1 addr=0x0 pc=0x52e370]\nFAIL\tshop\t0.1s\n"
     )
     assert [finding.title for finding in findings_of(log.encode())] == ["TestAdd: panic: nil pointer dereference"]
+
+
+GO_NOISE = "    log.go:3: 2026-03-02 10:00:00.1 [debu] a peer did not answer\n" * 400
+
+
+@pytest.mark.parametrize(
+    ("log", "title"),
+    [
+        (
+            "=== FAILURES ===\n___ test_a ___\n" + "    x = 1\n" * 200 + "E   OSError: no disk\n" + "E   note\n" * 400,
+            "test_a: OSError: no disk",
+        ),
+        (f"--- FAIL: TestA (0.00s)\n{GO_NOISE}    a_test.go:9: got 2, want 3\n{GO_NOISE}", "TestA: got 2, want 3"),
+        (
+            f"--- FAIL: TestA (0.00s)\n{GO_NOISE}    a.go:9:\n\tError Trace:\ta.go:9\n\tError: no\n{GO_NOISE}",
+            "TestA: no",
+        ),
+        (
+            "running 1 test\ntest a ... FAILED\n---- a stdout ----\n"
+            + "step\n" * 200
+            + "thread 'a' panicked at a.rs:1:1:\nno index\nstack backtrace:\n"
+            + "  0: a::f\n" * 200,
+            "a: no index",
+        ),
+    ],
+    ids=["pytest", "go", "testify", "cargo"],
+)
+def test_the_reason_may_be_in_the_middle_of_much_output(log, title):
+    assert read(log).titles == [title]

@@ -23,7 +23,13 @@ _MOST_MISSES = 5  # lines with a time but no entry, for each prefix that is know
 _NOTHING = regex(rb"(?!)")
 _DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
 _WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?=\S)")
-_IS_NO_PREFIX = regex(rb"\W*\w?\W*\Z|(?:\S+ )?\W*%s(?![\w./-])" % LEVEL)  # "+ ", "E   ", "[INFO] ", "npm error "
+_IS_NO_PREFIX = regex(
+    rb"""\W*\w?\W*\Z | (?:\S+\ )? \W* %s (?![\w./-])   # "+ ", "E   ", "[INFO] ", "npm error "
+       | \s+ \S+\.go:\d+:                           # a Go test's own line, which its runner's reader needs
+    """
+    % LEVEL,
+    re.VERBOSE,
+)
 _STRUCTURED = regex(rb'(?:"level":|level=).*')
 _LEVEL_KEY = regex(rb'"(?:%s)" ?:' % "|".join(map(re.escape, LEVEL_KEYS)).encode())
 
