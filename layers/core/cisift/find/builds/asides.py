@@ -1,8 +1,8 @@
 """Finds the passages in which no line is a cause, whatever its words: quoted code, dumps of data, help and advice."""
 
 import re
-from collections.abc import Iterator, Mapping
-from itertools import count, takewhile
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, count, islice, takewhile
 
 from cisift.find.builds.catalog import QUOTED, SCRIPT, BuildRule, classify
 from cisift.find.builds.kinds import STRONG
@@ -16,14 +16,23 @@ _OPENING = regex(
       | (?P<script> >\ [@\w][\w@/.-]*@\S+\ \S )    # npm names a script, and then quotes it
       | (?P<throw> (?:node:|file://|/)\S+:\d+$ )   # Node.js quotes the code that threw
       | (?P<dump> \ +at\ .*\ \{$ )                 # and then prints the error's fields
+      | (?P<advice> (?:If\ you|To\ [a-z]+)\ .*[\w,]$ )   # a sentence that goes on below
+      | (?P<example> (?:For\ e|E)xample:$ )
+      | (?P<console> \ \ console\.(?:error|warn|log|info)$ )   # what a test printed under Jest
       | (?P<help> (?:\[ERROR\])? [\ \#*]* (?i:
             usage:.* | (?: (?:global\ |available\ )?(?:flags|options|commands) | suggestions | recommendations | hints
                          | warnings | (?:common|possible)\ (?:causes|reasons|solutions|fixes)[\w\ ]* | next\ steps
                          | (?:how\ )?to\ (?:fix|address|resolve)\b[\w\ ,]* | troubleshooting ) :? ) $ )""",
     re.VERBOSE,
 )
-_ITEM = regex(r"\s+\S|[-*•] |\d+[.)] |$")
-_RULES: dict[str | None, BuildRule] = {"help": BuildRule("", "advice", (), (), ()), "script": SCRIPT}
+_GOES_ON = {
+    "dump": regex(r"  "),
+    "advice": regex(r"[a-z]+ [a-z]|`"),
+    "example": regex(r"$|\s|[\[$]|\w+ = "),
+    "help": regex(r"\s+\S|[-*•] |\d+[.)] |$"),
+}
+_ADVICE = BuildRule("", "advice", (), (), ())
+_RULES: dict[str | None, BuildRule] = {"help": _ADVICE, "advice": _ADVICE, "example": _ADVICE, "script": SCRIPT}
 _THROW_LINES = 3
 
 
@@ -31,7 +40,7 @@ def asides(lines: Mapping[int, Line]) -> dict[int, BuildRule]:
     """By the index of each such line, the rule that it gets in place of its own."""
     found: dict[int, BuildRule] = {}
     for start, line in lines.items():
-        if opening := _OPENING.match(line.text):
+        if start not in found and (opening := _OPENING.match(line.text)):
             below = (lines[index].text for index in takewhile(lines.__contains__, count(start + 1)))
             found |= dict.fromkeys(range(start, start + _length(opening, below)), _RULES.get(opening.lastgroup, QUOTED))
     return found
@@ -48,15 +57,21 @@ def _length(opening: re.Match[str], below: Iterator[str]) -> int:
         case "script":
             return 1 + next(below, "").startswith("> ")
         case "throw":
-            return _THROW_LINES if next(below, "") and next(below, "").strip(" ^") == "" else 0
-        case "dump":
-            return 1 + len(list(takewhile(lambda text: text.startswith("  ") and not _is_strong(text), below)))
-        case "help":
-            return 1 + len(list(takewhile(lambda text: _ITEM.match(text) and not _is_strong(text), below)))
+            _, caret = next(below, ""), next(below, "")
+            return _THROW_LINES if caret.strip().startswith("^") else 0
+        case "console":
+            return 1 + _count(lambda text: text.startswith("    ") or not text, below)
+        case "dump" | "advice" | "example" | "help":
+            goes_on = _GOES_ON[opening.lastgroup].match
+            return _count(_is_harmless, chain([opening.string], takewhile(goes_on, below)))
     most, margin = int(opening["old"] or 1) + int(opening["new"] or 1), len(opening["margin"])
-    hunk = takewhile(lambda text: text[margin:][:1] in " +-\\", below)
-    return 1 + len(list(zip(range(most), hunk, strict=False)))
+    return 1 + _count(lambda text: text[margin:][:1] in " +-\\", islice(below, most))
 
 
-def _is_strong(text: str) -> bool:
-    return classify(text.encode()).kind in STRONG
+def _count(belongs: Callable[[str], bool], lines: Iterable[str]) -> int:
+    return sum(1 for _ in takewhile(belongs, lines))
+
+
+def _is_harmless(text: str) -> bool:
+    """A rule for a tool knows better than the shape of a passage."""
+    return classify(text.encode()).kind not in {*STRONG, "warning"}

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cisift.find.builds.catalog import VAGUE, shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
-from cisift.find.builds.prose import is_advice, is_complaint, is_narration, is_wrapped
+from cisift.find.builds.prose import is_advice, is_chatter, is_complaint, is_narration, is_wrapped, lacks_reason
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
 from cisift.find.builds.suspects import SuspectLine
 from cisift.find.ci.step import Step
@@ -24,6 +24,7 @@ _SAME_REPORT = 3  # lines; an echo this close above a line is part of the same r
 _METER = 3  # lines of one shape that make a progress meter
 _FAR = 5000  # lines; further than this is no worse
 
+_WEAK_TROUBLE = frozenset({"marked", "located", "mention"})
 _PROVOKED = frozenset({"exception", "shell", "network", "error", "diagnostic", "resource", "crash", "tool"})
 
 _RECORD = regex(
@@ -31,12 +32,12 @@ _RECORD = regex(
 )
 _FATAL_WARNINGS = regex(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
 _WARNING_LEVEL = regex(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |(?:^\s*|\d:? (?:- )?)[Ww]arning: ")
-_CODE = regex(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import )""")
+_CODE = regex(rb"""(?:[{;\\]|[)}\]"']\)|["'}\]],)$|^\s*(?:\} |// |if ?\(|return |const |def |import |\w+: ["'])""")
 _TALLY = regex(rb"\d (?:files?|tests?|packages?|checks?)\b|[:=] +\d+$|\(\d+\):?$|\d ?(?:m?s|seconds|[kKM]i?B)\W*$")
 _FILE = regex(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
 _SPEAKS_OF_A_BUILD = regex(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
 _PLACE = regex(r"\s*(?:-->|┌─|╭─|╭▸|,-\[) ?\S".encode())
-_BULLET = regex(r"\s*(?:[-*]|•|\d+[.):]|\[\w+\]|[MAD?]{1,2}) |\s+\S+$".encode())
+_BULLET = regex(r"\s*(?:[-*]|•|\d+[.):]|\[\w+\]|[MAD?]{1,2}) |\s*\S+$".encode())
 _WORD = regex(rb"[A-Za-z]{2}")
 
 
@@ -87,7 +88,9 @@ def _unsought(survey: Survey, step: Step, end: int) -> list[int]:
 
 def _final_error(survey: Survey, step: Step, at_end: Sequence[int]) -> str | None:
     """The kind of the error that a step stopped on, if no tool says after it or just before that something failed."""
-    last = next((index for index in at_end[:3] if survey.kind(index) in STRONG), None)
+    errors = [index for index in at_end[:3] if survey.kind(index) in STRONG]
+    complaints = (index for index in at_end[:3] if survey.kind(index) in _WEAK_TROUBLE)
+    last = errors[0] if errors else next((index for index in complaints if not lacks_reason(survey.words(index))), None)
     if last is None or step.end - last > _SOON:
         return None
     is_reported = any(survey.kind(index) in ("echo", "summary") for index in range(last - _SOON, step.end))
@@ -171,7 +174,7 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "vague": survey.rule(index) is VAGUE,
         "complaint": line.kind not in STRONG and line.kind != "summary" and is_complaint(words),
         "advice": line.kind not in STRONG and is_advice(words),
-        "narration": line.kind == "plain" and is_narration(words),
+        "narration": is_narration(words) if line.kind == "plain" else line.kind == "mention" and is_chatter(words),
         "wrapped": line.kind not in STRONG and is_wrapped(survey.words(index - 1), words),
         "first_row": line.kind not in STRONG and _is_first_row(survey, index),
         "later_row": line.kind not in STRONG and _is_later_row(survey, index),

@@ -7,27 +7,26 @@ from cisift.match.regex import regex
 _LONGEST = 200
 _FEW_WORDS = 3
 _FAILURE = regex(
-    r"""\b(?: fail | error | issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort | oh\ no
-            | not\ (?:\w+\ )?successful
-            | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
+    r"""\b(?: fail | error | issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort | panicked
+            | oh\ no | not\ (?:\w+\ )?successful | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
     re.VERBOSE,
 )
 _LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
 _POINTS_ELSEWHERE = regex(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details)\b")
 _WORD = regex(r"[^\W\d_][\w./-]*\w")
-_NAME = regex(r"""(?<!\w)(['"`]).*?\1|\S*\w[/\\.:#@_=]\w\S*|\S*\d\S*""")  # quoted, a path, a task, a number
+_NAME = regex(r"""(?<!\w)(['"`])\S*?\1|\S*\w[/\\.:#@_=]\w\S*|\S*\d\S*""")  # quoted, a path, a task, a number
 _GENERIC = frozenset(
     """
     a abort aborted aborting about above action after again all an and any are as at be because been before below build
-    builds but by check checking checks code command commands compilation compiled complete completed completing
+    builds but by check checking checks ci code command commands compilation compiled complete completed completing
     continue detail details detected did done due during emitted encountered error errored errors execute executing
     execution exit exited exiting fail failed failing fails failure failures fatal file files finished fix following for
     found from further had has have identified in info information inspect is issue issues it job jobs lint linter
-    linters linting log logs message messages more ms non-zero not occured occurred of oh on one oops or output pass
-    performing please previous problem problems process processing refer reported result results returned review run
-    running script see seconds some something status step steps successfully summary task tasks terminated test tests
-    the them there these this to total try unexpected unknown unsuccessful validating validation violation violations
-    warning warnings was we went were when while with wrong you your
+    linters linting log logs message messages more ms non-zero not occured occurred of oh on one oops or output panicked
+    pass performing please previous problem problems process processing refer reported result results returned review
+    run running script seconds see some something status step steps successfully summary task tasks terminated test
+    tests the them there these this thread to total try unexpected unknown unsuccessful validating validation violation
+    violations warning warnings was we went were when while with wrong you your
     """.split()  # noqa: SIM905
 )
 _ANY_ERROR = regex(r"\b[\w.]*(?:Compil|Build|Runtime|Command|Execution|Failed|Process)\w*(?:Error|Exception)\b")
@@ -50,9 +49,9 @@ _REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\
     | for\ (?:more|full|further|help|details|reference)
     | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
 _ADVICE = regex(
-    rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | docs?: | more\ info\w* | <?https?:\S+$
-               | .*\ (?:fixable|can\ be\ (?:auto-)?fixed) | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)
-                 \ (?:found|saved|written|available) ) \b""",
+    rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
+               | <?https?:\S+$ | fix\ available | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
+               | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _CLOSING_ADVICE = regex(
@@ -70,6 +69,7 @@ _NARRATION = regex(
           | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0 )\W*$ )""",
     re.VERBOSE | re.IGNORECASE,
 )
+_LOW_LEVEL = regex(r"\b(?:INFO|DEBUG)\b|^\W*(?:info|debug)\b|level=(?:info|debug)")
 _OPEN_END = regex(
     r"(?:,|\b(?:a|an|the|to|of|in|on|at|by|for|from|with|and|or|but|is|are|was|be|been|not|has|have|that|as))$"
 )
@@ -126,14 +126,21 @@ def is_narration(line: str) -> bool:
     return bool(_NARRATION.match(line[:_LONGEST]))
 
 
+def is_chatter(line: str) -> bool:
+    """Whether its logger gave it a level below a warning's."""
+    return bool(_LOW_LEVEL.search(line[:60]))
+
+
 def is_wrapped(line: str, following: str) -> bool:
     """Whether the second line goes on with a sentence that was broken to fit the terminal."""
-    line, following = line.rstrip(), following.strip(" \t|│")
+    margins = [len(text) - len(text.lstrip()) for text in (line, following)]
+    line, following = line.strip(), following.strip(" \t|│")
     if line.count(" ") < 2 * _FEW_WORDS or not re.search(r"[\w,`'\"]$", line) or not following:
         return False
     if _OPEN_END.search(line[-10:]):
         return True
-    return 60 <= len(line) <= 100 and bool(re.match(r"[a-z]+(?: [^:]*)?\.(?: |$)", following))
+    goes_on = r"[a-z]+[,;]? [a-z]+ [^:{}=]*$" if margins[0] == margins[1] > 0 else r"[a-z]+(?: [^:]*)?\.(?: |$)"
+    return 60 <= len(line) <= 100 and bool(re.match(goes_on, following) or re.fullmatch(r"[a-z]+\.", following))
 
 
 def _own_words(text: str) -> list[str]:

@@ -23,7 +23,7 @@ _OF_TITLE: dict[Category, str] = {
     "policy": r"""\b(?:PR|pull\ request|merge\ request|commit)(?:'s)?
                   \ (?:title|message|description|body|must|should|is|has|needs)   # The PR title is too long
         | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
-        | conventional\ commit | approv(?:al|ed) | licen[sc]e\ header""",
+        | conventional\ commit | approv(?:al|ed) | licen[sc]e\ (?:header|type)""",
     "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
         | not\ authori | not\ permitted
         | (?:_|--|(?:access|auth\w*|api|github|npm|no|invalid|missing)\ )token | token\ (?:is|has|was|req|not|exp)
@@ -48,7 +48,7 @@ _OF_STEP: dict[Category, str] = {
 }
 _FOLDERS = regex(r"(?:[\w.-]++/)++(?:[\w-]++(?!\.))?")  # third_party/fmt says nothing of formatting
 _BUILDS = regex(r"build|compile")
-_OPTION = regex(r" -\S+")  # -Dcheckstyle.skip
+_NOT_THE_TOOL = regex(r" -\S+|^(?:[\w.-]++/){2,}(?=[\w.-]+@)")  # -Dcheckstyle.skip; the folders of an action
 _LINTS_OF_A_COMPILER = regex(
     r"-D warnings|clippy|-warnings-as-errors|#\[deny|-D [a-z-]+` implied|\[(?:[a-z]+-)+[a-z]+\]$"
 )
@@ -69,7 +69,7 @@ def category_of(statement: Statement, title: str, fault: BuildLine | None) -> Ca
 def _categories(statement: Statement, title: str) -> Iterator[Category]:
     """Every category that something speaks for, surest first."""
     block, message, first = statement.block, statement.message, statement.lines[0]
-    of_step = list(_matching(_OF_STEP, _OPTION.sub("", block.step_name or "")))
+    of_step = list(_matching(_OF_STEP, _NOT_THE_TOOL.sub("", block.step_name or "")))
     if statement.is_time_out:
         yield "timeout"
     if message.kind == "resource":

@@ -165,8 +165,10 @@ def _finding(lead: RankedBlock, ranked: Sequence[RankedBlock], evidence: list[Ev
 
 
 def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:
-    lines, location = statement.lines, (reason and location_of(reason)) or location_of(statement)
-    title = title_of(reason, location, statement) if reason else title_of(statement, location)
+    lines, place = statement.lines, location_of(reason) if reason else None
+    location = place or location_of(statement)
+    speaks_for_itself = place and place.line and lines[0].kind != "test"
+    title = title_of(reason or statement, location, statement if reason and not speaks_for_itself else None)
     fault = infrastructure_fault(statement)
     return Candidate(
         statement.fingerprint,

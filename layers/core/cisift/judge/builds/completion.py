@@ -15,6 +15,7 @@ from cisift.find.builds.prose import (
     names_something,
     without_advice,
 )
+from cisift.judge.builds.cutting import LATER
 from cisift.judge.builds.running import started_test
 from cisift.judge.builds.statement import BULLET, Statement, indent, is_under
 from cisift.judge.builds.wording import readable, unmarked
@@ -30,8 +31,8 @@ _MOST_PARTS = 3
 _DETAIL = regex(
     r"""\s*\#?\s*(?:
           (?P<labelled>
-            (?: (?i:expected|received|actual|got|but\ got|but\ was|want|left|right)(?:\ \w+)?\ ?:   # compared values
-              | Which\ is: | Locator: | RESPONSE\ \d{3}: | Reason: | Missing: | Invalid:
+            (?: (?i:expected|received|actual|found|got|but\ got|but\ was|want|left|right)(?:\ \w+)?\ ?:
+              | Which\ is: | Locator: | RESPONSE\ \d{3}: | Reason: | Message: | Missing: | Invalid:
               | peer(?:Optional)?(?=\ \S+\ from) | -\ Broken\ link | ->\ linking
               | Failed(?=\ \d+/\d+\ subtests) | -\ nothing\ provides
             ) \ +\S.* )
@@ -41,7 +42,7 @@ _DETAIL = regex(
         | \|[\s|_-]*\^+[\s^-]*(?P<label>[Ee]xpected\ .*)   # rustc's words under the code
         | \|\ +(?P<type>(?:Found|Required):\ .+)   # Scala's
         | (?P<removed>\S.*),\ previously\ in\ file   # cargo-semver-checks
-        | "?message"?:\ ["'](?P<message>.+)["'],?$   # a field of an error that is printed as data
+        | [|\ ]*"?message"?:\ ["'](?P<message>.+)["'][,|\ ]*$   # a field of an error that is printed as data
         | M\ (?P<modified>\S+)$   # git status
         | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
@@ -49,13 +50,15 @@ _DETAIL = regex(
 )
 _CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _NO_EXPLANATION = regex(
-    r"""\s*(?: at[ ] | [\w.$]+\(\w+\.java | (?i:stack\ ?(?:back)?trace) | Call\ Stack | Traceback[ ]   # a trace
-             | >\ \d+\ \| | ---\ \S | on\ line\ \d | \w*(?:dir|file):[ ]                            # code, or a place
+    r"""\s*(?: at[ ] | [\w.$]+\(\w+\.java | Traceback[ ]                              # a trace
+             | >\ \d+\ \| | [-+]{3}\ \S | on\ line\ \d | \w*(?:dir|file):[ ]      # code, or a place
              | Required\ by | \W+begin[ ] | \#+\ [A-Z]+$ | Start\ +\d | last\ \d+\ log\ lines | Details:$ )""",
     re.VERBOSE,
 )
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
+_CHAINED = regex(r"During handling of the above exception|The above exception was the direct cause")
+_FILE = regex(r"\S+/\S+\.\w+")
 _RULER = "-" * 79  # Catch2 prints a test's name between two
 _NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
@@ -105,13 +108,16 @@ def subject_of(statement: Statement) -> str:
 def _heading_of(statement: Statement) -> str:
     """What stands above the indented or bulleted list that the message is a row of."""
     row = statement.message.text
-    heading = next((line for line in reversed(statement.above) if is_under(row, line.text)), None)
+    above = statement.above[::-1]
+    heading = next((line for line in above if is_under(row, line.text)), None)
+    if not heading and " " not in row.strip():  # a list of names needs no indentation
+        heading = next((line for line in above if " " in line.text.strip()), None)
     if not heading or heading.kind not in CAUSES or len(row) > _ROOMY - _BRIEF:
         return ""
     if is_narration(words := readable(heading.text)):
         return ""
-    is_heading = heading.text.rstrip().endswith((":", "{")) or heading.kind != "plain"
-    return words.rstrip(": {") if is_heading and names_something(words) else ""
+    is_heading = heading.text.rstrip().endswith((":", "{", "[")) or heading.kind != "plain" or _FILE.fullmatch(words)
+    return words if is_heading and names_something(words) else ""
 
 
 def _outer_error(statement: Statement) -> BuildLine | None:
@@ -149,7 +155,7 @@ def _sentence(line: BuildLine, below: list[BuildLine]) -> tuple[str, BuildLine, 
     """A line's words with those that were wrapped onto the next lines; the last of these lines; and the rest."""
     words = readable(line.text)
     while below and below[0].number == line.number + 1 and below[0].kind in _MAY_BE_WRAPPED:
-        if not is_wrapped(unmarked(line.text).strip(), unmarked(below[0].text)):
+        if below[0].text.startswith("##[") or not is_wrapped(unmarked(line.text), unmarked(below[0].text)):
             break
         comma = "," if line.text.rstrip().endswith(",") else ""
         line, *below = below
@@ -160,7 +166,7 @@ def _sentence(line: BuildLine, below: list[BuildLine]) -> tuple[str, BuildLine, 
 def _completions(message: BuildLine, sentence: str, below: list[BuildLine]) -> Iterator[str]:
     own = takewhile(lambda line: line.kind != "diagnostic", below[:_NEAR])
     details = (_DETAIL.match(unmarked(line.text)) for line in own)
-    root = _root_cause(message, below) if message.kind != "resource" else ""
+    root = _root_cause(message, below) if message.kind not in ("resource", "diagnostic") else ""
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
         yield ", ".join(list(dict.fromkeys(texts))[:2])
     elif values := [line for label, line in pairwise(below[:_NEAR]) if _VALUES_FOLLOW.fullmatch(label.text)]:
@@ -171,7 +177,7 @@ def _completions(message: BuildLine, sentence: str, below: list[BuildLine]) -> I
         yield next(_finishing(list(dropwhile(lambda line: not re.match(r"│ [A-Z]", line.text), below))), "")
     elif below and not root and _is_unfinished(message, sentence, below[0]):
         yield from islice(_finishing(below), _MOST_PARTS)
-    yield root
+    yield root or _later_exception(message, below)
 
 
 def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> bool:
@@ -187,7 +193,9 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
         message.kind == "lint" and not message.heading
     ):
         return is_indented and lacks_reason(sentence) and not _PLACE.search(sentence)
-    if following.kind == "notice":
+    if following.kind == "notice" or (
+        message.kind in _ROWS and "/" in sentence and " " not in sentence and not is_indented
+    ):
         return False
     if message.kind in ("summary", "test") or is_vague(sentence.rpartition(": ")[2]):
         return True
@@ -210,9 +218,11 @@ def _next_annotation(message: BuildLine, below: Sequence[BuildLine]) -> BuildLin
 
 def _finishing(below: list[BuildLine]) -> Iterator[str]:
     """The next sentence or the start of a list, and what follows if that too is only a heading."""
-    while below and _may_finish(line := below[0]):
+    while below:
+        line = below[0]
         if names := _list_from(line, below[1:]):
             yield names
+        if names or not _may_finish(line):
             return
         words, last, below = _sentence(line, below[1:])
         if not words:
@@ -244,10 +254,20 @@ def _list_from(first: BuildLine, below: Sequence[BuildLine]) -> str:
     def is_a_name(row: BuildLine) -> bool:
         text = unmarked(row.text).rstrip()
         is_alone = len(BULLET.sub("", text).split()) == 1 and not text.endswith((":", ",", "{", "["))
-        return is_alone and indent(text) == indent(first.text) and bool(readable(text))
+        is_row = row.kind in _ROWS and not _NO_EXPLANATION.match(text)
+        return is_row and is_alone and indent(text) == indent(first.text) and bool(readable(text))
 
     names = [readable(row.text) for row in takewhile(is_a_name, (first, *below[:_LISTED]))]
     return ", ".join(names[:_LISTED]) + ", …" * (len(names) > _LISTED) if names[1:] else ""
+
+
+def _later_exception(message: BuildLine, below: Sequence[BuildLine]) -> str:
+    """The last of a chain in Python. The program may have expected the first, and died of this one."""
+    chain = dropwhile(lambda line: not _CHAINED.match(line.text), below)
+    raised = [line for line in chain if line.kind in STRONG and not (line.heading or indent(line.text))]
+    if not raised or len(readable(message.text) + readable(raised[-1].text)) > _ROOMY:
+        return ""
+    return f"{LATER}{readable(raised[-1].text)}"
 
 
 def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:

@@ -8,6 +8,7 @@ from cisift.find.builds.prose import without_advice
 from cisift.match.regex import regex
 
 LONGEST = 200
+LATER = "then "  # begins a part that follows from the one before it, rather than explains it
 _LONG = 120
 _SHORT_CLAUSE = 45
 _LEAD_IN = 15  # characters kept before the words that a rule matched
@@ -19,7 +20,7 @@ _PACKAGE = regex(r"(?<![\w./@-])(?:[a-z_]\w*+\.){2,}+(?=[A-Z])")  # org.shop. of
 _DISPENSABLE_IN_A_NAME = (
     regex(r"(?<![\w.])(?:[a-z_]\w*+\.)++(?=[A-Z])"),  # a package
     regex(r"(?<=\w)\([\w.,\[\] ]+\)| \([\w.]+\)$"),  # the types of parameters; unittest's class
-    regex(r"(?<=[\w)])\[.{20,}\]"),  # long parameters
+    regex(r"(?<=[\w)]) ?\[.{20,}\]"),  # long parameters
     regex(r"^\w+(?:\.|::|\\)(?=\w+(?:[.#\\]|::)\w)"),  # a namespace
     regex(r"^.*? [>›] (?=.{20})"),  # an outer suite
 )
@@ -67,7 +68,7 @@ def _ever_shorter(parts: Sequence[str], rule: str | None, room: int) -> Iterator
 
 
 def _joined(parts: Sequence[str]) -> str:
-    return ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]])
+    return ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]]).replace(f": {LATER}", f"; {LATER}")
 
 
 def _short_quote(found: re.Match[str]) -> str:

@@ -12,8 +12,9 @@ from cisift.model.result import Location
 
 _POINTER_BELOW = regex(
     r"""\s*(?: -->[ ] | [┌╭└,][─▸-] | │?\s+on\ \S*\ ?line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
-             | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | ┃\ +\S+:\d | \#\d+[ ]    # a stack frame
-             | ›\ file: | \S+\.s[ac]ss\ \d+:\d+                  # AVA; Sass
+             | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | ┃\ +\S+:\d | \#\d+:?[ ]  # a stack frame
+             | \S+:\d+\ \(\w+\)$                               # CMake
+             | \S+\.ya?ml:\d+\ Task/ | ›\ file: | \S+\.s[ac]ss\ \d+:\d+                  # Ansible; AVA; Sass
              | \S+\.\w+:\d+\S*(?:\ \+0x\w+)?$ )                # a place alone""",
     re.VERBOSE,
 )
@@ -35,7 +36,7 @@ _FILE_EXTENSION = regex(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
 _NO_PLACE = regex(
-    r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ )   # the old side of a diff
+    r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ ) | ^---\ a/   # the old side of a diff
       | \b[Rr]un\ \S+\.sh\b | copy\ the\ file\ \S+                                # advice: Please run hack/update.sh
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
@@ -97,4 +98,4 @@ def _named_in(text: str) -> list[Location]:
         text = f"{found[1]}:{found[2]}"  # "cart.js: Unexpected token (12:5)", "cart.scss 12:5"
     elif found := re.search(r"\bline (\d+) of (\S+)", text):
         text = f"{found[2]}:{found[1]}"
-    return list(locations(_NO_PLACE.sub(" ", text)))
+    return list(locations(_NO_PLACE.sub(" ", unmarked(text))))

@@ -3,15 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from cisift.find.builds.kinds import STRONG
-from cisift.find.builds.prose import is_advice, is_narration, lacks_reason
+from cisift.find.builds.prose import is_advice, is_chatter, is_narration, lacks_reason
 from cisift.judge.builds.completion import subject_of, told
 from cisift.judge.builds.statement import Statement, statement_by
 from cisift.judge.builds.wording import readable
-from cisift.match.regex import regex
 from cisift.model.result import BuildBlock, BuildLine
 
-_MAY_LACK_A_REASON = frozenset({"summary", "error", "tool", "exception", "verdict", "marked", "mention"})
-_ROUTINE = regex(r"\b(?:INFO|DEBUG)\b|^\s*\[?\{")  # a logger's chatter, or a dump of data
+_MAY_LACK_A_REASON = frozenset({"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash"})
 _FAR_LESS_LIKELY = 5.5
 _SPECIFIC = {"located": 2.0, "mention": 1.0}  # added to the scores of lines that have just what a wrapper leaves out
 _NEAR = 12  # lines
@@ -33,10 +31,10 @@ def _adds(other: Statement, statement: Statement) -> bool:
 
 
 def _is_bare(statement: Statement, most_words: int) -> bool:
-    """The words of a known wrapper count for nothing."""
+    """The words of a count or a known wrapper are no reason."""
     message, *completions = told(statement)
-    headers = [readable(line.text) for line in statement.lines[:-1] if line.rule != "wrapper"]
-    words = [*headers, *completions, *([message] if statement.message.rule != "wrapper" else [])]
+    headers = [readable(line.text) for line in statement.lines[:-1] if line.kind != "summary"]
+    words = [*headers, *completions, *([message] if statement.message.kind != "summary" else [])]
     return statement.message.kind in _MAY_LACK_A_REASON and all(lacks_reason(each, most_words) for each in words)
 
 
@@ -53,10 +51,11 @@ def _may_explain(line: BuildLine, message: BuildLine) -> bool:
     words = readable(line.text)
     if line.kind in ("summary", "verdict", "test") or is_advice(words) or not words:
         return False
-    if line.kind not in STRONG and _ROUTINE.search(line.text):
+    if line.kind not in STRONG and (is_chatter(line.text) or words.startswith(("{", "[{"))):
         return False
     if line.kind in ("plain", "notice"):
-        return 0 < distance <= _NEAR and message.kind != "verdict" and not is_narration(words)
+        is_about_tests = message.kind == "verdict" or "pass" in message.text  # which print all kinds of things
+        return 0 < distance <= _NEAR and not is_about_tests and not is_narration(words)
     if message.kind in ("verdict", "marked") and line.kind != "located":
         return -_JUST_BELOW <= distance <= _NEAR
     return line.kind in STRONG or distance >= -_JUST_BELOW

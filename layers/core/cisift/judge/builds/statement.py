@@ -21,6 +21,7 @@ _NEXT_LINES = 6  # below a test's header; further down only a strong line is its
 _MAX_STATEMENTS = 5
 _RUN = "##[group]Run "
 _ONLY_A_PLACE = regex(r"\S+\.\w+:\d+(?::\d+)?$")
+_ONLY_ANNOUNCES = regex(r"""(?!\s*(?:"|\S+ \(no such)).*:\s*""")  # unlike `"_tax", referenced from:`
 _MILD = regex(r"(?i)(?:^|[\s\[(])(?:warn(?:ing)?|info|hint)(?:[:\])]| •|  )")
 _LEVEL_WITHIN = 120  # characters
 BULLET = regex(r"\s*(?:[-*•+]|\d+[.)]) ")
@@ -184,7 +185,8 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
     if not (best.heading or _ONLY_A_PLACE.search(text[-200:]) or (text.endswith(":") and best.kind != "lint")):
         return []
     spoken = [line for line in below[:3] if line.kind in CAUSES and readable(line.text) and not is_advice(line.text)]
-    if spoken and not best.heading and is_under(spoken[0].text, text) and " " not in readable(spoken[0].text):
+    is_a_name = bool(spoken) and not best.heading and " " not in readable(spoken[0].text)
+    if is_a_name and (is_under(spoken[0].text, text) or "/" in spoken[0].text):
         return spoken[:1]  # the first of a list
-    finished = [line for line in spoken if not line.text.rstrip().endswith(":") and " " in readable(line.text)]
+    finished = [line for line in spoken if not _ONLY_ANNOUNCES.fullmatch(line.text) and " " in readable(line.text)]
     return (finished or spoken)[:1]

@@ -35,7 +35,8 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
         return fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
 
     subject, parts = subject_of(statement), told(statement)
-    if wrapper and names_something(failed := without_advice(told(wrapper)[0]).rstrip(".!")) and failed not in subject:
+    failed = _what_failed(wrapper) if wrapper else ""
+    if names_something(failed) and failed not in subject:
         subject = f"{start_of(failed, _LONGEST_COMMAND)}: {subject}" if subject else failed
     if len(subject) > _LONGEST_COMMAND and parts[0].startswith(subject[:_LONGEST_COMMAND]):
         subject, _, parts[0] = parts[0].partition(", ") if ", " in parts[0] else ("", "", parts[0])
@@ -51,6 +52,11 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
         remark = f" (in the last lines of `{start_of(statement.block.step_name, _LONGEST_COMMAND)}`)"
     return fit(name, parts, remark, message.rule)
+
+
+def _what_failed(wrapper: Statement) -> str:
+    is_a_test = wrapper.lines[0].kind == "test" and wrapper.lines[1:]
+    return subject_of(wrapper) if is_a_test else without_advice(told(wrapper)[0]).rstrip(".!")
 
 
 def _is_sudden(message: BuildLine) -> bool:

@@ -51,7 +51,7 @@ _CLUTTER = _compiled(
     ),
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
     (
-        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | \(!\)[ ]   # symbols and bullets
+        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | (?:\(!\)|\[!\]|\[✖\])[ ]   # symbols and bullets
                | \[warning\] | \[(?:ERROR|WARNING)\][ ] | \**ERROR\*\*[ ] )+""",
         "",
     ),
@@ -67,7 +67,8 @@ _CLUTTER = _compiled(
         "",
     ),
     (
-        r"""[━┈═]{3,} | \ \|$ | \ │(?=\ |$) | \ :-?\($ | ^>\ \[\d+\ lines\ of\ output\] | \ \[Context:\ .*
+        r"""[━┈═]{3,} | \ \|$ | \ │(?=\ |$) | \ (?::-?\(|\*|[\U0001F300-\U0001FAFF\ ]+)$
+          | ^>\ \[\d+\ lines\ of\ output\] | \ \[Context:\ .*
           | \ \(\d+\)(?=\ panicked) | \ \(\w+\.go:\d+:\d+s\)$ | \ object\ at\ 0x\w+   # ids and addresses""",
         "",
     ),
@@ -130,7 +131,7 @@ def readable(text: str) -> str:
     text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), _message_of_logfmt(text) or text))
     text = _SCRIPT_OF_A_STEP.sub("", " ".join(text.replace("\0", "").split()))
     text = _PATH.sub(_shorter_path, _replaced(text, _CLUTTER))
-    return " ".join(text.split()).rstrip(":;, ") if re.search(r"\w", text) else ""
+    return " ".join(text.split()).removesuffix(" [").removesuffix(" {").rstrip(":;, ") if re.search(r"\w", text) else ""
 
 
 def unmarked(text: str) -> str:
