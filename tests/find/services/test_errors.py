@@ -255,7 +255,7 @@ def test_a_missing_setting_in_a_field_is_a_cause_of_its_own():
         (['secrets "db" not found'] * 2, 'secrets "db" not found'),
         ([f"Cart shop/{name} took 3s" for name in ("a", "b", "c-1")], "Cart shop/<name> took 3s"),
         ([f"Cart {name} is empty" for name in ("a/b", "a/c", "d/e", "f")], "Cart <name> is empty"),
-        ([f"dial 10.0.0.{n}:5432 after {n}s" for n in (1, 2, 3)], "dial <ip> after <duration>"),
+        ([f"dial 10.0.0.{n}:5432 after {n}s" for n in (1, 2, 3)], "dial <ip>:5432 after <duration>"),
         ([f"bound to {to}; set spec.to" for to in ("[a b]", "[a b c]", "[d]")], "bound to <list>; set spec.to"),
         ([f"{outer}the price list has expired" for outer in ("save: ", "load: ", "")], "the price list has expired"),
         ([f"book: to={to} seats=2" for to in ("'a b'", "None", "f(1, 2)")], "book: to=<name> seats=2"),
@@ -319,3 +319,55 @@ def test_an_image_that_cannot_be_pulled_is_no_crash():
 def test_every_error_record_of_a_service_is_kept_from_the_build_finder():
     log = [f"2026-03-02 10:15:0{n} ERROR fatal: unable to access the price list" for n in range(5)]
     assert [finding.kind for finding in findings_of(["banner", *log], outcome="failed")] == ["error"]
+
+
+@pytest.mark.parametrize(
+    "remedy",
+    ["; specify spec.class", ". To fix this: run migrate force", ', please add the label a.io/main: "true" to one'],
+)
+def test_a_remedy_is_kept_with_its_cause_and_never_in_its_place(remedy):
+    (finding,) = findings_of([zap(0, "error", "Reconciler error", error=f"sync: two classes match the claim{remedy}")])
+    assert finding.title == f"two classes match the claim{remedy}"
+
+
+def test_a_remedy_in_a_field_is_shown_and_splits_nothing():
+    log = [zap(0, "error", "the issuer has no signing key", **hint) for hint in ({"hint": "set spec.ca"}, {})]
+    (finding,) = findings_of(log)
+    assert finding.title == "the issuer has no signing key; hint: set spec.ca"
+
+
+@pytest.mark.parametrize("wording", ['missing value for "{}"', "the `{}` option is required", 'secret has no key "{}"'])
+def test_missing_settings_in_lower_case_are_causes_of_their_own(wording):
+    assert len(findings_of([zap(0, "error", wording.format(name)) for name in ("smtp.host", "redis_url")])) == 2
+
+
+@pytest.mark.parametrize(
+    ("pairs", "causes"),
+    [
+        (("event_type=created", "event_type=changed"), 1),
+        (("report=Monthly North Sales year=1", "report=Weekly Sales year=2"), 1),
+        (("error_type=timeout", "error_type=refused"), 2),
+    ],
+)
+def test_only_an_argument_that_says_what_went_wrong_splits_a_cause(pairs, causes):
+    assert len(findings_of([zap(0, "error", f"could not send the report {pair}") for pair in pairs])) == causes
+
+
+@pytest.mark.parametrize(
+    "about",
+    [
+        lambda level, said, kind: zap(0, level, f"{said} {kind} shop/web-1"),
+        lambda level, said, kind: zap(0, level, said, logger=f"controllers.{kind}", name="web-1", namespace="shop"),
+    ],
+)
+@pytest.mark.parametrize(("kind", "unrecovered"), [("Queue", 1), ("Bucket", 0)])
+def test_a_kind_that_only_prose_or_the_logger_names_counts_for_recovery(about, kind, unrecovered):
+    (finding,) = findings_of([about("error", "cannot sync", "Bucket"), about("info", "Successfully synced", kind)])
+    assert finding.unrecovered_count == unrecovered
+
+
+@pytest.mark.parametrize("state", ["InvalidImageName", "ErrImageNeverPull"])
+def test_other_images_that_cannot_be_pulled_are_no_crash(state):
+    (finding,) = findings_of(["NAME    READY   STATUS   RESTARTS   AGE", f"web-0   0/1     {state}   0   3m"], "error")
+    assert state in finding.title
+    assert not finding.crash

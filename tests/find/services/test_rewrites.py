@@ -13,6 +13,10 @@ def by_reconcile(message, **fields):
     return lambda second, owner: reconcile(second, "info", message, owner, f"r{second}", **fields)
 
 
+def by_field(key, message, **fields):
+    return lambda second, owner: zap(second, "info", message, **fields, **{key: owner})
+
+
 def clock(second):
     return f"10:{second // 60:02}:{second % 60:02}"
 
@@ -32,6 +36,22 @@ WORDINGS = {
     "klog": lambda s, owner: f'I0302 {clock(s)}.000000 1 a.go:1] "Patched" ingress="infra/dns-1" manager="{owner}"',
     "logfmt": lambda s, owner: f'ts=2026-03-02T{clock(s)}Z level=info msg="rewrote zone" zone=dns-1 tenant={owner}',
     "prose": lambda s, owner: f"2026-03-02 {clock(s)} INFO Service infra/dns-1 updated on behalf of tenant {owner}",
+    "Argo CD": by_field("application", "Applying resource Deployment/dns-1 in cluster: https://k8s, namespace: infra"),
+    "Argo CD's result": by_field("application", "result, status: 'Synced', message: 'secret/dns-1 configured'"),
+    "Flux": by_reconcile(
+        "server-side apply completed", output={"Service/infra/web": "unchanged", "Secret/infra/dns-1": "configured"}
+    ),
+    "Helm": lambda s, owner: f'2026-03-02 {clock(s)} INFO Patch Secret "dns-1" in namespace infra release={owner}',
+    "Crossplane": lambda s, owner: zap(
+        s, "info", "requested update of external resource", request={"name": owner}, **{"external-name": "dns-1"}
+    ),
+    "cert-manager": by_field("resource_name", "updated secret", resource_namespace="a", related_resource_name="dns-1"),
+    "CreateOrUpdate": by_reconcile("Reconciled Service", service="infra/dns-1", operation="updated"),
+    "two loggers": lambda s, owner: f"2026-03-02T{clock(s)}Z\tINFO\t{owner}\tScaled Deployment infra/dns-1",
+    "before the verb": lambda s, owner: zap(s, "info", f'manager "{owner}" overwrote a field of Service infra/dns-1'),
+    "a pair in the message": lambda s, owner: zap(s, "info", f"patched secret infra/dns-1 fieldManager={owner}"),
+    "a field of an unknown kind": lambda s, owner: zap(s, "info", "Updated Secret a/dns-1", nodeGroup=f"a/{owner}"),
+    "with its API group": by_field("release", "applied", resource="apps/v1/Deployment/infra/dns-1"),
 }
 
 
@@ -62,6 +82,17 @@ HEALTHY = {
     ),
     "a denied write": each(by_reconcile("ConfigMap infra/dns-1 was not updated")),
     "two places in the code": each(lambda s, owner: zap(s, "info", "Updated Secret a/b-1", source=f"{owner}.go:4")),
+    "each in its namespace": each(lambda s, o: zap(s, "info", 'Updated Secret "tls"', namespace=o, owner=o)),
+    "each in its cluster": each(lambda s, o: zap(s, "info", "Updated Secret a/tls", cluster=o, application=o)),
+    "many with a bare name": each(by_field("tenant", 'Updated Secret "tls"'), ["a", "b", "c"] * 10),
+    "reconciled without a change": each(by_reconcile("Reconciled Service a/b-1", operation="unchanged")),
+    "applied without a change": each(by_reconcile("server-side apply completed", output={"Secret/a/b": "unchanged"})),
+    "a shared template": each(by_reconcile("applied template base/web")),
+    "a shared source": each(by_reconcile("updated Deployment using ConfigMap shared/base")),
+    "a logger and its child": each(by_field("logger", "Updated Secret a/b-1"), ["sync", "sync.client"] * 10),
+    "before and after one write": each(
+        lambda s, owner: zap(s, "info", f"Updat{'ed' if owner == 'beta' else 'ing'} Secret a/b-1", logger=owner)
+    ),
     "a status": each(by_reconcile("Updated status of Gateway infra/dns-1")),
     "a shared parent": each(by_reconcile("Updated HTTPRoute", gateway="infra/dns-1")),
     "a shared parent in the message": each(by_reconcile("Updated route for gateway infra/dns-1")),
@@ -86,6 +117,26 @@ def test_rewrites_lead_and_are_tied_to_the_waits_on_their_object():
     rewrites, tied, other = findings_of(sorted([*each(WRITE), *waits], key=lambda line: line.split('"')[7]))
     assert rewrites.title == "ConfigMap infra/dns-1 is rewritten in turn by shop/alpha and shop/beta, 20 times in 95 s"
     assert (rewrites.related, tied.related, other.related) == ([tied.fingerprint], [rewrites.fingerprint], [])
+
+
+@pytest.mark.parametrize(
+    "wait",
+    [
+        by_reconcile("Deployment infra/dns-1 is not ready"),
+        by_reconcile("waiting for the rollout", deployment="infra/dns-1"),
+        by_field("application", "waiting for healthy state of apps/Deployment/dns-1"),
+    ],
+)
+def test_a_successful_write_does_not_end_the_wait_for_its_object(wait):
+    writes = each(by_reconcile("Successfully applied Deployment infra/dns-1"))
+    lines = [line for pair in zip(writes, each(wait, ["alpha"] * 20), strict=True) for line in pair]
+    rewrites, tied = findings_of(lines)
+    assert rewrites.related == [tied.fingerprint]
+
+
+def test_a_dns_record_has_no_namespace():
+    (finding,) = findings_of(each(by_reconcile("Desired change: UPSERT api.example.com A")))
+    assert finding.subjects == ["api.example.com"]
 
 
 def test_namespaces_are_named_where_their_objects_change():

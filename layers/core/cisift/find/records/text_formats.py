@@ -147,6 +147,9 @@ def _in_columns(rest: str) -> tuple[str, dict[str, Any]]:
     columns, tab, tail = rest.partition("\t{")
     encoded = ("{" + tail).encode()
     fields = (json_format.decode(encoded) or json_format.salvage(encoded)) if tab else {}
+    logger, tab, _ = columns.partition("\t")
+    if tab and ":" not in logger:
+        fields.setdefault("logger", logger)
     return columns.rpartition("\t")[2], fields
 
 

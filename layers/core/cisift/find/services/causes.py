@@ -15,6 +15,7 @@ from cisift.match.regex import regex
 _SHORT_ENOUGH = 120
 _CHAIN_LENGTH = 1200
 _ENOUGH_WORDS = 4
+_HINT = "; hint: "
 _NO_MESSAGE = "An error without a message"
 
 _EXCEPTION = regex(
@@ -46,19 +47,21 @@ _CODE_KEYS = frozenset(
 )
 _CODE = regex(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
 _SAYS_MISSING = verbose(
-    r"""(?i) missing | required | \bunset | undefined | empty | resolve | must\ be     # DB_URL is not set
+    r"""(?i) missing | required | \bunset | has\ no\ key | undefined | empty | resolve | must\ be  # DB_URL is not set
     | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
 )
 _SETTING = regex(
     r"""(?x) \b([A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++)\b                                  # DB_URL
     | ["'`]([A-Z]{3,40})["'`] [ ] (?:is|was|must|not)\b                              # "PORT" is required
+    | ["'`]([\w.-]{1,80})["'`] [ ] (?:option|setting|flag|parameter|property|(?:environment\ )?variable)\b
     | \b(?i: variable|var|env|setting|option|flag|parameter|placeholder|property|config(?:uration)?(?:\ key|\ value)?
-      | (?:missing|required)\ key | key(?=\ \S++\ is\ (?:missing|required|not\ set)) ) s? [ :=]++
+      | (?:missing|required|no)\ key | value\ for | key(?=\ \S++\ is\ (?:missing|required|not\ set)) ) s? [ :=]++
       (?: ["'`\[]([\w.: ,-]{1,80})["'`\]] | (?=\w*+[_-]|[A-Z]{3})([\w-]{1,80}) )     # setting "smtp.host"
     """
 )
 _SETTING_KEYS = ("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "key")
-_DETAIL_KEYS = _CODE_KEYS.union(_SETTING_KEYS)
+_REMEDY_KEYS = ("hint", "remedy", "remediation", "suggestion", "fix")
+_DETAIL_KEYS = _CODE_KEYS.union(_SETTING_KEYS, _REMEDY_KEYS)
 _SETTING_NAME = regex(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")
 _ARGUMENT = regex(r"[\w.-]++=<name>")
 _WORD = regex(r"(?<![<\w])[^\W\d]{2,}")
@@ -88,9 +91,14 @@ def error_text(record: Record) -> str:
 
 
 def detail_in_fields(record: Record) -> str:
-    """A status, an exit code or a missing setting's name that the record has in a field and not in its text."""
+    """A status, an exit code or a missing setting's name that is only in a field, then a remedy that is."""
     if _DETAIL_KEYS.isdisjoint(record.fields):
         return ""
+    remedy = next((value for value in map(record.fields.get, _REMEDY_KEYS) if value and isinstance(value, str)), "")
+    return _code_or_setting(record) + (_HINT + remedy[:_CHAIN_LENGTH] if remedy else "")
+
+
+def _code_or_setting(record: Record) -> str:
     for key in sorted(_CODE_KEYS.intersection(record.fields)):
         code = str(record.fields[key])
         if _CODE.fullmatch(code) and code not in record.message and code not in record.error:
@@ -108,6 +116,8 @@ def cause_of(message: str, error: str, crash: bool, own_name: str, detail: str) 
     """One masked line that is the same for every record with this cause, and the same part with its real values."""
     message = message.strip().partition("\n")[0]
     real, links, remedy = _chain(error or message, own_name)
+    detail, _, hint = detail.partition(_HINT)
+    remedy = remedy or (hint and _HINT + redact(hint))
     start, is_specific = _root(links)
     if error and not is_specific and not is_wrapper(message) and message not in error:
         outer_real, outer, _ = _chain(message, own_name)
@@ -148,7 +158,7 @@ def _chain(text: str, own_name: str) -> tuple[list[str], list[str], str]:
     if len(text) > _CHAIN_LENGTH:
         head, tail = text[: _CHAIN_LENGTH // 2], text[-_CHAIN_LENGTH // 2 :]
         text = f"{head.rpartition(' ')[0] or mask(head)} … {tail.partition(' ')[2]}"
-    remedy = REMEDY.search(text) if "; " in text else None
+    remedy = REMEDY.search(text) if "; " in text or ". " in text or ", " in text else None
     text = text[: remedy.start()] if remedy else text
     masked = mask_arguments(mask_names(mask_own_name(text, own_name) if own_name else text))
     return _links(text), _links(masked), remedy[0] if remedy else ""

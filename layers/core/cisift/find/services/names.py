@@ -42,10 +42,13 @@ _PREFIXED_ID = regex(r"[a-z]{2,8}_(?=[a-zA-Z]*+\d)(?=[a-z\d]*+[A-Z])[a-zA-Z\d]{6
 _ARGUMENT = regex(
     r"""(?x) (?<![^\s(\[{,;]) ([A-Za-z_][\w.-]{0,63}) = (?!=)
     ( (?: "[^"]*+" | '[^']*+' | \{[^{}]*+\} | \((?:[^()]|\([^()]*+\))*+\)    # leaves=date(2026, 5, 2)
-        | [^\s,;:)\]}] | [,:](?=\S) )++ )"""
+        | [^\s,;:)\]}] | [,:](?=\S) )++
+      (?: (?:[ ][A-Z][a-z]++){1,4} (?=,?[ ][\w.-]++=|$) )? )                    # name=Ann Lee"""
 )
 _TELLING_KEY = regex(
-    r"(?i)(?:err(?:or|no)?|exception|reason|cause|msg|message|desc|code|status|state|signal|type|kind|^rc|^op)$"
+    r"""(?ix) (?: err(?:or|no)?|exception|reason|cause|msg|message|desc|status|signal | ^rc | ^op
+    | (?: ^|err(?:or)?|exc(?:eption)?|fail(?:ure)?|status|exit|return|http|grpc|sql|result|response )
+      [_.-]? (?:code|state|type|kind) ) $                   # but not country_code or content_type"""
 )
 _ALREADY_ALIKE = frozenset({"<time>", "<duration>", "<size>", "<ip>", "<tmp>", "<node>"})
 _ERROR_CODE = regex(r"[A-Z]{1,6}-?\d{3,6}|(?i:sha|x|rfc|iso|aes|rsa|p)-?\d+")

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cisift.find.services.subjects import kind_in
 from cisift.match.patterns import pattern_set, verbose
 
 PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
@@ -15,7 +16,7 @@ PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="
 READ_LENGTH = 300
 _CACHED_MESSAGES = 4096
 _NAMES = list(PHRASES)
-_TELLING = frozenset(map(_NAMES.index, ("waiting", "success", "requeue", "write")))
+_TELLING = frozenset(map(_NAMES.index, ("waiting", "success", "requeue", "write", "possible_write")))
 
 
 class Says(Struct, frozen=True):
@@ -49,6 +50,9 @@ def _read(message: str) -> Says:
     if waits and "idle" not in found:
         return Says(waiting=True)
     is_write = "write" in found and "routine_write" not in found and _did_write(message)
+    if "possible_write" in found and found.isdisjoint(("write", "routine_write", "idle", "denied_write")):
+        is_write = bool(kind_in(message))
+    is_write |= "changed_object" in found and "denied_write" not in found
     return Says(success="success" in found and "doubt" not in found, write=is_write)
 
 

@@ -20,6 +20,8 @@ _CRASHES = {
 _STATES = _CRASHES | {
     b"ImagePullBackOff": "cannot pull its image (ImagePullBackOff)",
     b"ErrImagePull": "cannot pull its image (ErrImagePull)",
+    b"ErrImageNeverPull": "lacks its image and may not pull it (ErrImageNeverPull)",
+    b"InvalidImageName": "cannot pull its image (InvalidImageName)",
     b"CreateContainerConfigError": "cannot be configured (CreateContainerConfigError)",
 }
 _MAX_NAMED = 5000  # later pods are counted together, in a finding that names none
@@ -27,7 +29,7 @@ _LINE_LENGTH = 400
 _LAST_LINES = 5
 
 _PREVIOUS_LOG = regex(r"(?:^|/)pods/([^/]+)/.*/previous(?:\.insecure)?\.log$|([^/]+?)(?:\.[^/.]+)?[._-]previous\.log$")
-_GATES = (b"OOMKilled", b"BackOff", b"Back-off restarting", b"ErrImagePull", b"ConfigError", b"RESTARTS")
+_GATES = (b"OOMKilled", b"BackOff", b"Back-off restarting", b"ErrImage", b"ConfigError", b"RESTARTS")
 _NAME = rb"[a-z0-9][a-z0-9.-]{0,252}"
 _STATE = regex(
     rb"""(?mx) ^(?: Name:[ ]++ (?P<described>%(name)s) $ | [ ][ ]name:[ ] (?P<manifest>%(name)s) $

@@ -12,7 +12,7 @@ from cisift.find.records.times import parse_time
 from cisift.find.services.evidence import evidence_of
 from cisift.find.services.subjects import Subject
 from cisift.find.services.titles import fit
-from cisift.find.services.writes import Owner, write_of
+from cisift.find.services.writes import Owner, Write, writes_of
 from cisift.match.masks import fingerprint, mask
 from cisift.model.result import Candidate, Evidence, Period
 
@@ -39,6 +39,7 @@ class _Turn(Struct, frozen=True, gc=False):
 class _History(Struct):
     """The writes of one object since the last long silence, without those that repeat the owner before."""
 
+    first: Write
     zoned: bool
     incident: str | None = None  # of the latest write: one attempt that writes twice is one owner
     turns: list[_Turn] = []
@@ -51,39 +52,41 @@ class Rewrites:
         self.found: list[Candidate] = []  # one for each episode
         self.lost_track = False
         self._member = member
-        self._histories: dict[tuple[str, str], _History] = {}  # by kind and name; the most recently written last
+        self._histories: dict[str, _History] = {}  # by `Write.key`; the most recently written last
 
     def written(self, record: Record, subject: Subject | None, incident: str | None) -> None:
-        if not (write := write_of(record, subject)) or not (time := parse_time(record.time)):
+        if not (writes := writes_of(record, subject)) or not (time := parse_time(record.time)):
             return
-        key, (now, zoned) = (write.kind, write.target), time
-        history = self._histories.pop(key, None)
-        if history and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
-            self._close(key, history)
-            history = None
-        history = self._histories[key] = history or _History(zoned)
-        earlier, history.incident = history.incident, incident
-        if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
-            history.turns.append(_Turn(now, write.owner))
-            history.counts[write.owner] = history.counts.get(write.owner, 0) + 1
-            is_suspect = history.counts[write.owner] == _FEWEST_TURNS - 1 or len(history.turns) == 2 * _FEWEST_TURNS
-            if is_suspect and len(history.evidence) < _MAX_OWNERS:
-                history.evidence[write.owner] = evidence_of(record, self._member)
-        if len(self._histories) > MAX_FOLLOWED:
+        now, zoned = time
+        for write in writes:
+            history = self._histories.pop(write.key, None)
+            if history and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
+                self._close(history)
+                history = None
+            history = self._histories[write.key] = history or _History(write, zoned)
+            earlier, history.incident = history.incident, incident
+            if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
+                history.turns.append(_Turn(now, write.owner))
+                history.counts[write.owner] = history.counts.get(write.owner, 0) + 1
+                is_suspect = history.counts[write.owner] == _FEWEST_TURNS - 1 or len(history.turns) == 2 * _FEWEST_TURNS
+                if is_suspect and len(history.evidence) < _MAX_OWNERS:
+                    history.evidence[write.owner] = evidence_of(record, self._member)
+        while len(self._histories) > MAX_FOLLOWED:
             oldest = next(iter(self._histories))
             self.lost_track |= len(self._histories[oldest].turns) > 1 and not _has_lapsed(self._histories[oldest], now)
-            self._close(oldest, self._histories.pop(oldest))
+            self._close(self._histories.pop(oldest))
 
     def close(self) -> None:
-        for key, history in self._histories.items():
-            self._close(key, history)
+        for history in self._histories.values():
+            self._close(history)
 
-    def _close(self, key: tuple[str, str], history: _History) -> None:
+    def _close(self, history: _History) -> None:
         if len(history.turns) < 2 * _FEWEST_TURNS:
             return
         for way in dict.fromkeys(way for owner in history.counts for way, _ in owner):
-            if episodes := list(_episodes(history.turns, way)):
-                self.found += [_candidate(*key, turns, way, history) for turns in episodes]
+            episodes, target = list(_episodes(history.turns, way)), history.first.target
+            if episodes := [turns for turns in episodes if _are_rivals({turn.by(way) for turn in turns}, target)]:
+                self.found += [_candidate(turns, way, history) for turns in episodes]
                 return
 
 
@@ -113,14 +116,21 @@ def _of_rivals(turns: list[_Turn], way: str) -> list[_Turn]:
     return []
 
 
-def _candidate(kind: str, target: str, turns: list[_Turn], way: str, history: _History) -> Candidate:
+def _are_rivals(names: set[str], target: str) -> bool:
+    # Where many write a bare name, each has an object of that name, or they all add to it as to a queue.
+    is_one_object = "/" in target or len(names) == 2
+    outer = min(names, key=len)
+    return is_one_object and not any(name.startswith(f"{outer}.") for name in names)  # a logger and its child
+
+
+def _candidate(turns: list[_Turn], way: str, history: _History) -> Candidate:
+    kind, target = history.first.kind, history.first.target
     names = [name for name, _ in Counter(turn.by(way) for turn in turns).most_common()]
     objects = [name for name, _ in Counter(turn.by("object") for turn in turns).most_common(_MAX_OWNERS)]
     by_namespace = way == "namespace"
     owners = objects if by_namespace and len(objects) == len(names) else names
-    rivals = (
-        f"{owners[0]} and {owners[1]}" if len(owners) == 2 else f"{owners[0]}, {owners[1]} and {len(owners) - 2} more"
-    )
+    *others, last = owners if len(owners) <= 3 else [*owners[:2], f"{len(owners) - 2} more"]
+    rivals = f"{', '.join(others)} and {last}"
     if by_namespace and owners is names:
         rivals = f"the namespaces {rivals}"
     first_of_each = {turn.by(way): history.evidence[turn.owner] for turn in turns if turn.owner in history.evidence}

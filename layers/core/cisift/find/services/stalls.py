@@ -8,6 +8,7 @@ from cisift.find.records import Record
 from cisift.find.records.times import parse_time
 from cisift.find.services.evidence import evidence_of
 from cisift.find.services.names import mask_names
+from cisift.find.services.phrases import says
 from cisift.find.services.subjects import Subject, named_in, subject_of
 from cisift.find.services.titles import fit, join_titles
 from cisift.match.masks import fingerprint
@@ -44,6 +45,7 @@ _NOT_PROGRESS_FIELD = regex(r"(?i)retry|attempt|time|second")
 _COUNT = regex(r"(?<= )(?![45]\d\d\b)\d{1,5}(?=,? |$)")
 _KEPT_COUNT = regex(r"(?<![\w.-])(?![45]\d\d\b)\d++(?![\w.])")  # as in "want 5", but no HTTP status
 _SUCCEEDED = regex(r"(?i)\breconcil\w+ (?:was )?succe|successfully reconciled")  # not just one step of it
+_FOR_A_STATE = regex(r"(?i)ready|healthy|available|roll ?out|accepted|enforced|programmed|settle|stab|converge")
 _STEM = regex(r"[a-z]{4,5}")
 _FILLER = frozenset(
     {"wait", "waiti", "await", "still", "until", "will", "retry", "name", "with", "ready", "avail", "beco"}
@@ -185,7 +187,8 @@ class Stalls:
             episode = self._open[key]
             names_it = episode.subject and episode.subject in record.message
             same_owner = episode.subject == (str(owner) if owner else None)
-            if names_it or (same_owner and (all_went_well or stems & episode.wait.stems)):
+            is_about_it = names_it or (same_owner and (all_went_well or stems & episode.wait.stems))
+            if is_about_it and (all_went_well or not _is_only_written(record.message, episode.wait)):
                 self._close(self._open.pop(key))
 
     def close(self) -> None:
@@ -216,6 +219,11 @@ class Stalls:
         if rule:
             apply_rule(candidate, rule)
         self.found.append(candidate)
+
+
+def _is_only_written(message: str, wait: _Wait) -> bool:
+    """That an object was updated successfully does not say that it has become ready."""
+    return says(message).write and bool(_FOR_A_STATE.search(wait.masked)) and not _FOR_A_STATE.search(message)
 
 
 def _unmasked(message: str, title: str) -> str | None:

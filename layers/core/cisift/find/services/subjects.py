@@ -22,6 +22,11 @@ _KIND_KEYS = frozenset(
     {"object", "resource", "pod", "deployment", "statefulset", "statefulSet", "daemonset", "daemonSet", "replicaSet"}
     | {"pvc", "PVC", "volume", "certificate", "ingress", "gateway", "configmap", "configMap", "machine"}
 )
+# These name an object only with its namespace. Alone, `service=shop` is the program that logs.
+_KIND_KEYS_WITH_NAMESPACE = frozenset(
+    {"secret", "service", "application", "kustomization", "release", "route", "job", "endpoints", "HPA", "hpa"}
+)
+_ANY_KIND_KEYS = _KIND_KEYS | _KIND_KEYS_WITH_NAMESPACE
 _BARE_NAME = regex(r"[a-z][a-z0-9.-]{0,252}")
 _REFERENCE = regex(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
 # "ns/name" in prose, where a hyphen, a digit or the verb before it tells it from "read/write".
@@ -37,6 +42,8 @@ _COMMON_KIND = regex(
     | configmap| volume|pvc|role|rolebinding|gateway|route|certificate|ingress|database|endpoints|policy|machine )
     (?![\w/=-])"""
 )
+_CONTROLLERS_LOGGER = regex(r"\bcontrollers?\.([A-Za-z]{1,64})$")
+_CAPITALISED = regex(r"[A-Z][a-z]++(?<!ed)(?<!ing)")
 _NAME_BYTES = 253
 _NO_KEY = "-"
 
@@ -70,8 +77,11 @@ def subject_of(record: Record) -> Subject | None:
         return subject
     subject = _object_of(fields)
     kind = kind or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
-    if subject is None or subject.kind or not isinstance(kind, str):
+    if subject is None or subject.kind:
         return subject
+    if not isinstance(kind, str):
+        of_logger = _CONTROLLERS_LOGGER.search(str(fields["logger"])) if "logger" in fields else None
+        return replace(subject, kind=of_logger[1].lower()) if of_logger else subject
     return replace(subject, kind=kind[:64].lower().removesuffix("controller").rstrip("-_ "))
 
 
@@ -100,10 +110,11 @@ def _in_a_field_of_its_own(fields: dict[str, Any]) -> Subject | None:
         if isinstance(value, dict):
             if value.keys() == {"name", "namespace"}:
                 return Subject(str(value["namespace"])[:_NAME_BYTES], str(value["name"])[:_NAME_BYTES])
-        elif key in _KIND_KEYS and isinstance(value, str):
+        elif key in _ANY_KIND_KEYS and isinstance(value, str):
             if reference := _REFERENCE.fullmatch(value):
                 return Subject(reference[1], reference[2], kind=kind_in(key).lower())
-            if _BARE_NAME.fullmatch(value) and not (key in ("object", "resource") and value.isalpha()):
+            is_bare_name = key in _KIND_KEYS and _BARE_NAME.fullmatch(value)
+            if is_bare_name and not (key in ("object", "resource") and value.isalpha()):
                 return Subject(str(fields.get("namespace") or "")[:_NAME_BYTES], value, kind=kind_in(key).lower())
     return None
 
@@ -113,7 +124,9 @@ def named_in(text: str) -> Subject | None:
     found = _NAMED_IN_TEXT.search(text, 0, 1000) if "/" in text else None
     if not found:
         return None
-    return Subject(found[1], found[2], kind=kind_in(text[: found.start()].rstrip(" '\"").rpartition(" ")[2]).lower())
+    earlier, _, before = text[: found.start()].rstrip(" '\"").rpartition(" ")
+    kind = kind_in(before) or (before if earlier[-1:].isalpha() and _CAPITALISED.fullmatch(before) else "")
+    return Subject(found[1], found[2], kind=kind.lower())
 
 
 def _reconciled(record: Record, kind: str) -> Subject | None:

@@ -10,7 +10,12 @@ from cisift.match.masks import mask
 from cisift.match.regex import regex
 
 TITLE_LENGTH = 200
-REMEDY = regex(r"; (?:please|set|ensure|try|check|see|use|make sure|consider)\b.*")
+REMEDY = regex(
+    r"""(?x) [;.,] [ ] (?: (?i:please|hint:|to[ ]fix|did[ ]you)                  # , please add a label
+      | (?<!,[ ]) (?i:set|ensure|try|check|see|use|make[ ]sure|consider)        # ; set spec.tenantRef
+      | (?<!,[ ]) (?i:specify|add|remove|run|provide|increase|grant|you[ ](?:must|need|can|should)) (?=[ ]) )
+    (?!\w) .*"""
+)
 
 _LIST_LENGTH = 70
 _VALUE_LENGTHS = (60, 45, 30)
@@ -20,7 +25,7 @@ _WORD = regex(
     r"""(?x) (?: \[[^\[\]]*+\] | \{[^{}]*+\} | (?<=\w)\([^()]*+\)     # [a b], {'a': 1} and date(2026, 5, 2)
     | "[^"]*+" | (?<!\w)'[^']*+' | \S )++                             # stay whole, as a quoted text does"""
 )
-_SEPARATOR = regex(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$)""")
+_SEPARATOR = regex(r"""(\[[^\[\]]*+\]|[/=,;()"'`]|[:.]$|(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\.\d{3})|(?<=<ip>)):(?=[\d<]))""")
 _OPENING = regex(r"""^(?:[\w.-]++=)?[("'`]*+""")  # carrier='
 _CLOSING = ")\"'`,;:."
 

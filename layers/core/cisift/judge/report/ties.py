@@ -57,12 +57,17 @@ def tie_waits_to_rewrites(entries: Sequence[Entry]) -> None:
 
 
 def _waited_for_while_rewritten(wait: Finding, rewrites: Finding) -> str | None:
-    for rewritten in rewrites.periods:
-        name = (rewritten.subject or "").rpartition("/")[2]
-        for period in wait.periods:
-            names_it = period.subject in (rewritten.subject, name) or name in _WORD.findall(wait.title)
-            if names_it and period.start <= rewritten.end and rewritten.start <= period.end:
-                return rewritten.subject
+    target = rewrites.subjects[0]
+    name = target.rpartition("/")[2]
+    paths = (f"/{target}", f"/{rewrites.title.partition(' ')[0]}/{name}".lower())  # or by its kind: Deployment/web
+    words = _WORD.findall(wait.title)
+    in_records = (word for piece in wait.evidence for word in _WORD.findall(piece.text))
+    is_named = name in words or any(f"/{word}".lower().endswith(paths) for word in (*words, *in_records))
+    for period in wait.periods:
+        # The evidence is of the longest wait, so it says nothing about the others.
+        is_for_it = period.subject in (target, name) or (is_named and period.subject in (None, *wait.subjects[:1]))
+        if is_for_it and any(period.start <= each.end and each.start <= period.end for each in rewrites.periods):
+            return target
     return None
 
 
