@@ -258,3 +258,8 @@ FRAGMENTS = [
 def test_any_bytes_are_read_without_raising(parts):
     result = read(b"<testsuites>" + b" " * 20 + b"".join(parts))
     assert not result.coverage[0].complete  # the root is never closed
+
+
+def test_pytests_word_for_a_broken_file_gives_way_to_the_reason():
+    document = suite(case("test_a", '<error message="collection failure">no marker is named slow</error>'))
+    assert read(document).titles == ["test_a: no marker is named slow"]

@@ -48,6 +48,7 @@ def _title(tests: Sequence[Candidate]) -> str:
     """A few tests, or a message that says little, are easier to place by a test's name."""
     first = tests[0]
     message = first.message or first.title
-    limit = _LONG_MESSAGE if is_generic(message) else _PLAIN_MESSAGE if len(tests) <= _FEW_TESTS else _SHORT_MESSAGE
-    example = first.subjects[0] if len(message) < limit and first.message and first.subjects else ""
+    limit = _PLAIN_MESSAGE if len(tests) <= _FEW_TESTS else _SHORT_MESSAGE
+    says_little = len(message) < (_LONG_MESSAGE if is_generic(message) else limit)
+    example = first.subjects[0] if says_little and first.message and first.subjects else ""
     return title_of_tests(len(tests), cause_title(message, first.location, example))

@@ -15,7 +15,7 @@ from cisift.model.result import Line
 
 _MOST_REMEMBERED = 200_000  # about 15 MB; past it, repeated records of a test count separately
 _NAMING_ATTRIBUTES = ("classname", "name", "file", "line")
-_EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error"}
+_EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error", "collection failure"}
 _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
 _PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
 _SCRIPTS = (".js", ".ts", ".mjs", ".jsx", ".tsx")
