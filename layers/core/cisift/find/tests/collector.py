@@ -11,8 +11,9 @@ from cisift.find.ci.step import Step
 from cisift.find.tests.attempts import FIRST, SUPERSEDED, attempt_of
 from cisift.find.tests.cause import category_of, cause_of, is_bare_error, is_infrastructure
 from cisift.find.tests.explanation import Explanation, explain
+from cisift.find.tests.message import tidy_message
 from cisift.find.tests.names import TestName
-from cisift.find.tests.title import tidy_message, title_of
+from cisift.find.tests.title import title_of
 from cisift.find.tests.unfinished import how_it_ended
 from cisift.match.redaction import redact
 from cisift.model.result import Candidate, Line, MemberCoverage, Period, Result, TestCounts, TestRecord, TestSource

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from cisift.find.tests.mentions import find_mentions
+from cisift.find.tests.message import tidy_message
 from cisift.find.tests.raise_site import raise_site
 from cisift.find.tests.reasons import Reason, find_reason, is_frame
-from cisift.find.tests.title import tidy_message
 from cisift.match.excerpt import excerpt, masked, shorten
 from cisift.match.regex import regex
 from cisift.model.result import Evidence, Line, Location

@@ -47,9 +47,8 @@ _PLAYWRIGHT_WAIT = regex(r"- (?:waiting for \S+\(|navigating to \S)")
 _ELIDED = regex(r"\[\d+ chars\]|\.\.\.|…|\[ ?(?:Array|Object)|\[\+ received\]")
 _LEGEND_AT_MARGIN = regex(r"- (?:Expected|Snapshot)|\+ expected|--- Expected")
 _LEGEND_IN_MESSAGE = regex(r"\(?-\w+,? ?\+\w+\)")  # (-want +got)
-_NO_EQUALITY = regex(
-    r" to (?:not )?(?:contain|include|match /)| to not throw|instead of rejecting"
-)  # their diffs say nothing
+# A diff says nothing for these matchers.
+_NO_EQUALITY = regex(r" to (?:not )?(?:contain|include|match /)| to not throw|instead of rejecting")
 _FIRST_VALUE = regex(r"(?:^|(?<=: ))(?:assert|expected) |(?:expected )?[\[{('\"<]")
 _VERB = regex(r" to (?:deeply equal|strictly equal|match object|throw error \w+|be|equal)\b")
 _JUNIT_PAIR = regex(r"(?>(.*?expected: ?<))(?>(.*?)(> but was: ?<))(.*)>")

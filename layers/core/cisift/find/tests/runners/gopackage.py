@@ -1,9 +1,9 @@
 """The tests of a Go package as it runs, from either form of go test's output."""
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
+from cisift.find.tests.message import tidy_message
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import Printout
-from cisift.find.tests.title import tidy_message
 from cisift.match.redaction import redact
 from cisift.model.result import Line, Period
 
