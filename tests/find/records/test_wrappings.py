@@ -65,6 +65,12 @@ WRAPPINGS = {
     "logged by another logger": lambda log: lines(f"2026-03-02 10:15:01 INFO {dump(r)}" for r in log),
     "several lines": lambda log: lines(dump(r, 2) for r in log),
     "several lines, damaged": lambda log: lines(dump(r, 2).replace('"a": 1', '"a": ***') for r in log),
+    "several lines, indented": lambda log: lines(f"    {line}" for r in log for line in dump(r, 2).split("\n")),
+    "as the value of a pair": lambda log: lines(f"host=a msg={dump(r)}" for r in log),
+    "array of lines": lambda log: dump([as_text(r) for r in log]),
+    "array of text lines, one a line": lambda log: dump([as_text(r) for r in log], 2),
+    "array of lines, one a line": lambda log: dump([dump(r) for r in log], 2),
+    "array of lines in an object": lambda log: dump({"lines": [logfmt(r) for r in log], "next": "a"}, 2),
     "array": dump,
     "array over several lines": lambda log: dump(log, 2),
     "array, one a line": lambda log: "[\n" + ",\n".join(map(dump, log)) + "\n]\n",
@@ -115,7 +121,10 @@ def test_records_are_found_with_their_positions(name, newline):
     check(WRAPPINGS[name](records()).replace("\n", newline).encode(), 4)
 
 
-@pytest.mark.parametrize("name", ["array", "array over several lines", "several lines", "CloudWatch, text", "Loki"])
+@pytest.mark.parametrize(
+    "name",
+    ["array", "array over several lines", "array of lines, one a line", "several lines", "CloudWatch, text", "Loki"],
+)
 def test_a_document_goes_on_over_many_blocks(name, monkeypatch):
     monkeypatch.setattr(documents, "_LONGEST_HELD", 4096)
     check(WRAPPINGS[name](records(300)).encode(), 300, Config(limits=Limits(record_bytes=2500)))
@@ -148,6 +157,9 @@ def test_a_trace_in_an_envelope_belongs_to_its_record():
         'Expected: {"level":"error","msg":"boom"}',
         "+ helm install shop --set level=error",
         "[ERROR] 10:15: expected a value",
+        "10:15 error x is not defined",
+        '    {\n      "level": "error",\n      "msg": "boom"\n    }',
+        dump(["ERROR", "10:15:04"]),
         "[10:15:04] Finished with error count 3",
     ],
 )
@@ -160,6 +172,10 @@ def test_data_and_build_output_are_no_error_records(output):
     [
         ("2026-03-02 10:15:04 <FEHLER> kein Platz", True),
         ('{"when":"2026-03-02T10:15:04Z","importance":9,"text":"no room"}', True),
+        ("20260302T101504 <FEHLER> kein Platz", True),
+        ("[   12.345678] INFO up", True),
+        ('  {"when": "10:15:04", "how": "info"},', True),
+        ('  {"created": "2026-03-02T10:15:04Z", "name": "shop"},', False),
         ("Compiling shop v0.1.0", False),
         ("2026-03-02 10:15:04 INFO up", False),
     ],

@@ -32,10 +32,14 @@ _STRING = rb'"(?:[^"\\\n]++|\\.)*+"'
 _SCALARS = _STRING + rb'(?:[ ]*+:[ \t]*+(?:[^\s"{}\[][^\n"{}\],]*+)?)?|[\s,\d.+eE-]++|true|false|null'
 _TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Loki: ["1772446504000000000", "the line"
 _STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
+_NEXT_STRING = rb"[\s,]*+(?P<line>%s)" % _STRING
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
-_MAY_HOLD_ENTRIES = rb'"(?:%s|values|value|msg)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
+_MAY_HOLD_ENTRIES = (
+    rb'"(?:%s|values|value|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
+)
 _OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
+    | \[ \s*+ " (?: \{\\" | [^"\n]{0,60}? (?:\d:\d\d|level=) )   # an array of logged lines
     | \{ [ \t]*+ \n \s*+ "                                  # an object over several lines
     | \{ [ ]?" [^\n]{0,2000}? [\[{] [ \t]*+ \n \s*+ ["{\[]  # {"events": [
     | (?:\[\s*+)? [\[{] \s*+ \Z                             # the block ends here"""
@@ -79,6 +83,10 @@ def starts_with_entry(logged: bytes) -> bool:
     return (structured_record(fields, line) if fields else text_record(line)) is not None
 
 
+def _unquoted(string: bytes) -> bytes:
+    return json_format.unescape(string[1:-1].decode("utf-8", "replace")).encode()
+
+
 def _inside(place: Place, string: bytes) -> Place:
     return replace(place, stored=place.stored or string.removeprefix(b'"'))
 
@@ -91,6 +99,7 @@ class Document:
         self.broke_off = False  # at something that is no JSON
         self.end: Place | None = None  # None while an object is held
         self._depth = 0
+        self._in_lines = False  # in an array of strings that began with a log entry
         self._text = b""  # between calls, the start of an object that has not ended yet
         self._places: list[tuple[int, Place]] = []  # of known positions in `_text`: the latest, and each later block's
 
@@ -102,12 +111,17 @@ class Document:
         else:
             self._text, self._places, position = text, [(start, place)], start
         text, next_step = self._text, _compiled(_STEP).match
-        while self.is_open and (step := next_step(text, position)):
+        while self.is_open:
+            while self._in_lines and (string := _compiled(_NEXT_STRING).match(text, position)):
+                position = string.end()
+                yield self._logged(string)
+            if not (step := next_step(text, position)):
+                break
             position = step.end()
             if step["line"]:
                 self._depth += 1
-                inside = _inside(self._place_of(step.start("line") + 1), step["line"]).at(step["time"].decode())
-                yield json_format.unescape(step["line"][1:-1].decode("utf-8", "replace")).encode(), inside
+                logged, inside = self._logged(step)
+                yield logged, inside.at(step["time"].decode())
             elif step["bracket"] == b"{":
                 found = _object_pattern().match(text, position - 1) or step
                 if not found["closed"] and not is_last and self._is_unfinished(position):
@@ -116,14 +130,20 @@ class Document:
                 position = yield from self._read_object(found)
             elif step["bracket"]:
                 self._depth += 1 if step["bracket"] == b"[" else -1
+                first = _compiled(_NEXT_STRING).match(text, position) if step["bracket"] == b"[" else None
+                self._in_lines = first is not None and starts_with_entry(_unquoted(first["line"]))
             else:
                 self.is_open, self.broke_off = position == len(text), position < len(text)
                 break
             self.is_open = self._depth > 0 or text.startswith(b"{", position)
         self.end, self._text = self._place_of(position), b""
 
+    def _logged(self, found: re.Match[bytes]) -> tuple[bytes, Place]:
+        return _unquoted(found["line"]), _inside(self._place_of(found.start("line") + 1), found["line"])
+
     def _read_object(self, found: re.Match[bytes]) -> Generator[Found, None, int]:
         """Returns where to go on: behind the object, or inside it. One that is damaged or cut short can be a record."""
+        self._in_lines = False
         text, is_closed = found[0], bool(found["closed"])
         if is_closed and not may_hold_entries(text):
             return found.end()

@@ -8,9 +8,11 @@ from cisift.find.records import traces
 from cisift.find.records.place import Place
 from cisift.find.records.record import ERROR, Record
 from cisift.find.records.text_formats import is_stamped
+from cisift.match.regex import regex
 from cisift.read.text import Block
 
 _COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"  # also as JSON and logfmt spell it: \u001b[31m
+_TIME_AND_LEVEL = regex(rb"(?si):\d\d:\d\d.{0,60}?\b(?:info|debug)\b")  # these, unlike errors, are only ever logged
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
 _NEWLINE = ord("\n")  # as a number it is found several times as fast
 _CONTEXT_BYTES = 4096
@@ -66,9 +68,11 @@ class Entries:
     @property
     def has_unknown_format(self) -> bool:
         """Its lines start with times, as a logger's do, but none has a level that is known."""
-        if self.count or self._block is None or self.plain_lines < _FEWEST_LINES_TO_TELL:
+        if self.count or self._block is None:
             return False
         lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip()][:_MOST_LINES_TO_TELL]
+        if len(lines) < _FEWEST_LINES_TO_TELL:  # all is indented or on one line, as in a document
+            return len(_TIME_AND_LEVEL.findall(self._start)) >= _FEWEST_LINES_TO_TELL
         stamped = len(lines) if self._block.framing & _STAMPED_FRAMINGS else sum(map(is_stamped, lines))
         return stamped >= max(_FEWEST_LINES_TO_TELL, len(lines) / 2)
 

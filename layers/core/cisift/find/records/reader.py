@@ -24,7 +24,8 @@ _BLANK_LINE = regex(rb"\n(?=[ \t]*+\n)")
 _JSON_START = regex(rb'\{ ?"')
 # After these, JSON is what a command or a test says, and nobody has logged it.
 _QUOTES_JSON = regex(
-    rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`=(,\[]$"""
+    rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`(,\[]$"""
+    rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
 )
 _TRAILER = b"] \t0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
@@ -34,7 +35,11 @@ _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjso
 @cache
 def _possible_entries() -> LineFinder:
     """Finds the lines that may hold an entry, so that a build's other output is passed over in one search."""
-    openings = [r"\[$|\[\[?\{|\{", verbose(traces.CRASH_OPENING), *sorted({each.opening for each in text_formats()})]
+    openings = [
+        r'\[$|\["|\[\[?\{|\{',
+        verbose(traces.CRASH_OPENING),
+        *sorted({each.opening for each in text_formats()}),
+    ]
     return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}[\] \t\d]*$|' + LOGFMT_LEVEL)
 
 

@@ -21,6 +21,11 @@ _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = regex(r'"((?:[^"\\]++|\\.)*+)"')
 _CLOCK = regex(rb":\d\d")  # a quick look for what every time has
+_OTHER_STAMP = regex(
+    rb"""(?x) ts= | time= | \[? (?: \d{10}(?:\d{3})?\b       # seconds since the epoch
+    | 20\d\d\W?\d\d\W?\d\d [T_ -]? \d\d[:.-]?\d\d          # no seconds, or no colons
+    | [ ]*+\d++\.\d++\]?[ ]\[?(?:INFO|ERROR|WARN|DEBUG) )   # seconds since the start"""
+)
 _FIRST_PAIR = regex(r"(?:^| )[\w.-]{1,64}=")
 _JOINED_PREFIX = regex(r"[^\s=]{1,200}[:|\]](?=\w++=)")  # with no space after it: "api.log:level=error"
 _PHP_EXCEPTION = regex(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
@@ -101,7 +106,7 @@ def is_stamped(line: bytes) -> bool:
     """Whether a line has a time near its start or, if it is JSON, in a field."""
     if line.startswith(b"{"):
         return time_of(json_format.salvage(line)) is not None or time_in(line) is not None
-    return re.match(rb"\[?\d{10}(?:\d{3})?\b|ts=|time=", line) is not None or time_in(line[:_SHAPE_BYTES]) is not None
+    return _OTHER_STAMP.match(line) is not None or time_in(line[:_SHAPE_BYTES]) is not None
 
 
 def time_in(prefix: bytes) -> str | None:

@@ -15,6 +15,10 @@ _CLOCK = regex(
 )
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 _EPOCH = regex(r"\d{1,20}(?:\.\d{1,20})?(?:e\+\d\d)?")
+_WITHOUT_COLONS = regex(
+    r"""(?x) (?:20|(?=\d{6}\D)) (\d\d)\W?(\d\d)\W?(\d\d) [T_ -]?       # 20260302T101504Z, 260302 101504
+    (\d\d)[.-]?(\d\d)[.-]?(\d\d) ((?:[.,]\d+)?Z?)"""
+)
 _LATEST = 4e9
 
 
@@ -44,8 +48,10 @@ def with_year_of(seconds: float, reference: float) -> float:
 
 def _from_text(text: str) -> tuple[float, bool] | None:
     try:
-        if text[4:5] == "-" and text[-1] in "Z0123456789":
+        if text[4:5] == "-" and text[13:14] in (":", "") and text[-1] in "Z0123456789":
             moment = datetime.fromisoformat(text)
+        elif digits := _WITHOUT_COLONS.fullmatch(text):
+            moment = datetime.fromisoformat("20{}-{}-{}T{}:{}:{}{}".format(*digits.groups()))
         elif _EPOCH.fullmatch(text):
             return parse_time(float(text))
         else:

@@ -30,6 +30,7 @@ _IS_NO_PREFIX = regex(
     % LEVEL,
     re.VERBOSE,
 )
+_INDENTED_JSON = regex(rb"\n*+([ \t]++)[\[{]\n")  # at the top only: further down, a test has printed it
 _STRUCTURED = regex(rb'(?:"level":|level=).*')
 _LEVEL_KEY = regex(rb'"(?:%s)" ?:' % "|".join(map(re.escape, LEVEL_KEYS)).encode())
 
@@ -58,7 +59,7 @@ class _LearnedPrefixes:
     def are_on_most_lines(self, block: Block) -> bool:
         """Learns from the block. Lines of JSON or logfmt, which are read after anything, do not count against it."""
         text = block.text
-        if text.startswith((b'{"', b"{\n")) or is_quiet_entry(text[:_PREFIX_BYTES].partition(b"\n")[0]):
+        if text.startswith((b'{"', b"{\n", b"[\n")) or is_quiet_entry(text[:_PREFIX_BYTES].partition(b"\n")[0]):
             return False
         self.learn(text[:_HEAD_BYTES])
         if not self._patterns:
@@ -93,6 +94,8 @@ def _prefix_at(text: bytes, start: int) -> bytes:
     """What stands before the entry in the line at `start`. Empty if nothing does, or if it has no entry."""
     line, _, below = text[start : start + 10 * _PREFIX_BYTES].partition(b"\n")
     line, prefix = line.rstrip(), b""
+    if line.lstrip() == b"{" and (indented := _INDENTED_JSON.match(text)) and _LEVEL_KEY.search(below):
+        return indented[1]
     if line.endswith(b"{") and len(line) < _PREFIX_BYTES:
         name = line.rstrip(b"{ \t")
         if _shape(below).startswith(_shape(name)) and below[len(name) :].lstrip().startswith(b'"'):
