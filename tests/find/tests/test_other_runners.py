@@ -229,3 +229,13 @@ GO_NOISE = "    log.go:3: 2026-03-02 10:00:00.1 [debu] a peer did not answer\n" 
 )
 def test_the_reason_may_be_in_the_middle_of_much_output(log, title):
     assert read(log).titles == [title]
+
+
+def test_a_compile_error_stands_beside_gotestsums_failed_tests():
+    log = (
+        "=== Failed\n=== FAIL: cart TestTotal (0.00s)\n    cart_test.go:3: got 80, want 90\n\n"
+        "=== FAIL: pay  (0.00s)\nFAIL\tshop/pay [build failed]\n\n=== Errors\npay/pay.go:3:29: undefined: fee\n\n"
+        "DONE 1 tests, 2 failures, 1 error in 1.4s\n"
+    )
+    titles = [finding.title for finding in findings_of(log.encode()) if not finding.folded]
+    assert titles == ["TestTotal: got 80, want 90", "pay/pay.go:3: undefined: fee"]

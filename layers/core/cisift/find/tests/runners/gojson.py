@@ -8,7 +8,7 @@ import orjson
 
 from cisift.find.tests.collector import Capped, TestCollector
 from cisift.find.tests.printout import Printout
-from cisift.find.tests.runners.gopackage import Package
+from cisift.find.tests.runners.gopackage import Package, starts_a_crash
 from cisift.model.result import Line, Period
 
 MARKERS = (r'\{"Time":"[^"\n]{20,40}","Action":"', r'\{"Action":"', r'\{"ImportPath":"')
@@ -46,7 +46,7 @@ class Reader:
         if action == "run":
             package.start(test, replace(line, text=f"=== RUN   {test}"))
         elif action == "output":
-            if text.startswith(("panic: ", "fatal error: ")):
+            if starts_a_crash(text):
                 package.crash(test, replace(line, text=text))
             elif not text.startswith(("=== ", "FAIL\t")):
                 package.say(test, replace(line, text=text))

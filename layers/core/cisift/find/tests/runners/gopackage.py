@@ -11,6 +11,10 @@ _MOST_RUNNING = 5000
 _MOST_HELD_LINES = 100_000
 
 
+def starts_a_crash(text: str) -> bool:
+    return text.startswith(("panic: ", "fatal error: ")) or text == "panic:"
+
+
 class Package:
     def __init__(self, tests: TestCollector) -> None:
         self.has_results = False

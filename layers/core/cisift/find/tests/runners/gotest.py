@@ -5,7 +5,7 @@ from collections import Counter
 from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import Printout
 from cisift.find.tests.runners import read_totals
-from cisift.find.tests.runners.gopackage import Package
+from cisift.find.tests.runners.gopackage import Package, starts_a_crash
 from cisift.find.tests.runners.gotestsum import Summary
 from cisift.match.regex import regex
 from cisift.model.result import Line
@@ -61,7 +61,7 @@ class Reader:
             self._has_results, self._speaker, self.following = self._package.has_results, "", False
             self._race = None
             return is_explained
-        elif text.startswith(("panic: ", "fatal error: ")) or text == "panic:":
+        elif starts_a_crash(text):
             self._listen_to(self._speaker, ended=False)
             self._package.crash(self._speaker, line)
             return bool(self._speaker) or "test timed out" in text

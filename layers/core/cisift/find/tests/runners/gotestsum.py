@@ -29,6 +29,7 @@ class Summary:
         elif line.text.startswith(("=== FAIL: ", "=== Errors")):  # a whole package, or what did not compile
             self._end_entry()
             self._tests.runner_failed("a Go package failed outside any test")
+            return line.text != "=== Errors"  # as a failed test's heading, it would hide the build cause below it
         elif self._entry:
             self._entry[1].add(line)
         return self._entry is not None
