@@ -25,11 +25,12 @@ def analyze_paths(
     import orjson
 
     from cisift.config import load_config
-    from cisift.files import read_baselines, read_run
+    from cisift.files import for_reading, read_baselines, read_run
     from cisift.judge.report import build_report, merge
 
     settings = load_config(None if config is None else fspath(config))
-    history = read_baselines([fspath(path) for path in baselines], settings)
-    merged = merge([read_run([fspath(path) for path in paths], settings)], settings, outcome)
+    reading = for_reading(settings, baselines)
+    history = read_baselines([fspath(path) for path in baselines], reading)
+    merged = merge([read_run([fspath(path) for path in paths], reading)], reading, outcome)
     report: dict[str, Any] = orjson.loads(orjson.dumps(build_report(merged, history, settings)))
     return report

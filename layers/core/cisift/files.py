@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from cisift.find.archive import analyze
 from cisift.judge.report import baseline_history
@@ -11,6 +12,14 @@ from cisift.model.errors import UsageError
 from cisift.model.history import History
 from cisift.model.result import Result
 from cisift.read.archive import Source
+
+_ROOM_BESIDE_A_BASELINE = 10
+
+
+def for_reading(config: Config, baselines: Sequence[object]) -> Config:
+    """Nothing is stored here, so far more causes can wait for the baseline to tell which of them is new."""
+    room = config.limits.findings * (_ROOM_BESIDE_A_BASELINE if baselines else 1)
+    return replace(config, limits=replace(config.limits, findings=room))
 
 
 def check_paths(paths: Sequence[str]) -> None:

@@ -134,8 +134,8 @@ def test_the_one_new_error_is_found_in_the_last_of_many_members():
 
 
 def test_coverage_says_when_errors_were_dropped():
-    (member,) = report_of(routine_errors(1100), name="ci.log").coverage.members
-    assert "over 1,000 different errors" in member.note
+    (member,) = report_of(routine_errors(2600), name="ci.log").coverage.members
+    assert "over 2,500 different errors" in member.note
 
 
 GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 108, want 110\nFAIL\nFAIL\texample.com/cart\t0.01s"

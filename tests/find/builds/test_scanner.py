@@ -96,7 +96,7 @@ def test_memory_does_not_grow_with_the_log(monkeypatch):
         return held, len(scanned.finish(service_log=False)[1])
 
     held_after(10)
-    (small, _), (large, hashes) = held_after(1000), held_after(4000)
+    (small, _), (large, hashes) = held_after(2500), held_after(6000)
     assert large < 1.5 * small
     assert hashes <= 4000
 

@@ -1,11 +1,17 @@
 import random
+from itertools import islice, permutations
 
 import pytest
 
+from cisift import analyze_paths
+from cisift.find.builds import keeping
 from cisift.model.config import Config, Limits
 from tests.judge.report.builders import error, failed, judge, passed, titles
 
 SMALL = Config(limits=Limits(findings=20))
+
+
+NAMES = [" ".join(words) for words in islice(permutations(["ash", "elm", "fir", "oak", "yew", "bay", "box"]), 1500)]
 
 
 def routine(count, seed):
@@ -59,3 +65,44 @@ def test_a_build_error_that_is_still_among_many_routine_ones_is_not_fixed():
     only_cause = "TypeError: cart.total is not a function\n"
     assert judge(passed(console=green), failed(console=only_cause), passed(console=red)).fixed == []
     assert len(judge(passed(console=green), failed(console=only_cause), passed(console=green)).fixed) == 1
+
+
+def compared(folder, green, red, **options):
+    """Each run is a list of files, and each file a list of lines."""
+    for run, files in (("green", green), ("red", red)):
+        (folder / run).mkdir()
+        for number, lines in enumerate(files):
+            (folder / run / f"{number:02}.log").write_text("\n".join(lines) + "\n")
+    return analyze_paths([folder / "red"], outcome="failed", baselines=[folder / "green"], **options)
+
+
+def build_logs(files):
+    return [[f"Error: cannot load {name}\nok\nok" for name in NAMES[at * 30 : at * 30 + 30]] for at in range(files)]
+
+
+def test_a_new_build_error_survives_in_the_last_of_many_files(tmp_path):
+    *others, last = build_logs(40)
+    red = [*others, [*last[:15], "Error: the checksum does not match", *last[15:]]]
+    (finding,) = compared(tmp_path, build_logs(40), red)["findings"]
+    assert (finding["title"], finding["status"]) == ("Error: the checksum does not match", "new")
+
+
+def test_order_alone_makes_no_build_error_new(tmp_path):
+    (finding,) = compared(tmp_path, build_logs(5), build_logs(5)[::-1])["findings"]
+    assert finding["status"] != "new"
+
+
+def test_coverage_says_when_build_errors_of_several_files_were_dropped(tmp_path, monkeypatch):
+    monkeypatch.setattr(keeping, "MAX_SPARES", 40)
+    members = compared(tmp_path, build_logs(3), build_logs(3))["coverage"]["members"]
+    assert "over 40 different errors" in members[-1]["note"]
+
+
+def test_beside_a_local_baseline_a_hundred_times_the_limit_is_compared(tmp_path):
+    (config := tmp_path / "cisift.toml").write_text("[limits]\nfindings = 10\n")
+    green = [f"2026-03-02 10:15:04 ERROR cannot load {name}" for name in NAMES[:400]] * 2
+    report = compared(tmp_path, [green], [[*green[::-1], "2026-03-02 10:15:04 ERROR no room"]], config=config)
+    assert [(each["title"], each["status"]) for each in report["findings"] if not each["folded"]] == [
+        ("no room", "new")
+    ]
+    assert len(report["findings"]) == 10

@@ -4,7 +4,7 @@ import argparse
 
 from cisift.cli.printing import print_report, write
 from cisift.config import load_config
-from cisift.files import check_paths, is_readable, read_baselines, read_run
+from cisift.files import check_paths, for_reading, is_readable, read_baselines, read_run
 from cisift.judge.report import build_report, merge
 from cisift.model.errors import UsageError
 from cisift.model.report import Report
@@ -34,15 +34,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
     config = load_config(arguments.config)
-    history = read_baselines(arguments.baseline, config)
+    reading = for_reading(config, arguments.baseline)
+    history = read_baselines(arguments.baseline, reading)
     runs = [[path] for path in arguments.paths] if arguments.each else [arguments.paths]
     gate_closed = False
     readable = 0
     for paths in runs:
         # Among several runs an unreadable one still gets its report, so that the lines stay in step with the paths.
-        result = read_run(paths, config, must_be_readable=len(runs) == 1)
+        result = read_run(paths, reading, must_be_readable=len(runs) == 1)
         readable += is_readable(result)
-        report = build_report(merge([result], config, arguments.outcome), history, config)
+        report = build_report(merge([result], reading, arguments.outcome), history, config)
         if len(runs) > 1 and arguments.format == "text":
             write(f"==> {paths[0]!r} <==")
         print_report(report, arguments.format, explain=arguments.explain, show_all=arguments.all)

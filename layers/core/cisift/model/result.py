@@ -159,6 +159,7 @@ class Candidate:
     subject_weights: list[int] = field(default_factory=list)  # of each subject: its incidents, or its longest wait
     writers: list[str] = field(default_factory=list)  # of a stall that is no wait: who keeps rewriting its subject
     test: TestRecord | None = None
+    familiar: bool = False  # of a `build` finding: a passing run has a line like its message
 
 
 def title_of_tests(count: int, cause_title: str) -> str:

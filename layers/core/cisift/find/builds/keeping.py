@@ -10,7 +10,7 @@ from cisift.model.result import BuildBlock, BuildLine
 _MAX_BLOCKS = 24
 _MAX_ENDINGS = 8
 _MATCHES_PER_RULE = 3
-_MAX_SPARES = 1000
+MAX_SPARES = 4000
 _MAX_HASHES = 4000
 _MAX_CONCLUSIVE = 4
 
@@ -30,7 +30,7 @@ def keep_best(blocks: Iterable[BuildBlock], hashes: Iterable[int]) -> tuple[list
     spares: dict[int, BuildBlock] = {}
     whole = set(map(id, kept))
     for block in ranked:
-        if id(block) not in whole and not (block.ending or block.user_rule) and len(spares) < _MAX_SPARES:
+        if id(block) not in whole and not (block.ending or block.user_rule) and len(spares) < MAX_SPARES:
             key = next(line for line in block.lines if line.number == block.key_line)
             if key.kind in STRONG and key.shape not in spares:
                 spares[key.shape] = block if block.spare else _as_spare(block, key)

@@ -18,7 +18,8 @@ from cisift.model.config import Rule
 from cisift.model.result import BuildBlock
 from cisift.read.text import Block
 
-_HASHES_OF_EACH_STRENGTH = 1900
+_MAX_HASHES = 3800
+_MAX_WEAK_HASHES = 1900
 _FIRST_FAILED_STEPS = 2
 _LAST_FAILED_STEPS = 3
 _OTHER_STEPS = 5
@@ -59,7 +60,7 @@ class BuildScanner:
                 kind = "claimed"
             is_suspect = kind in SOUGHT and index not in self._job.structure and not (rule and rule.fold)
             shapes = self._strong_shapes if kind in STRONG else self._weak_shapes
-            if is_suspect and len(shapes) < _HASHES_OF_EACH_STRENGTH:
+            if is_suspect and len(shapes) < (_MAX_HASHES if kind in STRONG else _MAX_WEAK_HASHES):
                 shapes.add(shape)
             if is_suspect or rule:
                 self._waiting.append((index, kind if is_suspect else None, shape, rule))
@@ -72,8 +73,8 @@ class BuildScanner:
         """The likeliest causes, and the hashes by which a later run can tell which of its lines this one had."""
         blocks = blocks_of(self.survey(service_log=service_log), shipped_weights())
         last_words = {line.shape for block in blocks for line in block.lines if line.score is not None}
-        weak = set() if self._has_failed() else self._weak_shapes
-        return blocks, [] if service_log else sorted(self._strong_shapes | weak | last_words)
+        weak = [] if self._has_failed() else sorted(self._weak_shapes)[: _MAX_HASHES - len(self._strong_shapes)]
+        return blocks, [] if service_log else sorted(self._strong_shapes.union(weak, last_words))
 
     def notes(self) -> list[str]:
         if len(self._strong_shapes) <= MAX_ERRORS:
@@ -102,7 +103,7 @@ class BuildScanner:
         # Words of trouble are too common to rank them all. Only a run that may become a baseline needs their hashes.
         if not self._has_failed():
             shapes = (shape for text in self._store.texts() for shape in mention_shapes(text))
-            self._weak_shapes.update(takewhile(lambda _: len(self._weak_shapes) < _HASHES_OF_EACH_STRENGTH, shapes))
+            self._weak_shapes.update(takewhile(lambda _: len(self._weak_shapes) < _MAX_WEAK_HASHES, shapes))
         self._store.keep(self._wanted())
 
     def _sort_into_steps(self, settled: int) -> None:

@@ -161,7 +161,8 @@ def _finding(lead: RankedBlock, ranked: Sequence[RankedBlock], evidence: list[Ev
     incidents = len({each.step_key for each in (lead, *lead.repeats)})
     beside = [each.block for each in ranked if each.step_key == lead.step_key and not each.familiar]
     stated = _stated(lead.statement, reason_for(lead.statement, beside))
-    return replace(stated, evidence=evidence, incidents=incidents, score=round(lead.share, 3), why=why)
+    score, familiar = round(lead.share, 3), lead.familiar and lead.is_strong
+    return replace(stated, evidence=evidence, incidents=incidents, score=score, why=why, familiar=familiar)
 
 
 def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:

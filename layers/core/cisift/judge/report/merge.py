@@ -47,11 +47,21 @@ def merge(results: Iterable[Result], config: Config, outcome: Outcome | None = N
     digests = sorted(members, key=lambda digest: (_name(members[digest]), digest))
     coverage = Coverage.of([member for digest in digests for member in members[digest]])
     whole = replace(settle_tests(merger.finish()), digest=min(digests, default=""), coverage=coverage)
+    if whole.build_blocks:
+        _note_dropped_build_errors(whole)
     stated.sort(key=repr)
     run = _run(whole, stated, archives=len(members))
     verdict = decide(whole, stated, parts=run.parts, archives=run.archives, unreadable=unreadable)
     run.outcome, run.outcome_source, run.outcome_reason = Verdict(outcome, "flag") if outcome else verdict
     return Merged(run, whole, unreadable)
+
+
+def _note_dropped_build_errors(whole: Result) -> None:
+    from cisift.find.builds.keeping import MAX_SPARES
+
+    if sum(block.spare for block in whole.build_blocks) >= MAX_SPARES:
+        note = f"it has over {MAX_SPARES:,} different errors; past those, only the likeliest were kept"
+        whole.coverage = Coverage.of([*whole.coverage.members, MemberCoverage("this run's build output", note=note)])
 
 
 def _name(members: Sequence[MemberCoverage]) -> str:

@@ -1,5 +1,6 @@
 """Reduces a run to what later runs need to know of it."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -25,7 +26,7 @@ _TITLE_BYTES = 200
 _MAX_CAUSE_TITLES = 20
 
 
-def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
+def summarize(merged: Merged, config: Config, *, at: str, most_others: int = _MAX_OTHERS) -> RunSummary:
     """The same for any history and any order of arrival, so late uploads leave the same facts."""
     limit = min(config.limits.findings, _MAX_OCCURRENCES)
     found = choose_candidates(merged, frozenset())
@@ -47,8 +48,8 @@ def summarize(merged: Merged, config: Config, *, at: str) -> RunSummary:
         fingerprint_version=FINGERPRINT_VERSION,
         tests=merged.result.tests,
         occurrences=_occurrences(chosen.values(), spare.values(), title_bytes),
-        others=dict(islice(others.items(), _MAX_OTHERS)),
-        overflowed=len(left_out) > _MAX_OTHERS or any(c.overflow and c.kind == "error" for c in found),
+        others=dict(islice(others.items(), most_others)),
+        overflowed=len(left_out) > most_others or any(c.overflow and c.kind == "error" for c in found),
         line_hashes=merged.result.line_hashes[:_MAX_LINE_HASHES] if can_be_baseline else [],
     )
 
@@ -73,7 +74,8 @@ def baseline_history(baselines: Sequence[Result], config: Config) -> History:
     runs = []
     for number, result in enumerate(baselines, 1):
         at = datetime.min.replace(tzinfo=UTC) + timedelta(days=number)
-        summary = summarize(merge([result], config, "passed"), config, at=at.isoformat(timespec="microseconds"))
+        merged, when = merge([result], config, "passed"), at.isoformat(timespec="microseconds")
+        summary = summarize(merged, config, at=when, most_others=sys.maxsize)  # it need not fit in a table's item
         # No real run is attempt 0, so a baseline is never taken for the run that it is compared with.
         run_id = result.facts.run_id or f"baseline-{number}"
         run = Run(summary.run.job, run_id, attempt=0, outcome="passed", commit=summary.run.commit)

@@ -15,6 +15,7 @@ _SURGE_MARGIN = 20
 _MAX_RECENT = 20
 _MAX_PULL_REQUESTS = 10
 _MAX_FIXED = 20
+_MANY_LINE_HASHES = 3800  # the most that one file gives
 
 
 def status_of(candidate: Candidate, past: Past) -> Status:
@@ -30,9 +31,15 @@ def status_of(candidate: Candidate, past: Past) -> Status:
             return "regressed"
     if any(cause in known.has for known in past.earlier):
         return "recurring"
-    # A run that had more causes than it could remember may have had this one.
-    forgetful = [known for known in past.baseline if known.summary.overflowed and candidate.kind == "error"]
-    return "new" if len(past.baseline) > len(forgetful) else "unknown"
+    is_new = not candidate.familiar and any(_would_remember(known, candidate) for known in past.baseline)
+    return "new" if is_new else "unknown"
+
+
+def _would_remember(known: KnownRun, candidate: Candidate) -> bool:
+    """A run that had more causes than it could remember may have had this one."""
+    if candidate.kind == "build":
+        return len(known.summary.line_hashes) < _MANY_LINE_HASHES
+    return not (known.summary.overflowed and candidate.kind == "error")
 
 
 def _surges(now: int, highest: int) -> bool:
