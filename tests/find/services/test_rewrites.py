@@ -51,6 +51,12 @@ WORDINGS = {
     "before the verb": lambda s, owner: zap(s, "info", f'manager "{owner}" overwrote a field of Service infra/dns-1'),
     "a pair in the message": lambda s, owner: zap(s, "info", f"patched secret infra/dns-1 fieldManager={owner}"),
     "a field of an unknown kind": lambda s, owner: zap(s, "info", "Updated Secret a/dns-1", nodeGroup=f"a/{owner}"),
+    "a logger in a line of text": lambda s, owner: f"2026-03-02 {clock(s)} INFO [{owner}] scaled Deployment a/dns-1",
+    "a tag in the message": lambda s, owner: zap(s, "info", f"[{owner}] scaled Deployment a/dns-1"),
+    "each in a field of its own": lambda s, owner: zap(
+        s, "info", "scaled Deployment a/dns-1", **{"controller" if owner == "beta" else "application": owner}
+    ),
+    "a kind of two words": by_field("controller_name", "route table written", routeTable="net/dns-1"),
     "with its API group": by_field("release", "applied", resource="apps/v1/Deployment/infra/dns-1"),
 }
 
@@ -93,6 +99,11 @@ HEALTHY = {
     "before and after one write": each(
         lambda s, owner: zap(s, "info", f"Updat{'ed' if owner == 'beta' else 'ing'} Secret a/b-1", logger=owner)
     ),
+    "two threads": each(lambda s, o: f"2026-03-02 {clock(s)} INFO [pool-{len(o)}] scaled Deployment a/b-1"),
+    "one controller that does not always say for whom": each(
+        lambda s, o: zap(s, "info", "Updated Secret a/b-1", controller="sync", **({"owner": o} if o == "beta" else {}))
+    ),
+    "two containers": each(lambda s, o: zap(s, "info", f"Updated Deployment a/b-1 for container {o}")),
     "a status": each(by_reconcile("Updated status of Gateway infra/dns-1")),
     "a shared parent": each(by_reconcile("Updated HTTPRoute", gateway="infra/dns-1")),
     "a shared parent in the message": each(by_reconcile("Updated route for gateway infra/dns-1")),
@@ -124,6 +135,7 @@ def test_rewrites_lead_and_are_tied_to_the_waits_on_their_object():
     [
         by_reconcile("Deployment infra/dns-1 is not ready"),
         by_reconcile("waiting for the rollout", deployment="infra/dns-1"),
+        by_reconcile("waiting for the rollout", deployment={"name": "dns-1", "namespace": "infra"}),
         by_field("application", "waiting for healthy state of apps/Deployment/dns-1"),
     ],
 )

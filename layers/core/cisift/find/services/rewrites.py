@@ -23,6 +23,7 @@ _LONGEST_SILENCE = 90.0
 _MAX_WRITES = 4096
 _MAX_OWNERS = 10
 _MOST_ROUNDS = 10
+_ANY_WAY = "any"
 
 
 class _Turn(Struct, frozen=True, gc=False):
@@ -31,7 +32,7 @@ class _Turn(Struct, frozen=True, gc=False):
 
     def by(self, way: str) -> str:
         for its_way, name in self.owner:
-            if its_way == way:
+            if its_way == way or (way == _ANY_WAY and not its_way.startswith("logger")):
                 return name
         return ""
 
@@ -83,7 +84,10 @@ class Rewrites:
     def _close(self, history: _History) -> None:
         if len(history.turns) < 2 * _FEWEST_TURNS:
             return
-        for way in dict.fromkeys(way for owner in history.counts for way, _ in owner):
+        ways = Counter(way for owner in history.counts for way, _ in owner)
+        names = Counter(name for owner in history.counts for name in {name for _, name in owner})
+        # Two programs each name the owner in their own field: `controller=hpa` and `application=shop`.
+        for way in [*ways, _ANY_WAY] if max(names.values()) == 1 else ways:
             episodes, target = list(_episodes(history.turns, way)), history.first.target
             if episodes := [turns for turns in episodes if _are_rivals({turn.by(way) for turn in turns}, target)]:
                 self.found += [_candidate(turns, way, history) for turns in episodes]

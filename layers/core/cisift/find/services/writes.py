@@ -3,12 +3,15 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 from operator import itemgetter
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cisift.find.records import Record
+from cisift.find.records.record import level_named
 from cisift.find.services.names import mask_names
 from cisift.find.services.phrases import READ_LENGTH, phrases_in
 from cisift.find.services.subjects import Subject, kind_in
@@ -26,24 +29,29 @@ _IN_MESSAGE = regex(
 )
 _HOST = regex(r"(?:[a-z][a-z0-9-]*+\.){2,}[a-z]{2,}")
 _PLACE = regex(rf"""(?:\b[Nn]amespace:?|\bin(?=[ ][a-z]++-))[ ]["']?({_NAME})""")  # in namespace shop, in kube-system
-_CLUSTER = regex(r"\bcluster:? (\S+)")
+_CLUSTER = regex(r"\bcluster:? (?!\S*(?:kubernetes\.default|\.0\.1\b))(\S+)")  # unless it is the program's own
 _STATED_OWNER = regex(
     r"""(?x) (?i:owner|manager|\bactor) (?::[ ]|=) ["']? ([\w./-]++)                   # (owner: shop)
+    | ^\[ ([\w./-]++) (?<!\d) \]                                                     # [autoscaler] scaled
     | (?<![^\s"']) (?!\w+ly\b|(?i:and|then|has|was|is|now|just|been)\b)
       ([\w./-]++) ["']? [ ] \w+(?:ed|wrote) [ ] (?!(?:on|in|for|to|at|by|of|with|from)\b)   # helm overwrote"""
 )
 # What follows these was read, or is the new value.
 _IS_READ = regex(r"""(?:\b(?:using|with)[ ](?:\w+[ ])?|\b(?:template|chart|image|revision|source)[ ])["']?\Z""")
 _GROUP = regex(r"^(?:[a-z][\w.]*+/){1,2}(?=[A-Z])|^/")  # apps/v1/Deployment/shop/web
-_NO_OBJECT_KEY = regex(r"(?i)ts|t|level|msg|message|caller|logger|.*(?:time\w*|id|path|file|ur[li]|image|type|version)")
+_NO_OBJECT_KEY = regex(
+    r"(?i)ts|t|level|msg|message|caller|logger|zone|region|metric|.*(?:time\w*|id|path|file|ur[li]|image|type|version)"
+)
+_NO_OWNERS = ("user ", "namespace ", "container ", "revision ", "port ")  # after "for"
+_HEAD_WORD = regex(r"(?<![\w:./-])[A-Za-z][\w./-]++(?!:\d)")
 _PAIRS_FOLLOW = regex(r" [\w.-]{1,64}=.*", re.DOTALL)
 _OWNER_KEY = regex(
     r"""(?ix) (?:owner|owned.?by|(?:field.?)?manager|(?:managed|updated|requested|triggered).?by|by|writer|actor
     | parent|source|origin|tenant|team|release|app|application|operator|reconciler|component|kustomization|claim)
-    (?:.?(?:name|ref|id))?"""
+    (?:.?(?:name|ref|id|key))? | controller.?name"""
 )
 _PLACE_IN_CODE = regex(r"\.\w{1,4}:\d|^[\w.]+\(")  # which some loggers call the source: sync.go:42
-_TARGET_KEYS = frozenset({"target", "child", "related_resource", "dns", "fqdn", "domain"})
+_TARGET_KEYS = frozenset({"target", "child", "related_resource", "objectkey", "dns", "fqdn", "domain"})
 _OBJECT_KEYS = frozenset({"", "object", "obj", "resource", "key", "request"})  # written, or only being reconciled
 _OUTCOME_KEYS = ("operation", "op", "result", "operationResult", "action", "output")
 _CHANGED = frozenset({"updated", "update", "configured", "patched", "changed", "upsert"})
@@ -90,13 +98,22 @@ class _Reading(Struct, frozen=True, eq=False):
 
 def writes_of(record: Record, subject: Subject | None) -> tuple[Write, ...]:
     """Empty if the record does not say both what was written and by whom."""
-    fields = record.fields
+    fields = record.fields or _logger_of(record)
     reading = _read(record.message[:READ_LENGTH], str(fields.get("kind") or "")[-64:], tuple(fields))
     if reading is None:
         return ()
     values = map(fields.get, reading.keys)
     texts = [value[:READ_LENGTH] if isinstance(value, str) else _as_text(value) for value in values]
     return _writes(reading, tuple(texts), subject)
+
+
+def _logger_of(record: Record) -> dict[str, Any]:
+    """A line of text has its logger's name just before the message, where a numbered one is a thread."""
+    if "/" not in record.message:
+        return {}
+    head = record.text[:READ_LENGTH].decode("utf-8", "replace").partition(record.message[:20])[0]
+    names = [word for word in _HEAD_WORD.findall(head) if level_named(word) is None and not word[-1].isdigit()]
+    return {"logger": names[-1]} if names else {}
 
 
 def _as_text(value: object) -> str:
@@ -202,7 +219,7 @@ def _named_in_message(message: str, with_pairs: str) -> tuple[Subject | None, st
         is_placed = place and place.start() - found.end() <= len(" in ")  # Deployment web in namespace shop
         if found["for"]:
             is_owner = is_name or found["for"].count(" ") > 1 or found["for"] == "by "
-            owner = owner or (reference if is_owner and not found["for"].endswith(("user ", "namespace ")) else "")
+            owner = owner or (reference if is_owner and not found["for"].endswith(_NO_OWNERS) else "")
         elif _IS_READ.search(message, 0, found.start()) or (before == "to" and "." in reference):
             continue
         elif kind_in(before) and (is_name or (is_placed and reference != "in")):
@@ -214,19 +231,20 @@ def _named_in_message(message: str, with_pairs: str) -> tuple[Subject | None, st
     if target and place and not target.namespace:
         target = replace(target, namespace=place[1])
     for stated in _STATED_OWNER.finditer(with_pairs):
-        owner = owner or stated[1] or (stated[2] if best and stated.end() <= best.start() else "")
+        owner = owner or stated[1] or stated[2] or (stated[3] if best and stated.end() <= best.start() else "")
     return target, owner
 
 
 def _target_keys(keys: tuple[str, ...], message: str, kind: str) -> Iterator[_TargetKeys]:
     """A field names what was written if it is called so, or after the kind of thing that the message speaks of."""
-    words = re.findall(r"\w+", message.lower().replace("config map", "configmap"))
+    words = re.findall(r"\w+", message.lower())
+    pairs = set(map("".join, pairwise(words)))  # "route table" for `routeTable`
     for key in keys:
         prefix = key[: -len("name")] if key.lower().endswith("name") else key
         stem = prefix.lower().rstrip("._-")
         is_some_kind = stem in words or (kind_in(stem) and stem not in _WHERE_IT_RUNS)
         is_general = stem in _TARGET_KEYS or stem in _OBJECT_KEYS
-        if is_general or (stem == kind.lower() if kind else is_some_kind):
+        if is_general or stem in pairs or (stem == kind.lower() if kind else is_some_kind):
             namespace_key = next((each for each in keys if each.lower() == f"{prefix.lower()}namespace"), "namespace")
             yield _TargetKeys(key, namespace_key, "" if is_general else stem, stem in _OBJECT_KEYS)
 

@@ -58,11 +58,11 @@ def tie_waits_to_rewrites(entries: Sequence[Entry]) -> None:
 
 def _waited_for_while_rewritten(wait: Finding, rewrites: Finding) -> str | None:
     target = rewrites.subjects[0]
-    name = target.rpartition("/")[2]
+    namespace, _, name = target.rpartition("/")
     paths = (f"/{target}", f"/{rewrites.title.partition(' ')[0]}/{name}".lower())  # or by its kind: Deployment/web
     words = _WORD.findall(wait.title)
-    in_records = (word for piece in wait.evidence for word in _WORD.findall(piece.text))
-    is_named = name in words or any(f"/{word}".lower().endswith(paths) for word in (*words, *in_records))
+    logged = {*words, *(word for piece in wait.evidence for word in _WORD.findall(piece.text))}
+    is_named = name in words or {namespace, name} <= logged or any(f"/{w}".lower().endswith(paths) for w in logged)
     for period in wait.periods:
         # The evidence is of the longest wait, so it says nothing about the others.
         is_for_it = period.subject in (target, name) or (is_named and period.subject in (None, *wait.subjects[:1]))

@@ -54,7 +54,8 @@ def _listing(evidence: Evidence, lines: list[str], title: str) -> Html:
         for at, line in enumerate(before, -len(before))
     ] + own[:key]
     below = own[key + 1 :] + [_Line(last + at, line, "context") for at, line in enumerate(after, 1)]
-    start, end = len(above) - _fitting(reversed(above), _ROWS_ABOVE), _fitting(below, _ROWS_BELOW)
+    room_above = _ROWS_ABOVE - len(title) // _PHONE_COLUMNS  # a long title stands above it too
+    start, end = len(above) - _fitting(reversed(above), max(room_above, 1)), _fitting(below, _ROWS_BELOW)
     return tag(
         f"div.lines.digits-{len(str(last + len(after)))}",
         more(count(start, "earlier line"), _rows(above[:start])),
