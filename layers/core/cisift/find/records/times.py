@@ -48,7 +48,7 @@ def with_year_of(seconds: float, reference: float) -> float:
 
 def _from_text(text: str) -> tuple[float, bool] | None:
     try:
-        if text[4:5] == "-" and text[13:14] in (":", "") and text[-1] in "Z0123456789":
+        if text[4:14:9] == "-:" and text[-1] in "Z0123456789":  # the first "-" and ":" of 2026-03-02T10:15
             moment = datetime.fromisoformat(text)
         elif digits := _WITHOUT_COLONS.fullmatch(text):
             moment = datetime.fromisoformat("20{}-{}-{}T{}:{}:{}{}".format(*digits.groups()))

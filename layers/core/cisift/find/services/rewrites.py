@@ -84,14 +84,23 @@ class Rewrites:
     def _close(self, history: _History) -> None:
         if len(history.turns) < 2 * _FEWEST_TURNS:
             return
-        ways = Counter(way for owner in history.counts for way, _ in owner)
-        names = Counter(name for owner in history.counts for name in {name for _, name in owner})
-        # Two programs each name the owner in their own field: `controller=hpa` and `application=shop`.
-        for way in [*ways, _ANY_WAY] if max(names.values()) == 1 else ways:
+        for way in _ways_to_tell_apart(history.counts):
             episodes, target = list(_episodes(history.turns, way)), history.first.target
             if episodes := [turns for turns in episodes if _are_rivals({turn.by(way) for turn in turns}, target)]:
                 self.found += [_candidate(turns, way, history) for turns in episodes]
                 return
+
+
+def _ways_to_tell_apart(counts: dict[Owner, int]) -> Iterator[str]:
+    turns: dict[tuple[str, str], int] = {}
+    for owner, count in counts.items():
+        for way_and_name in owner:
+            turns[way_and_name] = turns.get(way_and_name, 0) + count
+    frequent = [way for (way, _), count in turns.items() if count >= _FEWEST_TURNS]
+    yield from (way for way in dict.fromkeys(frequent) if frequent.count(way) > 1)
+    # Two programs each name the owner in their own field: `controller=hpa` and `application=shop`.
+    if len(turns) == sum(map(len, counts)):
+        yield _ANY_WAY
 
 
 def _has_lapsed(history: _History, now: float) -> bool:
