@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from cisift.judge.builds.causes import choose_causes
-from tests.find.builds.logs import filler, job, scan, step
+from tests.find.builds.logs import filler, findings, first_lines, job, scan, step
 from tests.find.logs import findings_of
 
 CASES = [case.split("\n", 1) for case in Path(__file__).with_name("titles.txt").read_text().split("\n===== ")[1:]]
@@ -97,6 +97,26 @@ def test_one_outage_is_one_cause_in_any_tools_words():
     assert first_finding("make", "curl: (6) Could not resolve host: mirror.example.com").cause != found[0].cause
 
 
+REASON_FAR_ABOVE = f"src/cart.ts(12,1): Bad indentation\n{filler(70)}\nError: Hygiene and style checks failed for cart"
+
+
+def test_the_reason_that_a_wrapper_leaves_out_is_in_the_title_and_the_first_lines():
+    found = findings(job(step("gulp", REASON_FAR_ABOVE, 1)))
+    assert found[0].title == "src/cart.ts:12: Bad indentation"
+    assert "Bad indentation" in first_lines(found)
+
+
+def test_a_line_that_passing_runs_have_is_no_reason():
+    baseline = job(step("gulp", "src/cart.ts(12,1): Bad indentation"))
+    (finding,) = findings(job(step("gulp", REASON_FAR_ABOVE, 1)), baseline=baseline)
+    assert finding.title == "Error: Hygiene and style checks failed for cart"
+
+
+def test_an_error_that_the_step_outlived_yields_to_its_last_complaint():
+    output = f"ERROR: no service manager was found\n{filler(80)}\nroute /cart is declared twice"
+    assert first_finding("./build.sh", output).title == "route /cart is declared twice"
+
+
 def test_a_long_title_keeps_its_reason():
     line = f"error: could not copy {' '.join(f'layer{n}' for n in range(60))} to the store: the quota is used up"
     title = first_finding("make", line).title
@@ -114,6 +134,6 @@ def test_a_complaint_of_go_vet_is_not_lost_beside_a_failed_test():
     vet = "# example.com/shop\n./a_test.go:9:2: fmt.Printf format %d has arg s of wrong type string\n"
     tests = "FAIL\texample.com/shop [build failed]\n--- FAIL: TestAdd (0.00s)\n    b_test.go:4: got 1\nFAIL\n"
 
-    findings = findings_of(log_of("go test ./...", f"{vet}{tests}FAIL\texample.com/cart\t0.1s"))
+    found = findings_of(log_of("go test ./...", f"{vet}{tests}FAIL\texample.com/cart\t0.1s"))
 
-    assert sorted(str(finding.location) for finding in findings) == ["a_test.go:9", "b_test.go:4"]
+    assert sorted(str(finding.location) for finding in found) == ["a_test.go:9", "b_test.go:4"]

@@ -32,7 +32,8 @@ _CHECKOUT = re.compile(
 )
 _NOT_THE_USERS = re.compile(
     r"""(?:^|/) (?: (?:site|dist)-packages | node_modules | vendor | gems | \.cargo | \.rustup | \.gradle | \.m2
-                  | \.next | \.cache | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]* ) /
+                  | \.next | \.cache | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]*
+                  | MSBuild | Sdks ) /
       | ^/(?: usr/(?!src/) | opt | rustc | nix | tmp | System | Library )""",
     re.VERBOSE,
 )

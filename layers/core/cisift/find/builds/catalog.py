@@ -28,6 +28,9 @@ _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = regex(rb"[0a-f]{4}[0a-f-]*")
 _CODE = regex(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
 _LABEL = regex(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
+_REASON_FIRST = regex(  # No tests found, exiting with code 1
+    rb"(?i)[^'\"`]{0,100}\b(?:no [\w ]{1,30} found|not found|is missing|cannot|could not|unable to)\b.*[,.;] +exit"
+)
 _MINIFIED = 6  # of those in one line
 # What a pattern asks of the text around its words. A search can do without, and then needs far fewer states.
 _CONTEXT = regex(
@@ -144,6 +147,8 @@ def _examine(line: bytes) -> Reading:
         rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
+    if rule.id == "exit-code" and _REASON_FIRST.match(text):
+        rule = rule_named("error")
     if rule.id in _MAY_BE_VAGUE and is_vague(text.decode("utf-8", "replace")):
         rule = VAGUE
     elif len(text) > _LONGEST_CACHED_LINE and text.count(b";") > 3 and len(_CODE.findall(text[:1000])) > _MINIFIED:

@@ -108,14 +108,16 @@ def last_words(survey: Survey, step: Step, end: int) -> list[int]:
     shapes = {index: shape_of(survey.logged(index)) for index in spoken if survey.kind(index) == "plain"}
     counts = Counter(shapes.values())
     spoken = [index for index in spoken if index not in shapes or counts[shapes[index]] < _METER]
-    closing = takewhile(lambda index: _is_sign_off(survey, index), spoken[:_LAST_WORDS])
+    closing = takewhile(lambda index: _is_sign_off(survey, index), spoken)
     return (spoken[len(list(closing)) :] or spoken)[:_LAST_WORDS]
 
 
 def _is_sign_off(survey: Survey, index: int) -> bool:
     """Whether it is what a tool says after its complaint, such as how long it took or what to try."""
     kind, words = survey.kind(index), survey.words(index)
-    return (kind == "plain" and is_narration(words)) or (kind in ("plain", "mention") and is_advice(words))
+    return (kind == "plain" and (is_narration(words) or words.endswith(":"))) or (
+        kind in ("plain", "mention") and is_advice(words)
+    )
 
 
 def is_record(line: bytes) -> bool:
@@ -153,6 +155,9 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
         "distance_to_echo": log1p(min(next_echo - line.index, _FAR)),
         "success_before_any_echo": line.kind not in ABOUT_TESTS and line.index < suspects.last_success < next_echo,
         "echoes_before": position > 0 and line.index - suspects.echoes[0] > _SAME_REPORT,
+        "plain_after_echo": line.kind == "plain"
+        and position > 0
+        and line.index - suspects.echoes[position - 1] <= _SOON,
         "fatal_warning": line.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, line),
         "strong_after": log1p(min(suspects.strong - line.strong_before, 50)),
         "many_of_kind": log1p(min(of_kind.count, 50)) if of_kind else 0,

@@ -44,7 +44,7 @@ _REASON = regex(
     re.VERBOSE,
 )
 _REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\ [A-Z])\b)
-    | (?:re-?)?run(?!\ fail) | try | see | visit | refer\ to | consider | make\ sure | forgot\ to
+    | (?:re-?)?run(?!\ fail) | try | see | view | visit | refer\ to | consider | make\ sure | forgot\ to
     | if\ (?:you|this) | you\ (?:can|may|might|should) | (?:learn|read)\ (?:more|about) | example(?=:)
     | for\ (?:more|full|further|help|details|reference)
     | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
@@ -66,12 +66,14 @@ _NARRATION = regex(
           | (?:all\ )?(?: done | finished | completed? | started | loaded | scanned | checked | processed | analy[sz]ed
                         | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
                         | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
-          | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0 )\W*$ )""",
+          | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0
+                | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing) )\W*$ )""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LOW_LEVEL = regex(r"\b(?:INFO|DEBUG)\b|^\W*(?:info|debug)\b|level=(?:info|debug)")
 _OPEN_END = regex(
-    r"(?:,|\b(?:a|an|the|to|of|in|on|at|by|for|from|with|and|or|but|is|are|was|be|been|not|has|have|that|as))$"
+    r"(?:,|\b(?:a|an|the|to|of|in|on|at|by|for|from|with|and|or|but|is|are|was|be|been|not|has|have|as"
+    r"|that|because|than|when|if))$"
 )
 
 
@@ -108,6 +110,11 @@ def names_something(line: str) -> bool:
     return bool(_own_words(line.lower()))
 
 
+def is_specific(line: str) -> bool:
+    """Whether it names a file, a value or the like. False of "A required package was not found"."""
+    return bool(_NAME.search(re.sub(r"\(os error \d+\)", "", line)) or re.search(r"[a-z][A-Z](?!rror|xception)", line))
+
+
 def is_complaint(line: str) -> bool:
     return bool(_COMPLAINT.search(line))
 
@@ -118,7 +125,8 @@ def is_advice(line: str) -> bool:
 
 
 def without_advice(line: str) -> str:
-    return _CLOSING_ADVICE.sub("", line)
+    """Unless a reason is wrapped in it: "You may need to run helm dependency build: redis is missing"."""
+    return _CLOSING_ADVICE.sub(lambda found: found[0] if _REASON.search(found[0].partition(": ")[2]) else "", line)
 
 
 def is_narration(line: str) -> bool:

@@ -29,13 +29,15 @@ _OF_TITLE: dict[Category, str] = {
         | (?:_|--|(?:access|auth\w*|api|github|npm|no|invalid|missing)\ )token | token\ (?:is|has|was|req|not|exp)
         | secret | api.?key | password | \b40[13]\b""",
     "compile": r"""SyntaxError | IndentationError | (?:cannot|failed\ to|could\ not)\ compile | compilation\ [fe]
-        | (?:exist\ on|assignable\ to)\ type""",
+        | (?:exist\ on|assignable\ to)\ type | parse\ failed | undefined\ (?:variable|mixin) | import\ cycle
+        | LinkingError | error\ compiling""",
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
         | dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
-        | required\ class\ was\ missing""",
+        | required\ class\ was\ missing | required\ package | requires\ (?:rustc|node|go|python)""",
     "timeout": r"timed?\ ?out | deadline",
     "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
-        | checkstyle | violation | unused | alphabetical""",
+        | checkstyle | violation | unused | alphabetical | whitespace | newline | undocumented | budget
+        | API\ (?:check|report) | out\ of\ (?:date|sync) | dead\ link""",
 }
 _OF_STEP: dict[Category, str] = {
     "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",
@@ -47,6 +49,7 @@ _OF_STEP: dict[Category, str] = {
     "setup": r"setup | checkout | install | configure",
 }
 _FOLDERS = regex(r"(?:[\w.-]++/)++(?:[\w-]++(?!\.))?")  # third_party/fmt says nothing of formatting
+_VALIDATES = regex(r"^(?!(?:\./)?(?:mvn|gradle|cargo)).*(?:check(?!out|sum)|validat|verify)")  # scripts/check-links.sh
 _BUILDS = regex(r"build|compile")
 _NOT_THE_TOOL = regex(r" -\S+|^(?:[\w.-]++/){2,}(?=[\w.-]+@)")  # -Dcheckstyle.skip; the folders of an action
 _LINTS_OF_A_COMPILER = regex(
@@ -96,6 +99,12 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
     for line in reversed(statement.lines):
         if category := rule_named(line.rule).category or _OF_KIND.get(line.kind):
             yield category
+    yield from _by_words(statement, title, of_step)
+
+
+def _by_words(statement: Statement, title: str, of_step: list[Category]) -> Iterator[Category]:
+    """What the title and the step's command suggest, where no rule tells."""
+    block, message, first = statement.block, statement.message, statement.lines[0]
     yield from _matching(_OF_TITLE, _FOLDERS.sub("", title))
     if first.kind == "shell" or (first.kind == "tool" and _NOT_THERE.search(title)):
         yield "setup"
@@ -104,6 +113,8 @@ def _categories(statement: Statement, title: str) -> Iterator[Category]:
     yield from of_step
     if re.search(r"(?i)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
         yield "test"
+    if message.kind != "exception" and _VALIDATES.search(block.step_name or ""):
+        yield "lint"
     if _NOT_THERE.search(title):
         yield "setup"
 

@@ -60,10 +60,10 @@ def choose_causes(
 
     picker = EvidencePicker()
     groups = _group([each for each in ranked if not _is_explained(each, failed, endings.get(each.step_key))])
-    findings = [
-        _finding(group[0], ranked, _evidence(group, groups, picker, endings.get(group[0].step_key)))
-        for group in groups[:_MAX_FINDINGS]
-    ]
+    findings = []
+    for group in groups[:_MAX_FINDINGS]:
+        reason = _follow(group, ranked, familiar)
+        findings.append(_finding(group[0], reason, _evidence(group, groups, picker, endings.get(group[0].step_key))))
     if len(failed) == 1:
         tests = [_with_ending(test, endings.values()) if test is failed[0] else test for test in tests]
     return tests + with_user_rules(findings, [group[0] for group in groups], blocks)
@@ -122,6 +122,17 @@ def _group(ranked: list[RankedBlock]) -> list[list[RankedBlock]]:
     return list(groups.values())
 
 
+def _follow(group: list[RankedBlock], ranked: Sequence[RankedBlock], familiar: Set[int]) -> Statement | None:
+    """The reason that the group's lead leaves out. Its block joins the group, so that the evidence shows it."""
+    lead = group[0]
+    beside = [each for each in ranked if each.step_key == lead.step_key]
+    reason = reason_for(lead.statement, [each.block for each in beside], familiar)
+    if reason and reason.block is not lead.block:
+        rest = [each for each in group[1:] if each.block is not reason.block]
+        group[1:] = [RankedBlock(reason.block, lead.score, reason, lead.share), *rest][: _MAX_BLOCKS - 1]
+    return reason
+
+
 def _least_share(ranked: RankedBlock, lead: RankedBlock) -> float:
     """The part of the lead's share that makes a block worth showing beside it."""
     if ranked.failed_beside(lead):
@@ -154,13 +165,12 @@ def _evidence(
     return evidence
 
 
-def _finding(lead: RankedBlock, ranked: Sequence[RankedBlock], evidence: list[Evidence]) -> Candidate:
+def _finding(lead: RankedBlock, reason: Statement | None, evidence: list[Evidence]) -> Candidate:
     why = lead.block.why or ["the step printed nothing that says more"]
     if lead.familiar:
         why = [*why, "a passing run has this line too, which speaks against it"]
     incidents = len({each.step_key for each in (lead, *lead.repeats)})
-    beside = [each.block for each in ranked if each.step_key == lead.step_key and not each.familiar]
-    stated = _stated(lead.statement, reason_for(lead.statement, beside))
+    stated = _stated(lead.statement, reason)
     score, familiar = round(lead.share, 3), lead.familiar and lead.is_strong
     return replace(stated, evidence=evidence, incidents=incidents, score=score, why=why, familiar=familiar)
 

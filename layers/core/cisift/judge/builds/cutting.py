@@ -8,7 +8,7 @@ from cisift.find.builds.prose import without_advice
 from cisift.match.regex import regex
 
 LONGEST = 200
-LATER = "then "  # begins a part that follows from the one before it, rather than explains it
+BESIDES = "; "  # begins a part that the log does not give as the reason for the one before it
 _LONG = 120
 _SHORT_CLAUSE = 45
 _LEAD_IN = 15  # characters kept before the words that a rule matched
@@ -68,7 +68,7 @@ def _ever_shorter(parts: Sequence[str], rule: str | None, room: int) -> Iterator
 
 
 def _joined(parts: Sequence[str]) -> str:
-    return ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]]).replace(f": {LATER}", f"; {LATER}")
+    return ": ".join([*(part.rstrip(".!") for part in parts[:-1]), *parts[-1:]]).replace(f": {BESIDES}", BESIDES)
 
 
 def _short_quote(found: re.Match[str]) -> str:

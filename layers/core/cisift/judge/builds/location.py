@@ -8,7 +8,7 @@ from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import unmarked
 from cisift.match.locations import locations, repository_path
 from cisift.match.regex import regex
-from cisift.model.result import Location
+from cisift.model.result import BuildLine, Location
 
 _POINTER_BELOW = regex(
     r"""\s*(?: -->[ ] | [┌╭└,][─▸-] | │?\s+on\ \S*\ ?line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
@@ -36,7 +36,7 @@ _FILE_EXTENSION = regex(  # cart.py or shop/cart.tpl, but not os.path
     r"/.*\.\w+$|\.(?:[cm]?[jt]sx?|py|go|rs|rb|java|kt|c|cc|cpp|h|cs|php|md|ya?ml|json|s?css|toml)$"
 )
 _NO_PLACE = regex(
-    r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ ) | ^---\ a/   # the old side of a diff
+    r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ ) | ^---\ (?:a|old|current)/   # the old side of a diff
       | \b[Rr]un\ \S+\.sh\b | copy\ the\ file\ \S+                                # advice: Please run hack/update.sh
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
@@ -59,7 +59,7 @@ def _places(statement: Statement) -> Iterator[Location]:
     if row := _ROW_OF_A_FILE.match(unmarked(message.text)):
         heading = next((text for text in above if _POINTER_ABOVE.match(text)), "")
         yield from (Location(place.file, int(row[1])) for place in _named_in(heading))
-    below = [line.text for line in takewhile(lambda line: line.kind != "echo", statement.below[:_FRAMES])]
+    below = [line.text for line in takewhile(_is_same_report, statement.below[:_FRAMES])]
     pointed_at = [place for text in _pointers(below) for place in _named_in(text) if place.line]
     if statement.lines[0].kind in _SPEAKS_OF_A_FILE:
         yield from pointed_at if message.kind == "diagnostic" else ()
@@ -80,6 +80,10 @@ def _places(statement: Statement) -> Iterator[Location]:
     if message.kind == "exception":  # under a tool's own word on what it could not read
         errors = (line.text for line in statement.above[::-1][:_NEAR] if line.kind == "error")
         yield from (place for text in errors for place in _named_in(text) if place.line)
+
+
+def _is_same_report(line: BuildLine) -> bool:
+    return line.kind != "echo" and line.rule != "traceback"
 
 
 def _pointers(below: Sequence[str]) -> Iterator[str]:

@@ -129,7 +129,7 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
             if readable(line.text)
         ]
         return [*headings, *([line for line in rows if " " in readable(line.text)] or rows)[:1]]
-    if key.heading and " " not in readable(best.text):
+    if key.heading and key.kind != "exception" and " " not in readable(best.text):
         best = key
     if best.kind not in STRONG and not key.heading and (key.kind in STRONG or telling(best.kind) <= telling(key.kind)):
         best = key

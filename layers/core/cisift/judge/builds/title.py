@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cisift.find.builds.prose import names_something, without_advice
-from cisift.judge.builds.completion import subject_of, told
+from cisift.find.builds.prose import is_specific, names_something, without_advice
+from cisift.judge.builds.completion import told
 from cisift.judge.builds.cutting import LONGEST, fit, short_name, start_of
 from cisift.judge.builds.infrastructure import host_of
+from cisift.judge.builds.reasons import particulars
 from cisift.judge.builds.running import last_output, running_test
 from cisift.judge.builds.statement import Statement
+from cisift.judge.builds.subject import subject_of
 from cisift.judge.builds.wording import readable, short_path
 from cisift.match.regex import regex
 from cisift.model.result import BuildLine, Location
@@ -18,6 +20,7 @@ _ROOM_FOR_A_NAME = 80  # however long the message
 _LONGEST_COMMAND = 60
 
 _OF_MEMORY = ("out-of-memory", "heap-full")
+_MAY_NAME_NOTHING = frozenset({"error", "tool", "shell", "exception", "assertion", "marked", "mention"})
 _ABOVE_FILE = regex(r"the above file(?:\(s\))?")
 _QUOTED_CODE = regex(r"\d+ \|")  # 12 | val tax: Int = "ten"
 
@@ -35,9 +38,14 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
         return fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
 
     subject, parts = subject_of(statement), told(statement)
+    if not (wrapper or is_specific(" ".join(parts))) and statement.lines[0].kind in _MAY_NAME_NOTHING:
+        parts += filter(None, [particulars(statement)])
     failed = _what_failed(wrapper) if wrapper else ""
     if names_something(failed) and failed not in subject:
-        subject = f"{start_of(failed, _LONGEST_COMMAND)}: {subject}" if subject else failed
+        # Nothing but its position speaks for a plain line.
+        subject = subject or ("last output" if message.kind == "plain" else "")
+        joint = "; " if message.kind == "plain" else ": "
+        subject = f"{start_of(failed, _LONGEST_COMMAND)}{joint}{subject}" if subject else failed
     if len(subject) > _LONGEST_COMMAND and parts[0].startswith(subject[:_LONGEST_COMMAND]):
         subject, _, parts[0] = parts[0].partition(", ") if ", " in parts[0] else ("", "", parts[0])
     if subject and parts[1:] and _QUOTED_CODE.match(parts[0]):
@@ -81,7 +89,7 @@ def _joined(subject: str, parts: Sequence[str]) -> Iterator[str]:
     yield parts[0]
     said, place = subject + parts[0], "".join(re.findall(r"^\S+\d\)?: ", parts[0]))
     for part in parts[1:]:
-        if part.rpartition(": ")[2].rstrip(".") not in said:
+        if part.rpartition(": ")[2].strip(".; ") not in said:
             said += part
             yield part.removeprefix(place)
 

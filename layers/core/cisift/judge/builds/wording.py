@@ -51,11 +51,12 @@ _CLUTTER = _compiled(
     ),
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
     (
-        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | (?:\(!\)|\[!\]|\[✖\])[ ]   # symbols and bullets
+        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | x[ ](?=[A-Z\d])
+               | (?:\(!\)|\[!\]|\[✖\])[ ]   # symbols and bullets
                | \[warning\] | \[(?:ERROR|WARNING)\][ ] | \**ERROR\*\*[ ] )+""",
         "",
     ),
-    (r"^(?:Cause\ \d+|Caused\ by|note|e|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
+    (r"^(?:Cause\ \d+|Caused\ by|note|e|w|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
     (
         r"""^(?: \d+:\d+\W*\ (?=\S)                            # 12:5 ✖
                | (?=(\d{3})\ \1)\d+[ ]                         # npm's 403 403 Forbidden
@@ -80,7 +81,6 @@ _CLUTTER = _compiled(
     (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
     (r"^diff\ (?:current/\S+\ tidy/|\S+\.orig\ )", "diff shows changes in "),
-    (r"^(\S+\.\w+)\ \d{4}-\d\d-\d\d\ \d\d:\d\d:[\d.]+\ ?\+[\d:]+$", r"diff shows changes in \1"),
     (r"^(?:[MAD]|\?\?)\ (?=\S+[./]\S+$)", "git status shows changes in "),
     (r"^Migrations\ for\ (?='\w+':)", "A migration is missing for "),
     (r"^(\S+\.php)\ \(?([a-z]+_[a-z_]+(?:[,…][^)]*)?)\)?$", r"\1 breaks style rules: \2"),  # Pint, PHP-CS-Fixer
@@ -89,8 +89,9 @@ _CLUTTER = _compiled(
         r"^Failed\ to\ execute\ goal\ [\w.-]+:([\w.-]+):\S+\ \(\S+\)\ on\ project\ (\S+):$",
         r"\1 failed in \2",
     ),
+    (r"^[^(]*(?:\(x86\)[^(]*)?\.targets\(\d+,\d+\):[ ]", ""),  # a place in MSBuild's own scripts
     (r"^(\S+:\d+:\d+:)(?=[A-Z])", r"\1 "),  # cart.proto:12:3:Field
-    (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ]", ""),
+    (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ] | ^--\ (?=[A-Z])", ""),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
     (
         r"(?<![\w.$/:-])(?:[a-z_]\w*+\.)++(?=[A-Z][\w$]*(?:Error|Exception|Failure|Conflict)(?::\ |$))",
@@ -116,6 +117,7 @@ _PATH = regex(
 )
 _MARGIN = regex(r"^(?:##\[(?:error|warning)\]|\[(?:ERROR|error)\] ?|npm (?:ERR!|error) ?|│ ?)+")
 _NO_RULER = regex(r"(?<=[\w)'\"][ ·])===(?=[ ·]\S)(?!.*===$)|(?<=[/=:@'\"])\*\*\*(?!\*)")  # a === b; Actions' mask
+_OLD_SIDE = regex(r"^--- (?:old/|a/|current/)?(\S+?\.\w+?)(?:\.orig)?(?:\t.*)?$")  # of a diff
 _SCRIPT_OF_A_STEP = regex(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
 
 
@@ -127,6 +129,7 @@ def trimmed(text: str) -> str:
 
 def readable(text: str) -> str:
     """The words of a line as a title has them, or "" if it has none."""
+    text = _OLD_SIDE.sub(r"diff shows changes in \1", text)
     # What fingerprints take for a ruler is set apart while they are trimmed.
     text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), _message_of_logfmt(text) or text))
     text = _SCRIPT_OF_A_STEP.sub("", " ".join(text.replace("\0", "").split()))

@@ -1,0 +1,85 @@
+"""Finds what a message is about, where another line says that: a test, a package, a heading."""
+
+import re
+from itertools import pairwise, takewhile
+
+from cisift.find.builds.kinds import CAUSES, STRONG
+from cisift.find.builds.prose import is_narration, names_something
+from cisift.judge.builds.completion import CAUSED_BY
+from cisift.judge.builds.running import started_test
+from cisift.judge.builds.statement import Statement, indent, is_under
+from cisift.judge.builds.wording import readable, unmarked
+from cisift.match.regex import regex
+from cisift.model.result import BuildLine
+
+_NEAR = 8  # lines
+_LONGEST_ROW = 130  # that has room for its heading
+_ROWS = frozenset({"plain", "mention", "marked"})
+_NAMELESS = regex(r"(?:\d: (?:Failure|FAILED)|failing tests|^ *(?:\d+\) )?(?:Failure|Error)):?$")
+_TEST_MARK = regex(
+    r"""^(?: \(fail\) | \[\ *FAILED\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed | Testcase: )\ +
+      | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s )$""",
+    re.VERBOSE,
+)
+_RULER = "-" * 79  # Catch2 prints a test's name between two
+_NAMES_A_TEST = frozenset({"verdict", "marked", "test"})
+_FILE = regex(r"\S+/\S+\.\w+")
+
+
+def subject_of(statement: Statement) -> str:
+    *headers, message = statement.lines
+    if headers and headers[0].kind == "test" and not _NAMELESS.search(headers[0].text):
+        return " › ".join(_test_name(line) for line in headers)
+    if message.kind == "assertion" or (headers and headers[0].kind == "test"):
+        ruled = [name for name, ruler in pairwise(statement.above[-_NEAR:]) if ruler.text == _RULER]
+        if ruled and headers and headers[0].text.endswith(": FAILED:"):
+            return readable(ruled[-1].text)
+        above = [line for line in statement.above[::-1][:_NEAR] if line not in headers and not line.heading]
+        named = (
+            line for line in (*above, *statement.below[:_NEAR]) if line.kind in _NAMES_A_TEST or "#test_" in line.text
+        )
+        if name := next(filter(None, (started_test(line.text) for line in above)), "") or next(
+            map(_test_name, named), ""
+        ):
+            return name
+    if not headers and (outer := _outer_error(statement)):
+        return readable(outer.text)
+    if message.rule == "advisory" and not headers:
+        packages = (re.match(r"(?:Crate|Package):\s+(\S+)", line.text) for line in reversed(statement.above))
+        return next((f"Security advisory for {found[1]}" for found in packages if found), "")
+    if message.text.startswith("| ") and not headers:  # a table's row, and its heading
+        table = takewhile(lambda line: line.text.startswith(("|", "+-")), reversed(statement.above))
+        return next((readable(line.text) for line in list(table)[::-1] if line.text.count("|") == 2), "")
+    if message.text.startswith("Dubious, ") and statement.above:  # prove names the script on the line above
+        return readable(statement.above[-1].text)
+    if not headers and message.kind in _ROWS:
+        return _heading_of(statement)
+    return ": ".join(readable(line.text) for line in headers)
+
+
+def _heading_of(statement: Statement) -> str:
+    """What stands above the indented or bulleted list that the message is a row of."""
+    row = statement.message.text
+    above = statement.above[::-1]
+    heading = next((line for line in above if is_under(row, line.text)), None)
+    if not heading and " " not in row.strip():  # a list of names needs no indentation
+        heading = next((line for line in above if " " in line.text.strip()), None)
+    if not heading or heading.kind not in CAUSES.keys() - {"notice"} or len(row) > _LONGEST_ROW:
+        return ""
+    if is_narration(words := readable(heading.text)):
+        return ""
+    is_heading = heading.text.rstrip().endswith((":", "{", "[")) or heading.kind != "plain" or _FILE.fullmatch(words)
+    return words if is_heading and names_something(words) else ""
+
+
+def _outer_error(statement: Statement) -> BuildLine | None:
+    """The error that the message is the `Caused by` of."""
+    if not any(CAUSED_BY.match(unmarked(line.text)) for line in (statement.message, *statement.above[-1:])):
+        return None
+    outer = (line for line in statement.above[::-1][:_NEAR] if line.kind in STRONG and not indent(line.text))
+    return next((line for line in outer if not CAUSED_BY.match(unmarked(line.text))), None)
+
+
+def _test_name(line: BuildLine) -> str:
+    name = readable(line.text)
+    return name if line.rule == "pre-commit-hook" else _TEST_MARK.sub("", name)
