@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from cisift.match.regex import regex
 from cisift.model.result import Location
 
 _FILE = r"""
@@ -17,9 +18,9 @@ _LINE = r"""
       | "?,?\ line\ | :\ ?line\ | \ on\ line\ )   # "a.py", line 12
     (?P<line> [1-9]\d{0,6} ) (?![\w-]|\.\d)
 """
-_LOCATION = re.compile(f"{_FILE}(?:{_LINE})?", re.VERBOSE)
-_HOST = re.compile(r"^//|\.(?:com|org|net|io|dev|local|internal|svc|example|cloud)$")
-_CHECKOUT = re.compile(
+_LOCATION = regex(f"{_FILE}(?:{_LINE})?", re.VERBOSE)
+_HOST = regex(r"^//|\.(?:com|org|net|io|dev|local|internal|svc|example|cloud)$")
+_CHECKOUT = regex(
     r"""^(?: .*?/(?:_?work|__w|[A-Z]:/a)/([^/]+)/\1/ | [A-Z]:/a/[^/]+/[^/]+/   # GitHub Actions
            | /github/workspace/ | /tmp/lint/                                 # its container actions
            | /builds/[^/]+/[^/]+/                                            # GitLab
@@ -30,7 +31,7 @@ _CHECKOUT = re.compile(
            | (?:\./)+ )""",
     re.VERBOSE,
 )
-_NOT_THE_USERS = re.compile(
+_NOT_THE_USERS = regex(
     r"""(?:^|/) (?: (?:site|dist)-packages | node_modules | vendor | gems | \.cargo | \.rustup | \.gradle | \.m2
                   | \.next | \.cache | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]*
                   | MSBuild | Sdks ) /

@@ -36,13 +36,15 @@ _RULES: dict[str | None, BuildRule] = {"help": _ADVICE, "advice": _ADVICE, "exam
 _THROW_LINES = 3
 
 
-def asides(lines: Mapping[int, Line]) -> dict[int, BuildRule]:
-    """By the index of each such line, the rule that it gets in place of its own."""
-    found: dict[int, BuildRule] = {}
-    for start, line in lines.items():
-        if start not in found and (opening := _OPENING.match(line.text)):
-            below = (lines[index].text for index in takewhile(lines.__contains__, count(start + 1)))
-            found |= dict.fromkeys(range(start, start + _length(opening, below)), _RULES.get(opening.lastgroup, QUOTED))
+def asides(lines: Mapping[int, Line], near: int) -> dict[int, BuildRule | None]:
+    """For each line of the unbroken stretch around `near`, the rule that it gets in place of its own, if any."""
+    first = next(index for index in count(near, -1) if index - 1 not in lines)
+    stretch = range(first, next(index for index in count(near) if index not in lines))
+    found: dict[int, BuildRule | None] = dict.fromkeys(stretch)
+    for start in stretch:
+        if not found[start] and (opening := _OPENING.match(lines[start].text)):
+            length = _length(opening, (lines[index].text for index in range(start + 1, stretch.stop)))
+            found |= dict.fromkeys(range(start, start + length), _RULES.get(opening.lastgroup, QUOTED))
     return found
 
 

@@ -147,6 +147,7 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
     of_kind = suspects.by_kind.get(line.kind)
     distance = log1p(min(step.end - line.index, _FAR))
     position = bisect_left(suspects.echoes, line.index)
+    earlier = suspects.echoes[:position]
     next_echo = suspects.echoes[position] if position < len(suspects.echoes) else step.end
     return features | {
         "ends_a_hang": step.timed_out and (line.kind == "limit" or survey.rule(line.index).id == "cancelled"),
@@ -155,9 +156,7 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
         "distance_to_echo": log1p(min(next_echo - line.index, _FAR)),
         "success_before_any_echo": line.kind not in ABOUT_TESTS and line.index < suspects.last_success < next_echo,
         "echoes_before": position > 0 and line.index - suspects.echoes[0] > _SAME_REPORT,
-        "plain_after_echo": line.kind == "plain"
-        and position > 0
-        and line.index - suspects.echoes[position - 1] <= _SOON,
+        "plain_after_exit": line.kind == "plain" and any(_has_just_exited(survey, echo, line) for echo in earlier[-1:]),
         "fatal_warning": line.kind in ("warning", "notice") and _warnings_are_fatal(survey, step, line),
         "strong_after": log1p(min(suspects.strong - line.strong_before, 50)),
         "many_of_kind": log1p(min(of_kind.count, 50)) if of_kind else 0,
@@ -208,6 +207,11 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
         "retry_below": "retry" in below,
     }
+
+
+def _has_just_exited(survey: Survey, echo: int, line: SuspectLine) -> bool:
+    """What follows a command's exit code is its caller's. Other echoes may come before the output."""
+    return line.index - echo <= _SOON and echo in survey.lines and survey.rule(echo).id == "exit-code"
 
 
 def _is_first_row(survey: Survey, index: int) -> bool:

@@ -7,8 +7,8 @@ from cisift.match.regex import regex
 _LONGEST = 200
 _FEW_WORDS = 3
 _FAILURE = regex(
-    r"""\b(?: fail | error | issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort | panicked
-            | oh\ no | not\ (?:\w+\ )?successful | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
+    r"""\b(?: fail | error | (?<!an\ )issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort
+            | panicked | oh\ no | not\ (?:\w+\ )?successful | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
     re.VERBOSE,
 )
 _LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "

@@ -44,7 +44,7 @@ class Survey(Struct):
     service_log: bool = False
     passed_job: bool = False
     speaks_of_trouble: bool = False
-    _asides: dict[int, BuildRule] | None = None
+    _asides: dict[int, BuildRule | None] = {}
     _rules: dict[int, BuildRule] = {}
     _kinds: dict[int, str] = {}
     _texts: dict[int, bytes] = {}
@@ -56,8 +56,9 @@ class Survey(Struct):
             if rule.kind in CAUSES and index in self.claimed:
                 rule = _CLAIMED
             elif rule.kind != "echo":
-                self._asides = asides(self.lines) if self._asides is None else self._asides
-                rule = self._asides.get(index, rule)
+                if index not in self._asides:
+                    self._asides |= asides(self.lines, index)
+                rule = self._asides[index] or rule
             self._rules[index] = rule
         return self._rules[index]
 

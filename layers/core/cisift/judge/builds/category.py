@@ -23,7 +23,7 @@ _OF_TITLE: dict[Category, str] = {
     "policy": r"""\b(?:PR|pull\ request|merge\ request|commit)(?:'s)?
                   \ (?:title|message|description|body|must|should|is|has|needs)   # The PR title is too long
         | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
-        | conventional\ commit | approv(?:al|ed) | licen[sc]e\ (?:header|type)""",
+        | conventional\ commit | link(?:ed)?\ (?:an\ )?issue | approv(?:al|ed) | licen[sc]e\ (?:header|type)""",
     "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
         | not\ authori | not\ permitted
         | (?:_|--|(?:access|auth\w*|api|github|npm|no|invalid|missing)\ )token | token\ (?:is|has|was|req|not|exp)

@@ -177,7 +177,8 @@ def _finding(lead: RankedBlock, reason: Statement | None, evidence: list[Evidenc
 
 def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:
     lines, place = statement.lines, location_of(reason) if reason else None
-    location = place or location_of(statement)
+    is_only_noticed_there = reason and statement.message.kind == "exception"
+    location = place or (None if is_only_noticed_there else location_of(statement))
     speaks_for_itself = place and place.line and lines[0].kind != "test"
     title = title_of(reason or statement, location, statement if reason and not speaks_for_itself else None)
     fault = infrastructure_fault(statement)

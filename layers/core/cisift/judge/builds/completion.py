@@ -43,6 +43,7 @@ CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶",
 _NO_EXPLANATION = regex(
     r"""\s*?(?: at[ ] | [\w.$]+\(\w+\.java | Traceback[ ]                              # a trace
              | >\ \d+\ \| | (?:\ +-{3}|\+{3})\ \S | on\ line\ \d | \w*(?:dir|file):[ ]      # code, or a place
+             | [-+]\ (?:Expected|Received)$
              | Required\ by | \W+begin[ ] | \#+\ [A-Z]+$ | Start\ +\d | last\ \d+\ log\ lines | Details:$ )""",
     re.VERBOSE,
 )

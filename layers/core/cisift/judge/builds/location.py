@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
+from cisift.find.builds.kinds import STRONG
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.wording import unmarked
 from cisift.match.locations import locations, repository_path
@@ -21,6 +22,7 @@ _POINTER_BELOW = regex(
 _POINTER_ABOVE = regex(
     r"""\s*(?: File\ " | In\ \S+\ line | FILE:\ | Line\ +\S+\.php | (?:ERROR|WARNING)\ in[ ]   # Python; ShellCheck; PHP
              | \w+:\ \S+\.psm?1:\d+ | At\ \S+:\d+\ char | \S+\#test_   # PowerShell; Minitest
+             | \S+\.py:\d+:\ in\ \S+$                                      # pytest
              | (?:\[warn\]\ |at\ |\#\#\[group\]|>>>\ Lint\ for\ )?\S+\.\w+(?::\d+)*:?$    # a file alone, as a heading
              | ==\ \[\S+\]\ FAIL | \S+:\ +required\ from\ here    # SQLFluff; a template that GCC instantiates
              | \S+\.\w+(?::\d+)*\ \S+\ .*━ )               # Biome""",
@@ -59,7 +61,7 @@ def _places(statement: Statement) -> Iterator[Location]:
     if row := _ROW_OF_A_FILE.match(unmarked(message.text)):
         heading = next((text for text in above if _POINTER_ABOVE.match(text)), "")
         yield from (Location(place.file, int(row[1])) for place in _named_in(heading))
-    below = [line.text for line in takewhile(_is_same_report, statement.below[:_FRAMES])]
+    below = [line.text for line in _own_report(statement)]
     pointed_at = [place for text in _pointers(below) for place in _named_in(text) if place.line]
     if statement.lines[0].kind in _SPEAKS_OF_A_FILE:
         yield from pointed_at if message.kind == "diagnostic" else ()
@@ -82,8 +84,11 @@ def _places(statement: Statement) -> Iterator[Location]:
         yield from (place for text in errors for place in _named_in(text) if place.line)
 
 
-def _is_same_report(line: BuildLine) -> bool:
-    return line.kind != "echo" and line.rule != "traceback"
+def _own_report(statement: Statement) -> Iterator[BuildLine]:
+    """The lines below the message, short of the trace of a script that only noticed the failure."""
+    is_raised = statement.message.kind in STRONG
+    below = statement.below[:_FRAMES]
+    return takewhile(lambda line: line.kind != "echo" and (is_raised or line.rule != "traceback"), below)
 
 
 def _pointers(below: Sequence[str]) -> Iterator[str]:

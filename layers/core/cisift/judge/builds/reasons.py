@@ -14,7 +14,7 @@ from cisift.judge.builds.wording import readable
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAY_LACK_A_REASON = frozenset({"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash"})
-_FAR_LESS_LIKELY = 5.5
+_FAR_LESS_LIKELY = 6.5
 _SPECIFIC = {"located": 2.0, "mention": 1.0}  # added to the scores of lines that have just what a wrapper leaves out
 _LAST_WORD = 1.5  # and of a line just above a sign of failure
 _NEAR = 12  # lines
@@ -45,7 +45,7 @@ def particulars(statement: Statement) -> str:
 
 def _adds(other: Statement, statement: Statement) -> bool:
     is_a_word = other.message.kind == "plain" and not re.search(r"[ /]", told(other)[0]) and not subject_of(other)
-    return not (_is_bare(other, most_words=2) or is_a_word or other.message in statement.lines)
+    return not (_is_bare(other, most_words=2) or is_a_word or other.is_inconclusive or other.message in statement.lines)
 
 
 def _is_bare(statement: Statement, most_words: int) -> bool:
@@ -77,8 +77,9 @@ def _may_explain(line: BuildLine, message: BuildLine, *, is_last_word: bool) -> 
         return False
     if line.kind in ("plain", "notice"):
         is_about_tests = message.kind == "verdict" or "pass" in message.text  # which print all kinds of things
+        is_a_wrapper = message.kind == "summary" or message.heading or "fail" in message.text.lower()
         is_near = distance > 0 and (distance <= _NEAR or is_last_word)
-        return is_near and not is_about_tests and not is_narration(words)
+        return is_near and is_a_wrapper and not is_about_tests and not is_narration(words)
     if message.kind in ("verdict", "marked") and line.kind != "located":
-        return -_BESIDE <= distance <= _NEAR
+        return -(_NEAR if line.kind in STRONG else _BESIDE) <= distance <= _NEAR
     return line.kind in STRONG or distance >= -_BESIDE

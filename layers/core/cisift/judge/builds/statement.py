@@ -184,7 +184,8 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
     text = best.text.rstrip()
     if not (best.heading or _ONLY_A_PLACE.search(text[-200:]) or (text.endswith(":") and best.kind != "lint")):
         return []
-    spoken = [line for line in below[:3] if line.kind in CAUSES and readable(line.text) and not is_advice(line.text)]
+    below = list(takewhile(lambda line: best.heading or line.rule != "traceback", below[:3]))
+    spoken = [line for line in below if line.kind in CAUSES and readable(line.text) and not is_advice(line.text)]
     is_a_name = bool(spoken) and not best.heading and " " not in readable(spoken[0].text)
     if is_a_name and (is_under(spoken[0].text, text) or "/" in spoken[0].text):
         return spoken[:1]  # the first of a list

@@ -54,7 +54,7 @@ def subject_of(statement: Statement) -> str:
         return readable(statement.above[-1].text)
     if not headers and message.kind in _ROWS:
         return _heading_of(statement)
-    return ": ".join(readable(line.text) for line in headers)
+    return ": ".join(readable(line.text) for line in headers if not line.text.startswith("* What went wrong"))
 
 
 def _heading_of(statement: Statement) -> str:

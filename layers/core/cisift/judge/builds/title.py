@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cisift.find.builds.prose import is_specific, names_something, without_advice
+from cisift.find.builds.prose import is_advice, is_specific, names_something, without_advice
 from cisift.judge.builds.completion import told
 from cisift.judge.builds.cutting import LONGEST, fit, short_name, start_of
 from cisift.judge.builds.infrastructure import host_of
@@ -41,7 +41,7 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     if not (wrapper or is_specific(" ".join(parts))) and statement.lines[0].kind in _MAY_NAME_NOTHING:
         parts += filter(None, [particulars(statement)])
     failed = _what_failed(wrapper) if wrapper else ""
-    if names_something(failed) and failed not in subject:
+    if names_something(failed) and not is_advice(failed) and failed not in subject:
         # Nothing but its position speaks for a plain line.
         subject = subject or ("last output" if message.kind == "plain" else "")
         joint = "; " if message.kind == "plain" else ": "

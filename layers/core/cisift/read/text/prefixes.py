@@ -36,7 +36,7 @@ _PREFIX = regex(
             | @[\w-]++/[\w.-]++:                        # Lerna: "@shop/web:"
             | \[(?:pod/[^\]\s]++|[a-z0-9-]++\ :\ [a-z0-9-]++|\d)\]  # "[pod/api-0/app]", Tekton, concurrently
             | \[(?!%(level)s\])[a-z][\w:-]{0,40}+\ *+\]   # concurrently with names, and run-p: "[lint:js]"
-            | \[rank\d++\]:                             # torchrun
+            | \[(?:rank\d++|@[\w-]++/[\w.-]++)\]:       # torchrun; Yarn: "[@shop/web]:"
         )(\ |$|(?<=\]:))
     )"""
     % _PARTS,
