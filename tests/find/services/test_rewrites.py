@@ -93,6 +93,7 @@ HEALTHY = {
     "many with a bare name": each(by_field("tenant", 'Updated Secret "tls"'), ["a", "b", "c"] * 10),
     "reconciled without a change": each(by_reconcile("Reconciled Service a/b-1", operation="unchanged")),
     "applied without a change": each(by_reconcile("server-side apply completed", output={"Secret/a/b": "unchanged"})),
+    "one writer, woken in two ways": each(by_field("triggeredBy", "Updated Secret a/b-1"), ["timer", "webhook"] * 10),
     "a shared template": each(by_reconcile("applied template base/web")),
     "a shared source": each(by_reconcile("updated Deployment using ConfigMap shared/base")),
     "a logger and its child": each(by_field("logger", "Updated Secret a/b-1"), ["sync", "sync.client"] * 10),

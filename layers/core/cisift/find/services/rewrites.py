@@ -14,6 +14,7 @@ from cisift.find.services.subjects import Subject
 from cisift.find.services.titles import fit
 from cisift.find.services.writes import Owner, Write, writes_of
 from cisift.match.masks import fingerprint, mask
+from cisift.match.regex import regex
 from cisift.model.result import Candidate, Evidence, Period
 
 MAX_FOLLOWED = 2048
@@ -24,6 +25,8 @@ _MAX_WRITES = 4096
 _MAX_OWNERS = 10
 _MOST_ROUNDS = 10
 _ANY_WAY = "any"
+# "Triggered by" can also say what woke one and the same writer.
+_OCCASION = regex(r"(?i)timer|tick(?:er)?|schedule|cron|poll(?:ing)?|resync|requeue|periodic|watch|event|webhook")
 
 
 class _Turn(Struct, frozen=True, gc=False):
@@ -130,6 +133,8 @@ def _of_rivals(turns: list[_Turn], way: str) -> list[_Turn]:
 
 
 def _are_rivals(names: set[str], target: str) -> bool:
+    if any(map(_OCCASION.fullmatch, names)):
+        return False
     # Where many write a bare name, each has an object of that name, or they all add to it as to a queue.
     is_one_object = "/" in target or len(names) == 2
     outer = min(names, key=len)
