@@ -26,7 +26,8 @@ def _start(survey: Survey, key: int, first: int) -> int:
     if survey.kind(key) == "test":
         return key
     if (heading := _heading_above(survey, key, first)) is not None:
-        return heading
+        outer = _heading_above(survey, heading, max(first, heading - _LEAD_IN))  # a linter's file, above its rule
+        return outer if outer is not None and survey.kind(heading) == survey.kind(outer) == "lint" else heading
     is_strong = survey.kind(key) in STRONG
     start, spare = key, _LEAD_IN if is_strong else _VAGUE_LEAD_IN
     for index in range(key - 1, first - 1, -1):
@@ -62,12 +63,13 @@ def _heading_above(survey: Survey, key: int, first: int) -> int | None:
 def _end(survey: Survey, start: int, key: int, last: int) -> int:
     end, idle, in_paragraph = key, 0, True
     margin = survey.indent(start)
+    is_a_hook = survey.rule(key).id == "pre-commit-hook"  # whose output follows a blank line
     for index in range(key + 1, last + 1):
         kind = survey.kind(index)
         if kind in _STOPS and (kind in ("absent", "claimed", "passed") or survey.indent(index) <= margin):
             break
         if kind == "blank":
-            in_paragraph = False
+            in_paragraph = is_a_hook and end - key <= _GAP
         elif kind in ECHOES and not (in_paragraph and kind == "echo"):
             idle += 1
         elif in_paragraph or survey.indent(index) > margin or (kind in CAUSES and kind not in ("plain", "notice")):

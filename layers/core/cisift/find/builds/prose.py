@@ -14,7 +14,11 @@ _FAILURE = regex(
 _LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
 _POINTS_ELSEWHERE = regex(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details)\b")
 _WORD = regex(r"[^\W\d_][\w./-]*\w")
-_NAME = regex(r"""(?<!\w)(['"`])\S*?\1|\S*\w[/\\.:#@_=]\w\S*|\S*\d\S*""")  # quoted, a path, a task, a number
+_NAME = regex(
+    r"""(?<!\w) (['"`]) \S*? \1                              # a quoted word
+      | (?<!\S) (?=\S*?(?:\w[/\\.:\#@_=]\w|\d)) \S+   # a path, a task or a number""",
+    re.VERBOSE,
+)
 _GENERIC = frozenset(
     """
     a abort aborted aborting about above action after again all an and any are as at be because been before below build
@@ -66,6 +70,7 @@ _NARRATION = regex(
           | (?:all\ )?(?: done | finished | completed? | started | loaded | scanned | checked | processed | analy[sz]ed
                         | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
                         | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
+          | .*[✓✔✅]
           | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0
                 | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing) )\W*$ )""",
     re.VERBOSE | re.IGNORECASE,
@@ -145,7 +150,7 @@ def is_wrapped(line: str, following: str) -> bool:
     line, following = line.strip(), following.strip(" \t|│")
     if line.count(" ") < 2 * _FEW_WORDS or not re.search(r"[\w,`'\"]$", line) or not following:
         return False
-    if _OPEN_END.search(line[-10:]):
+    if _OPEN_END.search(line[-10:]) or (margins[0] == margins[1] > 0 and line.count("(") > line.count(")")):
         return True
     goes_on = r"[a-z]+[,;]? [a-z]+ [^:{}=]*$" if margins[0] == margins[1] > 0 else r"[a-z]+(?: [^:]*)?\.(?: |$)"
     return 60 <= len(line) <= 100 and bool(re.match(goes_on, following) or re.fullmatch(r"[a-z]+\.", following))

@@ -34,7 +34,7 @@ _OF_TITLE: dict[Category, str] = {
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
         | dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
         | required\ class\ was\ missing | required\ package | requires\ (?:rustc|node|go|python)""",
-    "timeout": r"timed?\ ?out | deadline",
+    "timeout": r"\btimed?\ ?out | TimeoutE | deadline",
     "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
         | checkstyle | violation | unused | alphabetical | whitespace | newline | undocumented | budget
         | API\ (?:check|report) | out\ of\ (?:date|sync) | dead\ link""",

@@ -34,6 +34,7 @@ _DETAIL = regex(
         | \|\ +(?P<type>(?:Found|Required):\ .+)   # Scala's
         | (?P<removed>\S.*),\ previously\ in\ file   # cargo-semver-checks
         | [|\ ]*"?message"?:\ ["'](?P<message>.+)["'][,|\ ]*$   # a field of an error that is printed as data
+        | (?P<diff>diff\ --git\ .*)
         | M\ (?P<modified>\S+)$   # git status
         | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
@@ -121,7 +122,7 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
         message.kind == "exception" and is_next and following.kind == "mention"
     ):
         return len(sentence) < _ROOMY - _BRIEF
-    if message.kind in ("error", "tool") and is_indented:
+    if message.kind in ("error", "tool", "exception") and is_indented:
         return len(sentence) + len(readable(following.text)) < _ROOMY
     # Only the first line of an annotation has its mark.
     goes_on = message.rule == "annotation" and is_next and following.text.count(" ") > 2
@@ -189,7 +190,8 @@ def _later_exception(message: BuildLine, below: Sequence[BuildLine]) -> str:
 
 def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:
     """The last `Caused by`, or the innermost of Gradle's. Cargo and anyhow put the text on the lines below."""
-    if re.match(r"\s*> ", message.text) or (below and below[0].text.startswith("> ") and message.kind == "error"):
+    opens_a_chain = message.kind in ("error", "mention") and any(re.match(r"> \D", line.text) for line in below[:1])
+    if opens_a_chain or re.match(r"\s*> ", message.text):
         inner = takewhile(lambda line: indent(line.text) > indent(message.text) or line is below[0], below)
         return next((readable(line.text) for line in reversed(list(inner)) if re.match(r"\s*> ", line.text)), "")
     marks = [at for at, line in enumerate(below) if CAUSED_BY.match(unmarked(line.text))]

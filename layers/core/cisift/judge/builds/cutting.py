@@ -13,7 +13,7 @@ _LONG = 120
 _SHORT_CLAUSE = 45
 _LEAD_IN = 15  # characters kept before the words that a rule matched
 _BETWEEN_CLAUSES = regex(r"(?<=.{12})(?<! ): ")  # not after an opening "error"
-_DUMP = regex(r"[{\[]['\"{]|\(\w+=|<\w+:|$")  # its colons part no clauses
+_DUMP = regex(r": \{\w+=|[{\[]['\"{]|\(\w+=|<\w+:|$")  # its colons part no clauses
 _LONG_URL = regex(r"""(https?://[^/\s]+/)[^\s"']{30,}(/[^\s"'/]{1,40})""")
 _LONG_QUOTE = regex(r"`([^`]*)`|\"((?:[^\"\\]|\\.)*)\"")
 _PACKAGE = regex(r"(?<![\w./@-])(?:[a-z_]\w*+\.){2,}+(?=[A-Z])")  # org.shop. of org.shop.Cart

@@ -39,7 +39,8 @@ _FILE_EXTENSION = regex(  # cart.py or shop/cart.tpl, but not os.path
 )
 _NO_PLACE = regex(
     r"""^diff\ (?: --git\ a/\S+\ b/ | current/\S+\ tidy/ ) | ^---\ (?:a|old|current)/   # the old side of a diff
-      | \b[Rr]un\ \S+\.sh\b | copy\ the\ file\ \S+                                # advice: Please run hack/update.sh
+      | \b[Rr]un\ \S+\.sh\b | copy\ the\ file\ \S+ | (?<=:)docstring\ of\ \S+
+                                     # advice: Please run hack/update.sh
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
 )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from itertools import takewhile
 
 from cisift.find.builds.kinds import STRONG
@@ -23,6 +24,8 @@ _BESIDE = 4
 
 def reason_for(statement: Statement, blocks: Sequence[BuildBlock], familiar: Set[int]) -> Statement | None:
     """`blocks` are those of the statement's step, and `familiar` the shapes of the lines that passing runs have."""
+    if statement.message.rule == "annotation" and (report := _repeated_by(statement.message, blocks)):
+        return report
     if statement.is_time_out or statement.is_inconclusive or not _is_bare(statement, most_words=3):
         return None
     floor = statement.block.score - _FAR_LESS_LIKELY
@@ -43,9 +46,23 @@ def particulars(statement: Statement) -> str:
     return ""
 
 
+def _repeated_by(annotation: BuildLine, blocks: Sequence[BuildBlock]) -> Statement | None:
+    """The linter's report whose words an annotation repeats without the file."""
+    for block in blocks:
+        own = replace(block, lines=[line for line in block.lines if line.rule != "annotation"])
+        for heading in (line for line in own.lines if line.heading and line.kind == "lint"):
+            lines = statement_by(heading, own).lines
+            if readable(annotation.text).startswith(readable(lines[-1].text)):
+                return Statement(block, lines)
+    return None
+
+
 def _adds(other: Statement, statement: Statement) -> bool:
-    is_a_word = other.message.kind == "plain" and not re.search(r"[ /]", told(other)[0]) and not subject_of(other)
-    return not (_is_bare(other, most_words=2) or is_a_word or other.is_inconclusive or other.message in statement.lines)
+    words = told(other)[0]
+    is_idle = other.message.kind == "plain" and (
+        is_narration(words) or not (re.search("[ /]", words) or subject_of(other))
+    )
+    return not (_is_bare(other, most_words=2) or is_idle or other.is_inconclusive or other.message in statement.lines)
 
 
 def _is_bare(statement: Statement, most_words: int) -> bool:

@@ -38,10 +38,11 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
         return fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
 
     subject, parts = subject_of(statement), told(statement)
-    if not (wrapper or is_specific(" ".join(parts))) and statement.lines[0].kind in _MAY_NAME_NOTHING:
+    is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
+    if not (wrapper or is_placed) and statement.lines[0].kind in _MAY_NAME_NOTHING:
         parts += filter(None, [particulars(statement)])
     failed = _what_failed(wrapper) if wrapper else ""
-    if names_something(failed) and not is_advice(failed) and failed not in subject:
+    if names_something(failed) and not is_advice(failed) and failed not in subject + parts[0]:
         # Nothing but its position speaks for a plain line.
         subject = subject or ("last output" if message.kind == "plain" else "")
         joint = "; " if message.kind == "plain" else ": "

@@ -45,7 +45,7 @@ _CLUTTER = _compiled(
         "",
     ),
     (
-        r"""^\[?(?:ERROR|FATAL|CRITICAL|INFO(?=\ <))\]? (?:\ +[-|])? \ + (?:<\w+>\ )?   # ERROR <job_12>
+        r"""^\[?(?:ERROR|FATAL|CRITICAL|INFO(?=\ <)|WARNING(?=\ -))\]? (?:\ +[-|])? \ + (?:<\w+>\ )?   # ERROR <job_12>
             (?=(?!in\ |\d+:|ERROR)\S+\ )""",
         "",
     ),
