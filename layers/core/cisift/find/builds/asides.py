@@ -11,7 +11,7 @@ from cisift.model.result import Line
 
 _OPENING = regex(
     r"""(?P<margin>[ >]*) @@\ -\d+(?:,(?P<old>\d+))?\ \+\d+(?:,(?P<new>\d+))?\ @@   # a hunk of a diff
-      | (?P<traceback> Traceback\ \(most\ recent\ call\ last\) )
+      | (?P<traceback> \ *Traceback\ \(most\ recent\ call\ last\) )
       | (?P<frame> \ [\ |]*File\ ".*",\ line\ \d+,\ in\  )
       | (?P<script> >\ [@\w][\w@/.-]*@\S+\ \S )    # npm names a script, and then quotes it
       | (?P<throw> (?:node:|file://|/)\S+:\d+$ )   # Node.js quotes the code that threw
@@ -22,7 +22,8 @@ _OPENING = regex(
       | (?P<help> (?:\[ERROR\])? [\ \#*]* (?i:
             usage:.* | (?: (?:global\ |available\ )?(?:flags|options|commands) | suggestions | recommendations | hints
                          | warnings | (?:common|possible)\ (?:causes|reasons|solutions|fixes)[\w\ ]* | next\ steps
-                         | (?:how\ )?to\ (?:fix|address|resolve)\b[\w\ ,]* | troubleshooting ) :? ) $ )""",
+                         | (?:how\ )?to\ (?:fix|address|resolve)\b[\w\ ,]* | troubleshooting
+                         | reasons\ (?:it|this|for|why)\ [\w\ ]+ ) :? ) $ )""",
     re.VERBOSE,
 )
 _GOES_ON = {
@@ -52,7 +53,7 @@ def _length(opening: re.Match[str], below: Iterator[str]) -> int:
     """How many lines the passage has, the opening one included."""
     match opening.lastgroup:
         case "traceback":  # of a script whose command failed, and which has no more to say than that command
-            exception = next((text for text in below if not text.startswith(" ")), "")
+            exception = next((text for text in below if not text.startswith(opening[0].partition("T")[0] + " ")), "")
             return int(classify(exception.encode()).kind == "echo")
         case "frame":
             return 1 + next(below, "").startswith(opening[0].partition("File")[0] + " ")

@@ -145,6 +145,9 @@ def _examine(line: bytes) -> Reading:
     if (rule.kind == "mention" or (rule.id == "error" and text.startswith(b"npm "))) and (label := _LABEL.match(text)):
         inner = _line_matcher().first(text[label.end() :]) or PLAIN
         rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
+    if rule.kind == "mention" and text.startswith(b"  "):  # pip and cargo indent the output of what they run
+        inner = _line_matcher().first(text.lstrip()) or PLAIN
+        rule = inner if inner.kind in ("tool", "diagnostic", "dependency") and not inner.heading else rule
     if rule.kind in ("plain", "mention", "progress") and line.startswith((b"##[error]", b"::error")):
         rule = _ANNOTATED
     if rule.id == "exit-code" and _REASON_FIRST.match(text):

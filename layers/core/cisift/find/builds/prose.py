@@ -70,7 +70,7 @@ _NARRATION = regex(
           | (?:all\ )?(?: done | finished | completed? | started | loaded | scanned | checked | processed | analy[sz]ed
                         | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
                         | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
-          | .*[✓✔✅]
+          | .*[✓✔✅🟢]
           | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0
                 | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing) )\W*$ )""",
     re.VERBOSE | re.IGNORECASE,

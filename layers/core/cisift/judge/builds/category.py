@@ -44,7 +44,7 @@ _OF_STEP: dict[Category, str] = {
     "lint": r"""lint | clippy | zizmor | \btidy | fmt | format | prettier | pre-commit | ruff | flake8 | \bblack\b
         | mypy | pyright | spell | typos | style | rubocop | \bvet\b | biome | git\ (?:diff|status) | type-?check
         | i18n""",
-    "test": r"\btest | [a-z]test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha | \bava\b",
+    "test": r"\btest | [a-z](?<!la)test | rspec | \be2e | \btox\b | jest | cypress | playwright | mocha | \bava\b",
     "dependency": r"(?:npm|yarn|pip3?|poetry|uv|bundle|composer|apt-get|mod)\ (?:ci|install|sync|download|add) | audit",
     "setup": r"setup | checkout | install | configure",
 }
@@ -57,7 +57,7 @@ _LINTS_OF_A_COMPILER = regex(
 )
 _TEST_FRAME = regex(r"^\s+at .*(?:Tests?|Spec)\.\w+:\d")
 _NOT_THERE = regex(
-    r"""not\ found | no\ such | unknown\ revision | not\ (?:set|installed) | missing | required | config
+    r"""not\ found | no\ such | unknown\ revision | not\ (?:set|installed) | missing | \brequired | config
       | (?:n[o']t|unable\ to)\ (?:find|exist)""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -42,7 +42,7 @@ _DETAIL = regex(
 )
 CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _NO_EXPLANATION = regex(
-    r"""\s*?(?: at[ ] | [\w.$]+\(\w+\.java | Traceback[ ]                              # a trace
+    r"""\s*?(?: at[ ] | ❯[ ] | [\w.$]+\(\w+\.java | Traceback[ ]                              # a trace
              | >\ \d+\ \| | (?:\ +-{3}|\+{3})\ \S | on\ line\ \d | \w*(?:dir|file):[ ]      # code, or a place
              | [-+]\ (?:Expected|Received)$
              | Required\ by | \W+begin[ ] | \#+\ [A-Z]+$ | Start\ +\d | last\ \d+\ log\ lines | Details:$ )""",
@@ -123,7 +123,7 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
     ):
         return len(sentence) < _ROOMY - _BRIEF
     if message.kind in ("error", "tool", "exception") and is_indented:
-        return len(sentence) + len(readable(following.text)) < _ROOMY
+        return len(sentence) + len(readable(following.text) or following.text) < _ROOMY
     # Only the first line of an annotation has its mark.
     goes_on = message.rule == "annotation" and is_next and following.text.count(" ") > 2
     return len(sentence) < _BRIEF and (is_indented or following.kind in _GOES_ON or goes_on)

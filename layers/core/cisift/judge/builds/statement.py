@@ -174,6 +174,7 @@ def _most_telling(lines: list[BuildLine], passed_over: Set[int]) -> BuildLine | 
     eligible = [line for line in lines if line.kind in CAUSES and not line.heading and line.shape not in passed_over]
     grave = [line for line in eligible if not _MILD.search(line.text[:_LEVEL_WITHIN])]
     kinds = {line.kind for line in grave}
+    kinds |= {"shell", "error"} if kinds & STRONG else set()
     eligible = [line for line in eligible if line in grave or line.kind not in kinds]  # errors before warnings
     eligible.sort(key=lambda line: -telling(line.kind))
     return next((line for line in eligible if readable(line.text)), None)

@@ -90,6 +90,7 @@ _CLUTTER = _compiled(
         r"\1 failed in \2",
     ),
     (r"^[^(]*(?:\(x86\)[^(]*)?\.targets\(\d+,\d+\):[ ]", ""),  # a place in MSBuild's own scripts
+    (r'^"?message"?:\ "(.+)",?$', r"\1"),
     (r"^(\S+:\d+:\d+:)(?=[A-Z])", r"\1 "),  # cart.proto:12:3:Field
     (r"^--\ (?=.*Error:\ ) | ^\*\*\ \(Mix\)[ ] | ^--\ (?=[A-Z])", ""),
     (r"^Diff\ in\ (\S+\.rs)(?:\ at\ line\ |:)", r"rustfmt: Diff in \1:"),
