@@ -54,7 +54,8 @@ _REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\
     | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
 _ADVICE = regex(
     rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
-               | <?https?:\S+$ | fix\ available | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
+               | <?https?:\S+$ | fix\ available | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
+               | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
                | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) ) \b""",
     re.VERBOSE | re.IGNORECASE,
 )

@@ -192,8 +192,10 @@ def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:
     """The last `Caused by`, or the innermost of Gradle's. Cargo and anyhow put the text on the lines below."""
     opens_a_chain = message.kind in ("error", "mention") and any(re.match(r"> \D", line.text) for line in below[:1])
     if opens_a_chain or re.match(r"\s*> ", message.text):
-        inner = takewhile(lambda line: indent(line.text) > indent(message.text) or line is below[0], below)
-        return next((readable(line.text) for line in reversed(list(inner)) if re.match(r"\s*> ", line.text)), "")
+        inner = list(takewhile(lambda line: indent(line.text) > indent(message.text) or line is below[0], below))
+        last = max((at for at, line in enumerate(inner) if re.match(r"\s*> ", line.text)), default=len(inner))
+        goes_on = any(line.text.endswith(":") for line in inner[last : last + 1])
+        return ": ".join(readable(line.text) for line in inner[last : last + 1 + goes_on])
     marks = [at for at, line in enumerate(below) if CAUSED_BY.match(unmarked(line.text))]
     if not marks:
         return ""

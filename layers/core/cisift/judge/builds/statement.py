@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from cisift.find.builds.catalog import classify
 from cisift.find.builds.kinds import CAUSES, STRONG, telling
-from cisift.find.builds.prose import is_advice
+from cisift.find.builds.prose import is_advice, is_complaint
 from cisift.judge.builds.identity import fingerprint_of
 from cisift.judge.builds.wording import readable, unmarked
 from cisift.match.regex import regex
@@ -21,7 +21,6 @@ _NEXT_LINES = 6  # below a test's header; further down only a strong line is its
 _MAX_STATEMENTS = 5
 _RUN = "##[group]Run "
 _ONLY_A_PLACE = regex(r"\S+\.\w+:\d+(?::\d+)?$")
-_ONLY_ANNOUNCES = regex(r"""(?!\s*(?:"|\S+ \(no such)).*:\s*""")  # unlike `"_tax", referenced from:`
 _MILD = regex(r"(?i)(?:^|[\s\[(])(?:warn(?:ing)?|info|hint)(?:[:\])]| •|  )")
 _LEVEL_WITHIN = 120  # characters
 BULLET = regex(r"\s*(?:[-*•+]|\d+[.)]) ")
@@ -190,5 +189,10 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
     is_a_name = bool(spoken) and not best.heading and " " not in readable(spoken[0].text)
     if is_a_name and (is_under(spoken[0].text, text) or "/" in spoken[0].text):
         return spoken[:1]  # the first of a list
-    finished = [line for line in spoken if not _ONLY_ANNOUNCES.fullmatch(line.text) and " " in readable(line.text)]
+    finished = [line for line in spoken if not _only_announces(line.text) and " " in readable(line.text)]
     return (finished or spoken)[:1]
+
+
+def _only_announces(text: str) -> bool:
+    """True of "In Podfile:", but not of "Cannot find source file:" or '"_tax", referenced from:'."""
+    return text.rstrip().endswith(":") and not (is_complaint(text) or re.search(r'"|\(no such', text))

@@ -39,7 +39,7 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
 
     subject, parts = subject_of(statement), told(statement)
     is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
-    if not (wrapper or is_placed) and statement.lines[0].kind in _MAY_NAME_NOTHING:
+    if not (wrapper or is_placed or parts[1:]) and statement.lines[0].kind in _MAY_NAME_NOTHING:
         parts += filter(None, [particulars(statement)])
     failed = _what_failed(wrapper) if wrapper else ""
     if names_something(failed) and not is_advice(failed) and failed not in subject + parts[0]:
