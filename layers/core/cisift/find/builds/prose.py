@@ -33,7 +33,9 @@ _GENERIC = frozenset(
     violations warning warnings was we went were when while with wrong you your
     """.split()  # noqa: SIM905
 )
-_ANY_ERROR = regex(r"\b[\w.]*(?:Compil|Build|Runtime|Command|Execution|Failed|Process)\w*(?:Error|Exception)\b")
+_ANY_ERROR = regex(
+    r"\b[\w.]*(?:Aggregate|Compil|Build|Runtime|Command|Execution|Failed|Process)\w*(?:Error|Exception)\b"
+)
 _COMPLAINT = regex(
     r"""(?: ^\W* | :\ | \]\ ) (?:failed\ to|unable\ to|missing|invalid|no\ \w+)[ ]
       | \b(?:could\ not|couldn't|cannot|can't)\ \w | failed:\ \S | error\ occurred\ while
@@ -42,19 +44,21 @@ _COMPLAINT = regex(
     re.VERBOSE | re.IGNORECASE,
 )
 _REASON = regex(
-    r"""\b(?: not(?!\ (?:pass|(?:\w+\ )?success)) | no(?<!oh\ no)\ \w | cannot | unable | missing | invalid | un\w{3,}ed
-            | denied | refused | time[d\ ]*out | exceed | too | already | mismatch | conflict | broken )
+    r"""\b(?: not(?!\ (?:pass|(?:\w+\ )?success)) | no(?<!oh\ no)\ \w | cannot | unable | missing | invalid
+            | un\w{3,}ed(?!\ error) | denied | refused | time[d\ ]*out | exceed | too | already | mismatch | conflict
+            | broken )
       | n't | \w(?:error|exception)\b""",
     re.VERBOSE,
 )
 _REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\ [A-Z])\b)
     | (?:re-?)?run(?!\ fail) | try | see | view | visit | refer\ to | consider | make\ sure | forgot\ to
     | if\ (?:you|this) | you\ (?:can|may|might|should) | (?:learn|read)\ (?:more|about) | example(?=:)
-    | for\ (?:more|full|further|help|details|reference)
+    | for\ (?:example|more|full|further|help|details|reference)
     | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
 _ADVICE = regex(
     rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
-               | <?https?:\S+$ | fix\ available | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
+               | <?https?:\S+$ | fix\ available | .*\ if\ this\ (?:is|was)\ (?:inten|expec)\w+
+               | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
                | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
                | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) ) \b""",
     re.VERBOSE | re.IGNORECASE,

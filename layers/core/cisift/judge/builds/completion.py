@@ -153,7 +153,9 @@ def _finishing(below: list[BuildLine]) -> Iterator[str]:
         yield words
         is_outdented = bool(below) and indent(below[0].text) < indent(line.text)
         goes_on = last.text.rstrip().endswith(":") or line.heading or words.isidentifier()
-        if is_outdented and (rest := re.match(r"\s*(but .*?)(?:\. |$)", below[0].text)):  # CMake quotes on a line apart
+        if is_outdented and (
+            rest := re.match(r"\s*((?:but|is|was) .*?)(?:\. |$)", below[0].text)
+        ):  # CMake quotes on a line apart
             yield rest[1]
         if not goes_on:
             return
@@ -196,6 +198,8 @@ def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:
         last = max((at for at, line in enumerate(inner) if re.match(r"\s*> ", line.text)), default=len(inner))
         goes_on = any(line.text.endswith(":") for line in inner[last : last + 1])
         return ": ".join(readable(line.text) for line in inner[last : last + 1 + goes_on])
+    if message.text.endswith(":") and any(line.rule == "traceback" for line in below[:1]):
+        return next((readable(line.text) for line in below if line.kind == "exception" and not line.heading), "")
     marks = [at for at, line in enumerate(below) if CAUSED_BY.match(unmarked(line.text))]
     if not marks:
         return ""

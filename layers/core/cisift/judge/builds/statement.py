@@ -189,6 +189,8 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
     is_a_name = bool(spoken) and not best.heading and " " not in readable(spoken[0].text)
     if is_a_name and (is_under(spoken[0].text, text) or "/" in spoken[0].text):
         return spoken[:1]  # the first of a list
+    if spoken[1:] and is_under(spoken[1].text, spoken[0].text) and " " not in spoken[1].text.strip():
+        return spoken[:1]  # a sentence that sets a name on a line of its own
     finished = [line for line in spoken if not _only_announces(line.text) and " " in readable(line.text)]
     return (finished or spoken)[:1]
 

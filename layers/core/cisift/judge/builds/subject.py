@@ -68,7 +68,7 @@ def _heading_of(statement: Statement) -> str:
         return ""
     if is_narration(words := readable(heading.text)):
         return ""
-    is_heading = heading.text.rstrip().endswith((":", "{", "[")) or heading.kind != "plain" or _FILE.fullmatch(words)
+    is_heading = re.search(r"(?:[:{\[]|: \d+)\s*$", heading.text) or heading.kind != "plain" or _FILE.fullmatch(words)
     return words if is_heading and names_something(words) else ""
 
 
