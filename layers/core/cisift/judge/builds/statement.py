@@ -197,4 +197,4 @@ def _continuation(best: BuildLine, below: list[BuildLine]) -> list[BuildLine]:
 
 def _only_announces(text: str) -> bool:
     """True of "In Podfile:", but not of "Cannot find source file:" or '"_tax", referenced from:'."""
-    return text.rstrip().endswith(":") and not (is_complaint(text) or re.search(r'"|\(no such', text))
+    return text.rstrip().endswith(":") and not (is_complaint(text) or re.match(r'\s*(?:"|\S+ \(no such)', text))

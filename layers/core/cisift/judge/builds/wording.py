@@ -117,7 +117,11 @@ _PATH = regex(
     re.VERBOSE,
 )
 _MARGIN = regex(r"^(?:##\[(?:error|warning)\]|\[(?:ERROR|error)\] ?|npm (?:ERR!|error) ?|│ ?)+")
-_NO_RULER = regex(r"(?<=[\w)'\"][ ·])===(?=[ ·]\S)(?!.*===$)|(?<=[/=:@'\"])\*\*\*(?!\*)")  # a === b; Actions' mask
+_NO_RULER = regex(
+    r"""(?<=[\w)'"][ ·]) === (?=[ ·]\S) (?!.*===$) | (?<=['"`]) === (?=['"`])   # a === b, '==='
+      | (?<=[/=:@'"]) \*\*\* (?!\*)                                          # how Actions masks a secret""",
+    re.VERBOSE,
+)
 _OLD_SIDE = regex(r"^--- (?:old/|a/|current/)?(\S+?\.\w+?)(?:\.orig)?(?:\t.*)?$")  # of a diff
 _SCRIPT_OF_A_STEP = regex(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
 
