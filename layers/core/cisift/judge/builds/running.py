@@ -18,12 +18,18 @@ _STARTED = regex(
          )""",
     re.VERBOSE,
 )
+_IN_DUMP = regex(
+    r"""(?mx) ^(?:created\ by\ )? [\w./-]+? \.(Test\w*+) (?:\(|\.func\d|\ in\ goroutine|$)   # shop/cart.TestFill(0xc0)
+    | ^The\ test\ running\ when\ the\ crash\ occurred:\ *\n\s*(\S+)                          # dotnet test"""
+)
 _RUNNERS_OWN = regex(r"##\[|WARNING: (?:Timed out|step_script)|Terminate orphan")
 _LAST_LINES = 8
 
 
 def running_test(statement: Statement) -> str | None:
-    """The test that started last, unless anything after it says that a test ended."""
+    """The test that a crash's own report names, or else the one that started last and is not said to have ended."""
+    if statement.message.kind == "crash" and (name := _named_in_dump(statement)):
+        return name
     lines = _output(statement)
     for line in reversed(lines):
         if found := _OVERDUE.match(line.text):
@@ -34,6 +40,13 @@ def running_test(statement: Statement) -> str | None:
         if line.kind in ("passed", "success", "verdict", "summary") or re.search(r"\b(?:OK|PASS|Passed)\b", line.text):
             break
     return None
+
+
+def _named_in_dump(statement: Statement) -> str | None:
+    """Several tests can be running at once, and then nothing says which one it was."""
+    dump = "\n".join(line.text for line in statement.below)
+    names = {"".join(found) for found in _IN_DUMP.findall(dump)} - {"TestMain"}
+    return names.pop() if len(names) == 1 else None
 
 
 def started_test(text: str) -> str | None:

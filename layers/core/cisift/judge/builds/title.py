@@ -57,7 +57,9 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     room = min(_LONGEST_NAME, LONGEST - len(": ".join(parts)))
     name = f"{short_name(subject, max(_ROOM_FOR_A_NAME, room))}: " if subject else ""
     running = _while_running(statement) if _is_sudden(message) and not name else ""
-    remark = running or _remark(statement, location, name + " ".join(parts))
+    remark = running + (
+        _remark(statement, location, name + " ".join(parts) + running) if location or not running else ""
+    )
     if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
         remark = f" (in the last lines of `{start_of(statement.block.step_name, _LONGEST_COMMAND)}`)"
     return fit(name, parts, remark, message.rule)
