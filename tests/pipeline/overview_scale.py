@@ -10,8 +10,7 @@ from cisift.judge.report import lane
 from cisift.local.template import Template
 from cisift.match.masks import FINGERPRINT_VERSION, fingerprint
 from cisift.model.config import Config
-from cisift.model.history import Occurrence, RunSummary
-from cisift.model.overview import Scope
+from cisift.model.history import Occurrence, RunSummary, Scope
 from cisift.model.run import Run
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.overview import read_overview

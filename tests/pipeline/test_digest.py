@@ -8,7 +8,7 @@ import pytest
 
 from cisift.local.template import FUNCTION, Template
 from cisift.model.config import Config
-from cisift.model.overview import Scope
+from cisift.model.history import Scope
 from cisift.pipeline.overview import read_overview
 from cisift.present import chat
 from tests.pipeline.overview_scale import WEEK, stored

@@ -7,7 +7,7 @@ import pytest
 
 from cisift.judge.trends.job_tally import tally_job
 from cisift.judge.trends.overview import build_overview
-from cisift.model.overview import Scope
+from cisift.model.history import Scope
 from tests.judge.report.builders import CONFIG, aborted, error, failed, failed_test, moment, passed, summaries
 
 START = int(datetime.fromisoformat(moment(0)).timestamp())

@@ -12,7 +12,8 @@ from cisift.cli.printing import write
 from cisift.cli.stack_options import add_stack_options, connect
 from cisift.model.codec import to_json
 from cisift.model.errors import UsageError
-from cisift.model.overview import Overview, Scope
+from cisift.model.history import Scope
+from cisift.model.overview import Overview
 from cisift.pipeline import clock
 from cisift.pipeline.digest import request_digest
 from cisift.pipeline.overview import read_overview

@@ -76,3 +76,19 @@ class History:
 
     runs: list[RunSummary] = field(default_factory=list)
     mutes: list[Mute] = field(default_factory=list)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Scope:
+    """What an overview is asked to cover."""
+
+    since: int  # seconds since the epoch
+    until: int
+    jobs: str = "*"  # a glob pattern
+    search: str | None = None
+    up_to_now: bool = False  # so a run counts even if its CI's clock puts it after `until`
+
+    @property
+    def previous_since(self) -> int:
+        """Where the period before begins, which is as long."""
+        return 2 * self.since - self.until

@@ -9,7 +9,8 @@ import orjson
 from cisift.judge.trends.overview import build_overview
 from cisift.model.codec import from_json, to_json
 from cisift.model.config import Config
-from cisift.model.overview import Overview, Scope, timestamp
+from cisift.model.history import Scope
+from cisift.model.overview import Overview, timestamp
 from cisift.pipeline import clock, storage
 from cisift.pipeline.history import HistoryStore
 from cisift.pipeline.outbox import Draft, Told

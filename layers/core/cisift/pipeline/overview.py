@@ -6,7 +6,8 @@ from cisift.judge.report.past import default_lane
 from cisift.judge.trends.job_tally import JobTally, tally_job
 from cisift.judge.trends.overview import build_overview
 from cisift.model.config import Config
-from cisift.model.overview import Overview, Scope
+from cisift.model.history import Scope
+from cisift.model.overview import Overview
 from cisift.pipeline.history import HistoryStore
 
 _JOBS_AT_ONCE = 8  # most of the time goes to waiting for DynamoDB

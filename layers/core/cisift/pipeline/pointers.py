@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from cisift.model.overview import Scope
+from cisift.model.history import Scope
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,5 @@
 """Collects what one member says about tests. Every runner and report format reads into this."""
 
-import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from cisift.find.tests.names import TestName
 from cisift.find.tests.title import title_of
 from cisift.find.tests.unfinished import how_it_ended
 from cisift.match.redaction import redact
+from cisift.match.regex import regex
 from cisift.model.result import Candidate, Line, MemberCoverage, Period, Result, TestCounts, TestRecord, TestSource
 from cisift.read.archive.member import add_note
 
@@ -26,7 +26,7 @@ MOST_FAILURES = 20_000  # any more are only counted
 _FULLY_SHOWN = 100  # later failures keep only their most telling lines
 _FULLY_SHOWN_ALIKE = 10  # of those with one message
 _MOST_REMARKS = 20
-_LAST_WORD = re.compile(r"(?s)\A(?:[^(\[]*[^\w(\[])?(\w+).*")  # "Rounds", of Shop.CartTests.Rounds(9.5)
+_LAST_WORD = regex(r"(?s)\A(?:[^(\[]*[^\w(\[])?(\w+).*")  # "Rounds", of Shop.CartTests.Rounds(9.5)
 
 
 class Capped(dict[K, V]):

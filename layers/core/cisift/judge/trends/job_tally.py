@@ -12,8 +12,8 @@ from cisift.judge.report.flakes import Flakes
 from cisift.judge.report.past import KnownRun, Past, default_lane, oldest_first, pick_baseline
 from cisift.judge.trends.tables import main_causes
 from cisift.model.config import Config
-from cisift.model.history import Occurrence, RunSummary
-from cisift.model.overview import FirstMatch, FlakyRow, Scope, timestamp
+from cisift.model.history import Occurrence, RunSummary, Scope
+from cisift.model.overview import FirstMatch, FlakyRow, timestamp
 from cisift.model.report import Blame
 
 Blamed = list[tuple[Occurrence, Blame]]

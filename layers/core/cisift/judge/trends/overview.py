@@ -10,7 +10,8 @@ from typing import get_args
 
 from cisift.judge.trends.job_tally import JobTally, TalliedCause, TalliedRun
 from cisift.model.config import Config
-from cisift.model.overview import CauseRow, JobRow, Origin, Overview, RedSpell, Scope, Totals, timestamp
+from cisift.model.history import Scope
+from cisift.model.overview import CauseRow, JobRow, Origin, Overview, RedSpell, Totals, timestamp
 from cisift.model.report import Blame
 from cisift.model.result import title_of_tests
 

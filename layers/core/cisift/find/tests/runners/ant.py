@@ -1,7 +1,8 @@
 """Ant's JUnit task: a block for each failed test. Its totals are worded like Surefire's, whose reader counts them."""
 
 import re
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from cisift.find.tests.collector import Failure, TestCollector
 from cisift.find.tests.names import TestName
@@ -20,8 +21,7 @@ _TEST = regex(
 )
 
 
-@dataclass(slots=True)
-class _Case:
+class _Case(Struct):
     test: TestName
     printout: Printout
     has_failed: bool

@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+
+from msgspec import Struct, field
 
 from cisift.find.tests.collector import MOST_FAILURES, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation, spans
@@ -61,34 +62,31 @@ _CRASHED = regex(r"worker '\w+' crashed while running '(.+)'$")
 _FRAME = regex(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
 
-@dataclass(slots=True)
-class _Section:
+class _Section(Struct):
     title: str
     phase: str | None
     trace: Printout
     output: Printout | None = None
 
 
-@dataclass(slots=True)
-class _Explained:
+class _Explained(Struct):
     title: str
     phase: str | None
     file: str
     explanation: Explanation
 
 
-@dataclass(slots=True)
-class _Session:
+class _Session(Struct):
     part: str = ""
     running: RunningTests = field(default_factory=RunningTests)
     nested: int = 0  # sessions that a test ran itself, shown in its captured output
     section: _Section | None = None
-    explained: list[_Explained] = field(default_factory=list)
-    failed: dict[str, tuple[Line, str]] = field(default_factory=dict)  # by node id
-    failed_in_call: set[str] = field(default_factory=set)  # by title
-    rerun: dict[str, Line] = field(default_factory=dict)
+    explained: list[_Explained] = []
+    failed: dict[str, tuple[Line, str]] = {}  # by node id
+    failed_in_call: set[str] = set()  # by title
+    rerun: dict[str, Line] = {}
     unnamed_flakes: int = 0
-    run_again: set[str] = field(default_factory=set)  # of those that failed in an earlier session
+    run_again: set[str] = set()  # of those that failed in an earlier session
     only_last_failed: bool = False
 
 
