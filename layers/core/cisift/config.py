@@ -98,7 +98,9 @@ def _check(config: Config) -> None:
             raise UsageError(f"rule '{rule_id}' is defined {count} times")
     for rule in config.rules:
         _check_rule(rule)
-    RuleSet(config.rules).first_match("")  # rules that compile one by one can be too large together
+    rules = RuleSet(config.rules)  # rules that compile one by one can be too large together, in either of their forms
+    rules.first_match("")
+    list(rules.matching_lines(b"\n"))
 
 
 def _check_rule(rule: Rule) -> None:
