@@ -15,7 +15,6 @@ from cisift.read.archive import Member
 from cisift.read.text import Block
 
 _LONGEST_SKIMMED = 1 << 14  # a longer one is likely to hold something, and would then be read twice
-_LOGS_WITH_ENDINGS = 8
 
 
 class Skimmer:
@@ -50,11 +49,7 @@ class Skimmer:
 
     def _may_tell_of_a_failure(self, text: bytes) -> bool:
         of_trouble, of_tests = self._output_tests
-        return (
-            of_trouble(text)
-            or of_tests(text)
-            or (bool(self._user_rules.rules) and any(self._user_rules.matching_lines(text)))
-        )
+        return of_trouble(text) or of_tests(text) or any(self._user_rules.matching_lines(text))
 
     @cached_property
     def _output_tests(self) -> tuple[Callable[[bytes], bool], Callable[[bytes], bool]]:
@@ -66,9 +61,11 @@ class Skimmer:
 
     def _may_lend_its_ending(self, name: str) -> bool:
         """For want of any cause, a report shows the last lines of the logs that come first by name."""
+        from cisift.find.builds.keeping import MAX_ENDINGS
+
         names = self._first_names
-        if len(names) == _LOGS_WITH_ENDINGS and name > names[-1]:
+        if len(names) == MAX_ENDINGS and name > names[-1]:
             return False
         insort(names, name)
-        del names[_LOGS_WITH_ENDINGS:]
+        del names[MAX_ENDINGS:]
         return True

@@ -8,7 +8,7 @@ from cisift.model.config import Rule
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAX_BLOCKS = 24
-_MAX_ENDINGS = 8
+MAX_ENDINGS = 8
 _MATCHES_PER_RULE = 3
 MAX_SPARES = 4000
 _MAX_HASHES = 4000
@@ -23,7 +23,7 @@ def keep_best(blocks: Iterable[BuildBlock], hashes: Iterable[int]) -> tuple[list
     kept += [block for block in causes[_MAX_BLOCKS:] if block.conclusive][:_MAX_CONCLUSIVE]
     order = {(block.member, block.step): position for position, block in reversed(list(enumerate(kept)))}
     endings = [block for block in ranked if block.ending]
-    kept += sorted(endings, key=lambda block: order.get((block.member, block.step), len(kept)))[:_MAX_ENDINGS]
+    kept += sorted(endings, key=lambda block: order.get((block.member, block.step), len(kept)))[:MAX_ENDINGS]
     for same_rule in by_user_rule(ranked).values():
         *first, last = same_rule[:_MATCHES_PER_RULE]
         kept += [*first, replace(last, matches=sum(block.matches for block in same_rule[len(first) :]))]

@@ -1,6 +1,5 @@
 """Puts a record's lines together, counts every record, and hands on the few that are worth a closer look."""
 
-import re
 from collections.abc import Container, Mapping
 from typing import Protocol
 
@@ -10,8 +9,8 @@ from cisift.find.records.record import ERROR, Record
 from cisift.find.records.text_formats import is_stamped
 from cisift.match.regex import regex
 from cisift.read.text import Block
+from cisift.read.text.decorations import without_quoted_colours
 
-_COLOUR = r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]"  # also as JSON and logfmt spell it: \u001b[31m
 _TIME_AND_LEVEL = regex(rb"(?si):\d\d:\d\d.{0,60}?\b(?:info|debug)\b")  # these, unlike errors, are only ever logged
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
 _NEWLINE = ord("\n")  # as a number it is found several times as fast
@@ -179,8 +178,8 @@ def _remove_colours(record: Record) -> None:
     said = record.message + record.error
     if "\x1b" not in said and not ("\\" in said and "1b[" in said.lower()):
         return
-    record.message, record.error = re.sub(_COLOUR, "", record.message), re.sub(_COLOUR, "", record.error)
-    record.text = re.sub(_COLOUR.encode(), b"", record.text)
+    record.message, record.error = without_quoted_colours(record.message), without_quoted_colours(record.error)
+    record.text = without_quoted_colours(record.text.decode("latin-1")).encode("latin-1")
 
 
 def _has_year(time: object) -> bool:

@@ -2,7 +2,6 @@
 
 import re
 
-from cisift.match.regex import regex
 from cisift.read.archive.stream import Stream
 from cisift.read.text import sniff_encoding
 
@@ -42,7 +41,6 @@ _BINARY = {
     b"JAVA PROFILE 1.": "a heap dump",
 }
 _UNSUPPORTED_MAGICS, _BINARY_MAGICS = tuple(_UNSUPPORTED), tuple(_BINARY)
-_ANY_MAGIC = regex(b"|".join(map(re.escape, filter(bytes.isascii, [*_UNSUPPORTED, *_BINARY]))))
 _ASCII_TEXT = bytes(range(32, 127)) + b"\t\n\r\x1b"
 _CONTROLS = bytes(byte for byte in range(32) if byte not in b"\a\b\t\n\v\f\r\x1b\x1e")
 # A zip's first header: signature, version, flags, method, 16 bytes of time and sizes, two lengths, a name.
@@ -62,7 +60,8 @@ def is_litter(path: tuple[str, ...], content: Stream | None) -> bool:
 
 def is_short_ascii(head: bytes) -> bool:
     """Whether this is a whole file of plain text. Most members are, and need no other test."""
-    return 0 < len(head) < HEAD_BYTES and not head.translate(None, _ASCII_TEXT) and not _ANY_MAGIC.match(head)
+    is_ascii = 0 < len(head) < HEAD_BYTES and not head.translate(None, _ASCII_TEXT)
+    return is_ascii and not unsupported_format(head) and not binary_format(head)
 
 
 def unsupported_format(head: bytes) -> str | None:
