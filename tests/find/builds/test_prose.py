@@ -3,7 +3,6 @@
 import pytest
 
 from cisift.find.builds import prose
-from cisift.judge.builds.cutting import LONGEST, fit
 
 EXAMPLES = {
     prose.is_vague: (
@@ -42,23 +41,3 @@ def test_lines_are_told_apart(judge):
 )
 def test_a_sentence_goes_on_in_the_next_line(line, following, is_wrapped):
     assert prose.is_wrapped(line, following) == is_wrapped
-
-
-LONG = "the shop could not read the price list of the northern region"
-
-
-@pytest.mark.parametrize(
-    ("parts", "title"),
-    [
-        ([f"{LONG}: {LONG}. Please run make prices."], f"{LONG}: {LONG}."),
-        (
-            [f"{LONG}. {'It is made by the nightly job. ' * 9}The end."],
-            f"{LONG}. {'It is made by the nightly job. ' * 4}",
-        ),
-        ([f"Replace `{'a' * 150}` with `{'b' * 150}`"], f"Replace `{'a' * 44}…` with `{'b' * 44}…`"),
-        ([f"deploy has failed: {f'{LONG}: ' * 4}disk full"], f"deploy has failed… {LONG}: {LONG}: disk full"),
-    ],
-)
-def test_what_a_reader_misses_least_goes_first(parts, title):
-    assert fit("", parts, "") == title.strip()
-    assert len(title) <= LONGEST

@@ -111,7 +111,7 @@ def test_many_failures_of_one_cause_do_not_push_out_another():
         ("TestFormulasFromSpreadsheet.processFunctionRow(String, int, int)[48]", "processFunctionRow[48]"),
         (
             f"{'adds a row and ' * 7}pays [webkit]",
-            "adds a row and adds a row and adds a row and adds a row and… [webkit]",
+            "adds a row and adds a row and adds a row and… a row and pays [webkit]",
         ),
         ("org.shop.checkout.integration.CheckoutResourceTest", "CheckoutResourceTest"),
         ("packages/checkout/src/components/__tests__/summary.test.ts", "src/components/__tests__/summary.test.ts"),

@@ -16,7 +16,7 @@ LONG = "x" * 80
         ),
         (
             f'expect(received).toBe(expected)\nExpected: "{LONG} cart"\nReceived: "{LONG} card"',
-            'expect(received).toBe(expected) Expected: …xxxxxxxxxxxx cart" Received: …xxxxxxxxxxxx card"',
+            'expect(received).toBe(expected) Expected: "…xxxxxxxxxxxx cart" Received: "…xxxxxxxxxxxx card"',
         ),
         (
             "Test timeout of 30000ms exceeded.\nCall log:\n  - waiting for getByLabel('Pay')",

@@ -30,12 +30,6 @@ def _cut(text: str, length: int, is_partial: bool) -> str:
     return text[: length - 1] + "…" if is_partial or len(text) > length else text
 
 
-def without_middle(text: str, start: int, end: int) -> str:
-    """For a title, which is masked already: the whole words among its first `start` and last `end` characters."""
-    head, tail = text[:start], text[-end:]
-    return f"{head.rpartition(' ')[0] or head} … {tail.partition(' ')[2] or tail}"
-
-
 def masked(lines: Sequence[AnyLine]) -> list[AnyLine]:
     """The lines without secrets. They are masked together, since a value's name can be on an earlier line."""
     whole = "\n".join([line.text for line in lines])

@@ -3,6 +3,7 @@
 import re
 
 from cisift.match.regex import regex
+from cisift.match.titles.advice import GIVES_A_REASON, REMEDY_WORDS, without_advice
 
 _LONGEST = 200
 _FEW_WORDS = 3
@@ -43,30 +44,13 @@ _COMPLAINT = regex(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
-_REASON = regex(
-    r"""\b(?: not(?!\ (?:pass|(?:\w+\ )?success)) | no(?<!oh\ no)\ \w | cannot | unable | missing | invalid
-            | un\w{3,}ed(?!\ error) | denied | refused | time[d\ ]*out | exceed | too | already | mismatch | conflict
-            | broken )
-      | n't | \w(?:error|exception)\b""",
-    re.VERBOSE,
-)
-_REMEDY = r"""please(?!\ (?:add|sign|link|remove|rebase|provide|include|set|use\ [A-Z])\b)
-    | (?:re-?)?run(?!\ fail) | try | see | view | visit | refer\ to | consider | make\ sure | forgot\ to
-    | if\ (?:you|this) | you\ (?:can|may|might|should) | (?:learn|read)\ (?:more|about) | example(?=:)
-    | for\ (?:example|more|full|further|help|details|reference)
-    | to\ [a-z]+(?=[ ,]) | (?:add|remove|fix|update|install|delete|commit)\ (?:them|it|these|those|the)\b"""
 _ADVICE = regex(
-    rf"""\W* (?: {_REMEDY} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
+    rf"""\W* (?: {REMEDY_WORDS} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
                | <?https?:\S+$ | fix\ available | .*\ if\ this\ (?:is|was)\ (?:inten|expec)\w+
                | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
                | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
                | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) ) \b""",
     re.VERBOSE | re.IGNORECASE,
-)
-_CLOSING_ADVICE = regex(
-    rf"""(?<=[.!?])\ +(?=[A-Z]) (?i: {_REMEDY} | check | use | verify | fix )\b.*
-       | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
-    re.VERBOSE,
 )
 _NARRATION = regex(
     r"""(?:[\d/:.TZ-]{8,}\ )* (?:\[[^\]]*\]\ | [A-Z]+\d+:\ | \W)*+
@@ -98,7 +82,7 @@ def is_vague(line: str) -> bool:
     own_words = _own_words(text)
     if any(word.endswith(("error", "exception")) for word in own_words):  # the type is a reason
         return False
-    if _POINTS_ELSEWHERE.search(line.lower()) and not _REASON.search(text):
+    if _POINTS_ELSEWHERE.search(line.lower()) and not GIVES_A_REASON.search(text):
         return len(own_words) <= _FEW_WORDS
     # One word of its own is usually a tool's name. After a colon it is the reason.
     return not own_words or (len(own_words) == 1 and own_words[0] in text.partition(": ")[0])
@@ -108,7 +92,7 @@ def lacks_reason(line: str, most_words: int = _FEW_WORDS) -> bool:
     """Whether it says at most what failed, and not why: "Execution failed for task ':cart:jar'", "❌ fr.json"."""
     whole = _ANY_ERROR.sub("error", without_advice(line)).lower()
     text = _NAME.sub(" ", _LABEL.sub("", whole))
-    if _REASON.search(text):
+    if GIVES_A_REASON.search(text):
         return False
     if not (failure := _FAILURE.search(text)):
         return not _own_words(text)
@@ -132,11 +116,6 @@ def is_complaint(line: str) -> bool:
 def is_advice(line: str) -> bool:
     """Whether it says what to do or where to read on, rather than what is wrong."""
     return bool(_ADVICE.match(line[:_LONGEST]))
-
-
-def without_advice(line: str) -> str:
-    """Unless a reason is wrapped in it: "You may need to run helm dependency build: redis is missing"."""
-    return _CLOSING_ADVICE.sub(lambda found: found[0] if _REASON.search(found[0].partition(": ")[2]) else "", line)
 
 
 def is_narration(line: str) -> bool:

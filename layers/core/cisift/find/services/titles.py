@@ -1,11 +1,10 @@
 """A title has real values. Where the occurrences of a cause differ, a placeholder takes the value's place."""
 
-import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import takewhile
 
-from cisift.match.excerpt import without_middle
+from cisift.match import titles
 from cisift.match.masks import mask
 from cisift.match.regex import regex
 
@@ -18,7 +17,6 @@ REMEDY = regex(
 )
 
 _LIST_LENGTH = 70
-_VALUE_LENGTHS = (60, 45, 30)
 _ENOUGH_WORDS = 4
 _LONG_LIST = regex(rf"\[([^\[\]]{{{_LIST_LENGTH}}})[^\[\]]*+(?:\]|$)")
 _WORD = regex(
@@ -31,29 +29,14 @@ _CLOSING = ")\"'`,;:."
 
 
 def fit(text: str, remedy: str = "") -> str:
-    """At most the length of a title. Long lists and values give way first, then a long remedy, then the middle."""
+    """Long lists always give way, so that titles can be joined, and so may a long remedy."""
     text = " ".join(text.split())
     if "[" in text:
         text = _LONG_LIST.sub(lambda long: f"[{long[1].rpartition(' ')[0] or long[1]} …]", text)
     if len(text + remedy) <= TITLE_LENGTH:
         return text + remedy
-    for length in _VALUE_LENGTHS:
-        shorter = _WORD.sub(partial(_short_value, length), text)
-        if len(shorter + remedy) <= TITLE_LENGTH:
-            return shorter + remedy
-    if len(remedy) > TITLE_LENGTH // 2:
-        return fit(text)
-    half = (TITLE_LENGTH - len(remedy) - len(" … ")) // 2
-    return without_middle(text, half, half) + remedy
-
-
-def _short_value(length: int, word: re.Match[str]) -> str:
-    value = word[0].rstrip(",;:.)")
-    if len(value) <= length or (" " in value and not value.startswith("[")):  # a quoted sentence may be the reason
-        return word[0]
-    return ("[…]" if value.startswith("[") else f"{value[: length // 2]}…{value[-length // 2 :]}") + word[0][
-        len(value) :
-    ]
+    remedy = remedy if len(remedy) <= TITLE_LENGTH // 2 else ""
+    return titles.shortened(text, TITLE_LENGTH - len(remedy)) + remedy
 
 
 @lru_cache(maxsize=1024)

@@ -6,11 +6,12 @@ from dataclasses import replace
 from itertools import dropwhile, islice, pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
-from cisift.find.builds.prose import is_advice, is_narration, is_vague, is_wrapped, lacks_reason, without_advice
-from cisift.judge.builds.cutting import BESIDES
+from cisift.find.builds.prose import is_advice, is_narration, is_vague, is_wrapped, lacks_reason
 from cisift.judge.builds.statement import BULLET, Statement, indent, is_under
 from cisift.judge.builds.wording import readable, unmarked
 from cisift.match.regex import regex
+from cisift.match.titles import BESIDES
+from cisift.match.titles.advice import without_advice
 from cisift.model.result import BuildLine
 
 _BRIEF = 60  # a message this short has room for a line that explains it

@@ -8,10 +8,10 @@ from itertools import takewhile
 from cisift.find.builds.kinds import STRONG
 from cisift.find.builds.prose import is_advice, is_chatter, is_narration, is_specific, is_vague, lacks_reason
 from cisift.judge.builds.completion import told
-from cisift.judge.builds.cutting import BESIDES
 from cisift.judge.builds.statement import Statement, statement_by
 from cisift.judge.builds.subject import subject_of
 from cisift.judge.builds.wording import readable
+from cisift.match.titles import BESIDES
 from cisift.model.result import BuildBlock, BuildLine
 
 _MAY_LACK_A_REASON = frozenset({"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash"})

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cisift.find.builds.prose import is_advice, is_specific, names_something, without_advice
+from cisift.find.builds.catalog import match_position
+from cisift.find.builds.prose import is_advice, is_specific, names_something
 from cisift.judge.builds.completion import told
-from cisift.judge.builds.cutting import LONGEST, fit, short_name, start_of
 from cisift.judge.builds.infrastructure import host_of
 from cisift.judge.builds.reasons import particulars
 from cisift.judge.builds.running import last_output, running_test
@@ -13,15 +13,20 @@ from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.subject import subject_of
 from cisift.judge.builds.wording import readable, short_path
 from cisift.match.regex import regex
+from cisift.match.titles import fit
+from cisift.match.titles.advice import without_advice
+from cisift.match.titles.names import short_name
+from cisift.match.titles.values import start_of
 from cisift.model.result import BuildLine, Location
 
 _LONGEST_NAME = 100
-_ROOM_FOR_A_NAME = 80  # however long the message
+_KEY_CHARS = 12
 _LONGEST_COMMAND = 60
 
 _OF_MEMORY = ("out-of-memory", "heap-full")
 _MAY_NAME_NOTHING = frozenset({"error", "tool", "shell", "exception", "assertion", "marked", "mention"})
 _ABOVE_FILE = regex(r"the above file(?:\(s\))?")
+_PLACE_IN_A_NAME = regex(r" \[\S+:\d+\]$")  # Minitest's
 _QUOTED_CODE = regex(r"\d+ \|")  # 12 | val tax: Int = "ten"
 
 
@@ -29,13 +34,13 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     """`wrapper` says what failed, where the statement is the reason that was found for it."""
     message = statement.message
     if statement.is_inconclusive and message.rule == "cancelled":
-        return fit("No cause found; the job was cancelled", [], _in_step(statement))
+        return fit("No cause found; the job was cancelled", ending=_in_step(statement))
     if statement.is_inconclusive:
-        return fit("No cause found; the log ends with: ", [readable(message.text) or message.text.strip()], "")
+        return fit(readable(message.text) or message.text.strip(), name="No cause found; the log ends with")
     if statement.is_time_out and message.kind != "limit":
-        return fit("Timed out", [], _while_running(statement))
+        return fit("Timed out", ending=_while_running(statement))
     if message.kind == "echo":
-        return fit(f"No cause found{_in_step(statement)}: ", [readable(message.text)], "")
+        return fit(readable(message.text), name=f"No cause found{_in_step(statement)}")
 
     subject, parts = subject_of(statement), told(statement)
     is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
@@ -54,15 +59,17 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     parts = list(_joined(subject, parts))
     if location and "the above file" in parts[0]:
         parts[0] = _ABOVE_FILE.sub(lambda _: short_path(location.file), parts[0])
-    room = min(_LONGEST_NAME, LONGEST - len(": ".join(parts)))
-    name = f"{short_name(subject, max(_ROOM_FOR_A_NAME, room))}: " if subject else ""
-    running = _while_running(statement) if _is_sudden(message) and not name else ""
-    remark = running + (
-        _remark(statement, location, name + " ".join(parts) + running) if location or not running else ""
-    )
+    subject = _PLACE_IN_A_NAME.sub("", subject) if location else subject
+    running = _while_running(statement) if _is_sudden(message) and not subject else ""
+    said = " ".join(parts)
+    remark = running + (_remark(statement, location, f"{subject} {said}{running}") if location or not running else "")
     if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
         remark = f" (in the last lines of `{start_of(statement.block.step_name, _LONGEST_COMMAND)}`)"
-    return fit(name, parts, remark, message.rule)
+    key = said[match_position(message.rule, said) :][:_KEY_CHARS]
+    is_a_test = "#test_" in subject or any(line.kind in ("test", "assertion") for line in (wrapper or statement).lines)
+    if " " in subject and not is_a_test:
+        return fit(subject, *parts, ending=remark, key=key)  # a sentence, which may hold the reason
+    return fit(*parts, name=subject.removesuffix("."), ending=remark, key=key)
 
 
 def _what_failed(wrapper: Statement) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from cisift.match.regex import regex
+from cisift.match.titles.values import where_they_differ
 
 _VALUE = regex(
     r"""(?i)(?: (?:expected|received|actual|want|desired) (?:\ [a-z]+){0,6}    # Expected length: 2
@@ -55,7 +56,6 @@ _JUNIT_PAIR = regex(r"(?>(.*?expected: ?<))(?>(.*?)(> but was: ?<))(.*)>")
 _LONG_COMPARISON = 80
 _NEAR_LINES = 8
 _VALUE_CHARS = 44
-_LEAD_IN = 16
 
 
 def unindented(lines: Sequence[str]) -> list[str]:
@@ -93,7 +93,7 @@ def compared_values(message: str, below: Sequence[str]) -> str:
     if all(text.strip("\"'") in message for text in texts) and is_complete:
         return ""
     if len(values) >= 2 and "message" not in "".join(labels):  # an error's words are worth their length
-        texts[-2:] = _where_they_differ(*texts[-2:])
+        texts[-2:] = where_they_differ(texts[-2], texts[-1], _VALUE_CHARS)
     return " ".join(label + text for label, text in zip(labels, texts, strict=True))
 
 
@@ -114,7 +114,7 @@ def joined_pair(message: str, below: Sequence[str]) -> str:
     found = _JUNIT_PAIR.match(message) or _JUNIT_PAIR.match(" ".join([message, *below])[:8000])
     if not found or found.end() < len(message):
         return ""
-    expected, actual = _where_they_differ(found[2], found[4])
+    expected, actual = where_they_differ(found[2], found[4], _VALUE_CHARS)
     return f"{found[1]}{expected}{found[3]}{actual}>"
 
 
@@ -153,13 +153,3 @@ def _first_difference(message: str, texts: Sequence[str]) -> list[tuple[str, str
     if not (legend or _LEGEND_IN_MESSAGE.search(message)) and not all(firsts.values()):
         return []  # a list, and no diff
     return [(labels[sign], text) for sign, text in firsts.items() if text]
-
-
-def _where_they_differ(one: str, other: str) -> list[str]:
-    """Two long values, without the start that they share."""
-    if max(len(one), len(other)) <= _VALUE_CHARS:
-        return [one, other]
-    unlike = (at for at, (mine, theirs) in enumerate(zip(one, other, strict=False)) if mine != theirs)
-    start = next(unlike, min(len(one), len(other))) - _LEAD_IN
-    values = [one, other] if start < _LEAD_IN else ["…" + one[start:], "…" + other[start:]]
-    return [value if len(value) <= _VALUE_CHARS else value[: _VALUE_CHARS - 1] + "…" for value in values]
