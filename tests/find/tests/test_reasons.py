@@ -63,7 +63,7 @@ LONG = "x" * 80
         ("  Expected: True\n  But was:  False", "Expected: True But was: False"),
         (
             "Failure/Error: expect(total).to eq 90\n\n expected: 90\n got: 80",
-            "Failure/Error: expect(total).to eq 90 expected: 90 got: 80",
+            "expected: 90 got: 80",
         ),
         (
             "CartTest::testTotal\nFailed asserting that 80 is identical to 90.",

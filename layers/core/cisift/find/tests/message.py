@@ -15,6 +15,7 @@ _WRAPPED = regex(
       | ^.{0,30}The\ following\ error\ originated\ .*?\ >\ (.*)            # Cypress
       | ^ExceptionInInitializerError:\ Exception\ (.*)\ \[in\ thread\ .*   # the JVM, at a class's later uses
       | ^\{"message":"[^"]*","stack":"(.*?)\\n.*                           # jest-junit, for a hook
+      | ^Error:\ the\ string\ "(.*)"\ was\ thrown,\ throw\ an\ Error\ :\)  # Mocha
     """,
     re.VERBOSE,
 )
@@ -29,12 +30,12 @@ _MESSAGE_OF_OBJECT = regex(r"""\{.{0,200}?(['"])(?:message|detail)\1: ?\1((?:(?!
 _SOCKET_ERROR = regex(r"""\(Caused by \w+\(.*\[(?:Errno|WinError) -?\d+\] ([^'"()]+)['")]*$""")  # urllib3's
 _REPEATED_TYPE = regex(
     r"""^(\w++) (?: :\ \([\w.]+\.\1\)      # OperationalError: (sqlite3.OperationalError)
-                  | \ \[ERR_ASSERTION\]:
+                  | \ \[(?:ERR_ASSERTION|Error)\]:
                 )""",
     re.VERBOSE,
 )
 _AFTERWORD = regex(
-    r""" ;\ please\ .*$
+    r""" ;\ please\ .*$ | ,\ where$ | (?<=undefined)\ in\ [\d.]+s$
       | \ for\ \[\w*ContextConfiguration@.*$        # Spring's settings
       | \ \[type=\w+,\ input_value=.*$              # Pydantic's input
     """,
@@ -46,7 +47,7 @@ _ABSOLUTE_PATH = regex(r"(?<![\w:/.…])(?:file://)?/(?:[\w@.+-]++/){3,}+")
 @lru_cache(maxsize=64)  # many tests fail alike
 def tidy_message(message: str) -> str:
     """The form that is stored, and that tests with one cause share."""
-    message = _WRAPPED.sub(r"\1\2\3\4", message[:4000])
+    message = _WRAPPED.sub(r"\1\2\3\4\5", message[:4000])
     message = _PYTHON_OBJECT.sub(r"<\1>", _PREAMBLE.sub("", " ".join(message.split())))
     if len(message) > MESSAGE_CHARS:
         message = _MESSAGE_OF_OBJECT.sub(r"\2", message)

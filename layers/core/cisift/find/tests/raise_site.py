@@ -8,7 +8,10 @@ from cisift.match.locations import locations, repository_path
 from cisift.match.regex import regex
 from cisift.model.result import Location
 
-_HAS_PLACE = regex(r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|vue|[cm]?[jt]sx?)(?::|\", line )")
+_HAS_PLACE = regex(
+    r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|exs?|swift|dart|bats|lua|vue|[cm]?[jt]sx?)"
+    r'(?::|"?, line )'
+)
 _PYTHON_FRAME = regex(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
 _SCRIPT_FRAME = regex(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
 _DOTNET_FRAME = regex(r"\s*+at [^)]*+\) in (.+):line (\d{1,7})$")  # its path may have spaces

@@ -8,9 +8,9 @@ from cisift.match.titles.values import VALUE, squeezed, start_of, without_middle
 
 _SHORTEST_CLAUSE, _SHORT_CLAUSE = 12, 45
 _LEAD_IN = 15  # characters kept before the key words
-# No colon before a value, which is blanked out here.
-_BETWEEN_CLAUSES = regex(r"(?<! ): (?!\0+(?:\.?$|,| (?i:but|got|want|right|received|actual)\b))")
-_REMARK = regex(r"\([^()]*\)")
+_BETWEEN_CLAUSES = regex(r"(?<! ): (?!\0+(?:\.?$|,))")  # but not before a last value, which is blanked out here
+_LABEL = r"\b(?:expect(?:ed|ing)|received|actual|want|got|left|right|was)(?: [a-z]+)?:"
+_UNDIVIDED = regex(rf"(?i)\([^()]*\)|{_LABEL}.*{_LABEL}.*")  # a remark; two compared values
 
 
 def first_sentences(message: str, room: int, key: str) -> str:
@@ -45,8 +45,8 @@ def main_clauses(message: str, room: int, key: str) -> str:
 
 
 def _blanked(message: str) -> str:
-    """Punctuation in quotes and brackets divides nothing."""
-    for enclosed in (VALUE, _REMARK):
+    """Punctuation in quotes, brackets and comparisons divides nothing."""
+    for enclosed in (VALUE, _UNDIVIDED):
         message = enclosed.sub(lambda found: "\0" * len(found[0]), message)
     return message
 

@@ -60,6 +60,6 @@ def without_packages(message: str, _room: int) -> str:
     return _PACKAGE.sub(r"\1", message) if len(set(classes.values())) == len(classes) else message
 
 
-def without_folders(text: str, _room: int) -> str:
+def without_folders(text: str, _room: int = 0) -> str:
     """Of each file that is named with its line."""
     return _FOLDERS_OF_A_PLACE.sub("", text)

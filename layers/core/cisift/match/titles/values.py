@@ -18,7 +18,7 @@ VALUE = regex(
 )
 _QUOTATION = regex(_QUOTED, re.VERBOSE)
 _URL = regex(r"""(\w+://[^/\s]+/)[^\s"'…]{12,}(/[^\s"'/]{1,70})""")
-_PROSE = regex(r"(?i:[a-z]{2})(?: [a-z]{2,}){2}")
+PROSE = regex(r"(?i:[a-z]{2})(?: [a-z]{2,}){2}")
 _OPENING = regex(r"""^<?['"`]|^[<\[{]""")
 _CLOSING = str.maketrans("<[{", ">]}")
 _BOUNDARY = regex(r"[ _/]|(?<=[a-z])(?=[A-Z])")
@@ -62,8 +62,10 @@ def where_they_differ(one: str, other: str, length: int) -> list[str]:
         opening = "".join(_OPENING.findall(value))
         shown = f"{opening}…{value[start:]}" if start else value
         end = min(length, len(shown) - (tail - _NEAR if tail >= 2 * _NEAR else 0))
-        is_short = len(shown) <= end + _NEAR // 4
-        values.append(shown if is_short else start_of(shown, end) + opening[::-1].translate(_CLOSING))
+        if len(shown) > end + _NEAR // 4:
+            shown, closing = start_of(shown, end), opening[::-1].translate(_CLOSING)
+            shown += "" if closing in shown[1:] else closing
+        values.append(shown)
     return values
 
 
@@ -100,7 +102,7 @@ def _short_data(found: re.Match[str], length: int) -> str:
         return value[0] + VALUE.sub(partial(_short_data, length=length), value[1:])
     if "://" in value and " " not in value and len(address := _URL.sub(r"\1…\2", value)) < 2 * _LONG_VALUE:
         return address  # its host and its file are what matters
-    return value if _PROSE.search(value) else _one_cut(without_middle(value, length))
+    return value if PROSE.search(value) else _one_cut(without_middle(value, length))
 
 
 def _short_value(found: re.Match[str], length: int) -> str:
@@ -108,7 +110,7 @@ def _short_value(found: re.Match[str], length: int) -> str:
     value = found[0]
     if len(value) <= length:
         return value
-    words = [quote for quote in _QUOTATION.findall(value) if _PROSE.search(quote)] if value[0] in "[{(" else []
+    words = [quote for quote in _QUOTATION.findall(value) if PROSE.search(quote)] if value[0] in "[{(" else []
     if words and len(words[-1]) + _NEAR < length:
         before = value[: value.rindex(words[-1])]
         return f"{start_of(before, length - len(words[-1]) - 2)}{words[-1]}…{value[-1]}"

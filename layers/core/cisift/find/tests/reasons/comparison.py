@@ -5,11 +5,13 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from cisift.match.regex import regex
-from cisift.match.titles.values import where_they_differ
+from cisift.match.titles.trims import without_folders
+from cisift.match.titles.values import PROSE, where_they_differ
 
 _VALUE = regex(
     r"""(?i)(?: (?:expected|received|actual|want|desired) (?:\ [a-z]+){0,6}    # Expected length: 2
               | got | but(?:\ was)? | \[?(?:left|right)\]? | snapshot | locator | which\ is | panic\ message
+              | (?-i:String|Collection|Not\ found)                                # xUnit
               | re(?:jected|solved)\ to\ value
               | error(?:\ message|(?=:\ element)) | number\ of\ calls(?=:\ 0)
             ) \ * [:=] \ *+
@@ -20,6 +22,7 @@ _VALUE = regex(
 _SUMMARY = regex(
     r"""At\ index\ \d+\ diff:\  | \{.*\}\ !=\ \{ | (?:Left|Right)\ contains\ .*:\ \S   # pytest
       | \w+:\ .*\ !=\                                                              # its dataclasses
+      | \S+\ +\|\ \S+\ +\|\ \S+\ ± | Snapshot\ '.*'\ does\ not\ exist                  # its approx; Syrupy
       | Mismatched\ elements:\  | shapes\ \( | \d+\ pixels\                           # NumPy, PyTorch, Playwright
     """,
     re.VERBOSE,
@@ -37,6 +40,7 @@ _HAS_VALUES = regex(
     """,
     re.VERBOSE,
 )
+_VALUES_FOLLOW = regex(r"left == right|:$|Strings differ at index")
 _MINUS_IS_EXPECTED = {"-": "Expected: ", "+": "Received: "}
 _SIGNS = (  # by the words of a diff's legend
     ("+ expected", {"+": "Expected: ", "-": "Received: "}),
@@ -53,9 +57,10 @@ _NO_EQUALITY = regex(r" to (?:not )?(?:contain|include|match /)| to not throw|in
 _FIRST_VALUE = regex(r"(?:^|(?<=: ))(?:assert|expected) |(?:expected )?[\[{('\"<]")
 _VERB = regex(r" to (?:deeply equal|strictly equal|match object|throw error \w+|be|equal)\b")
 _JUNIT_PAIR = regex(r"(?>(.*?expected: ?<))(?>(.*?)(> but was: ?<))(.*)>")
+_EQUALITY = regex(r"(.+)(?:\nWhich is: (.*))?\n(?!Which is: )(.+)(?:\nWhich is: (.*))?")  # GoogleTest's
 _LONG_COMPARISON = 80
 _NEAR_LINES = 8
-_VALUE_CHARS = 44
+_VALUE_CHARS, _WORDS_CHARS = 44, 64
 
 
 def unindented(lines: Sequence[str]) -> list[str]:
@@ -75,7 +80,7 @@ def compared_values(message: str, below: Sequence[str]) -> str:
     is_complete = not _has_unreadable_values(message)
     if _NO_EQUALITY.search(message):
         return ""
-    if _HAS_VALUES.search(message) and is_complete and "left == right" not in message and not message.endswith(":"):
+    if _HAS_VALUES.search(message) and is_complete and not _VALUES_FOLLOW.search(message):
         return ""
     near = below[:_NEAR_LINES]
     detail = next((text for text in near if _SUMMARY.match(text.removeprefix("("))), "")
@@ -87,14 +92,22 @@ def compared_values(message: str, below: Sequence[str]) -> str:
         return "" if wait.split(" ", 3)[3] in message else f"({wait[2:].partition(', waiting until')[0]})"
     if len(values) < 2:
         values += difference
-    elif len(difference) == 2 and max(len(text) for _, text in values[-2:]) > _VALUE_CHARS:
+    elif message and len(difference) == 2 and max(len(text) for _, text in values[-2:]) > _VALUE_CHARS:
         values[-2:] = difference
     labels, texts = [label for label, _ in values], [text.rstrip(",") for _, text in values]
     if all(text.strip("\"'") in message for text in texts) and is_complete:
         return ""
     if len(values) >= 2 and "message" not in "".join(labels):  # an error's words are worth their length
-        texts[-2:] = where_they_differ(texts[-2], texts[-1], _VALUE_CHARS)
+        if len(set(bare := [without_folders(text) for text in texts])) == len(texts):  # unless those are what differs
+            texts = bare
+        length = _WORDS_CHARS if any(map(PROSE.search, texts[-2:])) else _VALUE_CHARS
+        texts[-2:] = where_they_differ(texts[-2], texts[-1], length)
     return " ".join(label + text for label, text in zip(labels, texts, strict=True))
+
+
+def begins_with_values(message: str, below: Sequence[str]) -> bool:
+    """Whether a report has no sentence before its values or its diff."""
+    return message.lower() == "--- expected" or bool(below and _VALUE.match(message) and _VALUE.match(below[0]))
 
 
 def without_unreadable_values(message: str) -> str:
@@ -108,7 +121,10 @@ def without_unreadable_values(message: str) -> str:
 
 
 def joined_pair(message: str, below: Sequence[str]) -> str:
-    """JUnit's `expected: <a> but was: <b>`, whose values may be long or span lines."""
+    """JUnit's `expected: <a> but was: <b>`, whose values may be long or span lines, or GoogleTest's pair."""
+    if message == "Expected equality of these values:" and (sides := _EQUALITY.match("\n".join(below))):
+        values = where_they_differ(sides[2] or sides[1], sides[4] or sides[3], _VALUE_CHARS)
+        return f"Expected equality: {values[0]} != {values[1]} ({sides[1] if sides[2] else sides[3]})"
     if "expected:" not in message:
         return ""
     found = _JUNIT_PAIR.match(message) or _JUNIT_PAIR.match(" ".join([message, *below])[:8000])
@@ -129,6 +145,9 @@ def _labelled_values(texts: Sequence[str]) -> list[tuple[str, str]]:
     inline = [
         (found[0], value) for at, found in labels.items() if at < _NEAR_LINES and (value := texts[at][found.end() :])
     ]
+    if len(inline) == len(labels) == 2 and inline[0][1] == inline[1][1]:  # they differ below their first lines
+        spans = pairwise([*labels, len(texts)])
+        return [(labels[at][0], " ".join(texts[at:end])[labels[at].end() :].rstrip()) for at, end in spans]
     if len(inline) > 1 or len(labels) < 2 or min(labels) >= _NEAR_LINES:
         return inline[:3]
     values = []

@@ -48,6 +48,8 @@ def without_suppressed(lines: list[str]) -> list[str]:
 def exception_reason(texts: list[str]) -> Reason | None:
     for index, text in enumerate(texts):
         if text.startswith(_COMPLAINTS) or EXCEPTION.match(text):
+            if text.startswith("Failed asserting ") and index and texts[index - 1]:  # below the test's own message
+                return Reason(index, f"{texts[index - 1].rstrip('.')}: {statement(texts, index)}")
             return _root_cause(texts, index) or with_root_cause(texts, index)
     return None
 

@@ -4,13 +4,19 @@ import re
 from itertools import takewhile
 from typing import NamedTuple
 
-from cisift.find.tests.reasons.comparison import compared_values, joined_pair, without_unreadable_values
+from cisift.find.tests.reasons.comparison import (
+    begins_with_values,
+    compared_values,
+    joined_pair,
+    without_unreadable_values,
+)
 from cisift.match.regex import regex
 
 _FRAME = regex(
     r"""at\ \S | ❯\  | File\ " | \S+\.\w+:\d+$ | goroutine\ \d+\ \[   # a place
       | >?\ *\d+\ ?\|                                               # > 12 | expect(total).toBe(90)
-      | \.\.\.\ \d+\ more | (?i:stack(?:\ ?(?:back)?trace)?):$ | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$ | ╭─
+      | \.\.\.\ \d+\ more | (?i:stack(?:\ ?(?:back)?trace(?:back)?)?):$ | note:\  | \[gw\d+\]\  | [-+]{15} | FAIL$ | ╭─
+      | -+Backtrace-
       | \|(?:\ {2}|$)                                                 # Spock's diagram of a condition
     """,
     re.VERBOSE,
@@ -22,8 +28,11 @@ _PACKAGE = regex(
         )""",
     re.VERBOSE,
 )
-_INTRODUCTION = regex(r"(?:^|[:\[{(]|\d validation errors? for \S+|called with arguments|, not from Cypress\..*)$")
+_INTRODUCTION = regex(
+    r"(?:^|[:\[{(]|\d validation errors? for \S+|called with arguments|expected, not|, not from Cypress\..*)$"
+)
 _ONLY_SAYS_FAILED = regex(r"(?i)(?:Error: )?Command failed|[\w ]{0,30} failed\.?$")
+_GOES_ON = regex(r"should(?: [a-z]+){1,5}|(?:due to .* )?with (?:expansion|messages?):")  # Shouldly, Catch2
 _ONLY_A_TYPE = regex(r"[\w.$]+:$")
 _MATCHER = regex(r"(?:not )?to [a-z]")
 _ONLY_A_MATCHER = regex(r"(?:Error: )?expect(?:\(\S*\))?\.\S+\)$")
@@ -50,6 +59,10 @@ def statement(texts: list[str], index: int) -> str:
     report = list(takewhile(lambda below: not _FRAME.match(below), texts[index + 1 : index + _REPORT_LINES]))
     if pair := joined_pair(text, report):
         return without_packages(pair)
+    if begins_with_values(text, report) and (values := compared_values("", [text, *report])):
+        return values
+    if report and _GOES_ON.fullmatch(report[0]):
+        return without_packages(" ".join([text, *continuation(texts, index)]))
     said = [below for below in report if below]
     is_below = _ONLY_A_TYPE.match(text) and said and not _INTRODUCTION.search(said[0][-100:])
     if is_below and compared_values(said[0], said[1:]):

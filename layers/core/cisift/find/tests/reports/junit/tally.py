@@ -8,6 +8,7 @@ from cisift.find.tests.collector import Capped, Failure, TestCollector
 from cisift.find.tests.explanation import Explanation
 from cisift.find.tests.names import TestName
 from cisift.find.tests.printout import LINE_CHARS
+from cisift.find.tests.reasons.statement import ERROR_LINE
 from cisift.find.tests.reports.junit.elements import Case, Suite, Verdict
 from cisift.find.tests.reports.xml_text import visible
 from cisift.match.excerpt import shorten
@@ -15,7 +16,7 @@ from cisift.model.result import Line
 
 _MOST_REMEMBERED = 200_000  # about 15 MB; past it, repeated records of a test count separately
 _NAMING_ATTRIBUTES = ("classname", "name", "file", "line")
-_EMPTY_MESSAGES = {"", "failed", "failure", "test failed", "test failure", "error", "collection failure"}
+_EMPTY_MESSAGES = {"none", "", "failed", "failure", "test failed", "test failure", "error", "collection failure"}
 _PYTEST_TRACE = re.compile(r"E {3}|\S+\.py:\d+: \w+$")
 _PROJECT = re.compile(r"\s*\[([^\]]+)\] › ")  # the heading of a failure from Playwright
 _SCRIPTS = (".js", ".ts", ".mjs", ".jsx", ".tsx")
@@ -206,7 +207,8 @@ def _explain(tests: TestCollector, case: Case) -> Explanation:
         lines = [Line(problem.number, problem.offset, shorten(text, LINE_CHARS)) for text in message.split("\n")[:100]]
         return tests.explain(lines, output=output)
     if problem and _says_something(output):
-        return tests.explain(output, message=message or "failed")
+        errors = (line.text for line in reversed(output) if ERROR_LINE.match(line.text))
+        return tests.explain(output, message=message or next(errors, "failed"))
     return tests.explain([Line(case.number, case.offset, _name(case).name)], heading=1, message=message)
 
 
