@@ -1,5 +1,6 @@
 import pytest
 
+from cisift.find.services.titles import fit as fit_for_a_service
 from cisift.match.titles import fit, shortened
 from cisift.match.titles.advice import without_advice
 from cisift.match.titles.values import where_they_differ
@@ -31,6 +32,10 @@ QUERY = "SELECT id, total FROM orders WHERE region = 7 AND paid = 1 ORDER BY id"
         (
             f"{LONG}. {'It is made by the nightly job. ' * 9}The end.",
             f"{LONG}.{' It is made by the nightly job.' * 4}",
+        ),
+        (
+            f"No solution: Because tax 2 needs rates>=9 and you need rates<9, we can conclude that {LONG}",
+            "No solution: Because tax 2 needs rates>=9 and you need rates<9",
         ),
         (f"deploy has failed: {f'{LONG}: ' * 4}disk full", f"deploy has failed… {LONG}: {LONG}: disk full"),
     ],
@@ -116,3 +121,9 @@ def test_what_only_sounds_like_advice_stays(message):
 
 def test_two_values_lose_the_end_that_they_share():
     assert where_they_differ(f"'7 {LONG}'", f"'8 {LONG}'", 44) == ["'7 the shop could…'", "'8 the shop could…'"]
+
+
+def test_a_list_in_a_services_error_keeps_the_words_that_it_quotes():
+    rows = "{row,1}," * 10
+    assert fit_for_a_service(f"no: [{rows}{{row,2}}]").endswith(" …]")
+    assert fit_for_a_service(f'no: [{rows}"must own the table"]').endswith('"must own the table"]')

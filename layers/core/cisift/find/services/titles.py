@@ -1,5 +1,6 @@
 """A title has real values. Where the occurrences of a cause differ, a placeholder takes the value's place."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import takewhile
@@ -7,6 +8,7 @@ from itertools import takewhile
 from cisift.match import titles
 from cisift.match.masks import mask
 from cisift.match.regex import regex
+from cisift.match.titles.values import PROSE
 
 TITLE_LENGTH = 200
 REMEDY = regex(
@@ -32,11 +34,16 @@ def fit(text: str, remedy: str = "") -> str:
     """Long lists always give way, so that titles can be joined, and so may a long remedy."""
     text = " ".join(text.split())
     if "[" in text:
-        text = _LONG_LIST.sub(lambda long: f"[{long[1].rpartition(' ')[0] or long[1]} …]", text)
+        text = _LONG_LIST.sub(_short_list, text)
     if len(text + remedy) <= TITLE_LENGTH:
         return text + remedy
     remedy = remedy if len(remedy) <= TITLE_LENGTH // 2 else ""
     return titles.shortened(text, TITLE_LENGTH - len(remedy)) + remedy
+
+
+def _short_list(long: re.Match[str]) -> str:
+    """One that quotes words may hold the reason."""
+    return long[0] if '"' in long[0] and PROSE.search(long[0]) else f"[{long[1].rpartition(' ')[0] or long[1]} …]"
 
 
 @lru_cache(maxsize=1024)

@@ -25,13 +25,14 @@ _CLOSING_ADVICE = regex(
        | (?<=[\])])\ https?://\S+$   # a rule's page in the manual""",
     re.VERBOSE,
 )
+_MAY_ADVISE = regex(r"[.!?\])] ")  # far quicker to rule out
 _COMPARED = regex(r"(?i)\b(?:expected|received|actual|got|want|but was):")
 _QUOTE_MARK = regex(r"""["`]|(?<!\w)'|'(?!\w)""")
 
 
 def without_advice(line: str) -> str:
     """Unless it is quoted, or a reason is wrapped in it: "You may need to run helm build: redis is missing"."""
-    found = _CLOSING_ADVICE.search(line)
+    found = _MAY_ADVISE.search(line) and _CLOSING_ADVICE.search(line)
     if not found or GIVES_A_REASON.search(found[0].partition(": ")[2]) or _COMPARED.search(found[0]):
         return line
     return line if len(_QUOTE_MARK.findall(line, 0, found.start())) % 2 else line[: found.start()]

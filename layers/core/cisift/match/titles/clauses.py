@@ -34,13 +34,11 @@ def main_clauses(message: str, room: int, key: str) -> str:
         clauses[main] = f"{start_of(clauses[main][:cut], room // 4).rstrip('… ')}… {clauses[main][cut:]}"
 
     needed = list(dict.fromkeys([main, last, 0]))
-    kept = ["…"] * len(clauses)
-    for at in needed:
-        kept[at] = squeezed(clauses[at], _SHORT_CLAUSE, keeps_its_end=at in (main, last))
+    kept = [clause[:_SHORT_CLAUSE] if at in needed else "…" for at, clause in enumerate(clauses)]  # to hold their room
     for at in (*needed, *sorted(range(last - 1, 0, -1), key=lambda at: "://" in clauses[at])):
         spare = room - len(_rejoined([*kept[:at], "x", *kept[at + 1 :]])) + 1
-        if len(clauses[at]) <= spare or (at in needed and spare > _SHORT_CLAUSE):
-            kept[at] = squeezed(clauses[at], spare, keeps_its_end=at in (main, last))
+        if len(clauses[at]) <= spare or at in needed:
+            kept[at] = squeezed(clauses[at], max(spare, _SHORT_CLAUSE), keeps_its_end=at in (main, last))
     return without_middle(_rejoined(kept), max(room, _SHORT_CLAUSE))
 
 

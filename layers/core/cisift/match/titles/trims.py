@@ -1,6 +1,7 @@
 """Takes out of a long message what it can spare whole: advice, repetitions, folders and packages."""
 
 import re
+from functools import lru_cache
 
 from cisift.match.regex import regex
 from cisift.match.titles.advice import without_advice
@@ -33,6 +34,7 @@ _TRIMS = (  # in the order in which they go
     (regex(r"(resolved to \d+ elements):.*"), r"\1"),
     (regex(r"(called with arguments:) \[ .*? \](?= -| Expected)"), r"\1"),
     (regex(r"^Expecting(?>.*? (to(?: [a-z]++)++)).* (but (?:could not find|some elements))"), r"Expecting \1, \2"),
+    (regex(r"(Because .*?), we can conclude that .*"), r"\1"),  # what uv infers from its reason
     (_LONG_FOLDERS, "…/"),
     (regex(r"(?<= in | as )(?:[a-z]\w*+\.){3,}+(?=[A-Z])"), ""),  # the package of a class in a sentence
     (regex(r"(cannot import name .* from '[\w.]+') \([^()]+\.py\)"), r"\1"),  # the file of a module
@@ -46,6 +48,7 @@ _PACKAGE = regex(
 _FOLDERS_OF_A_PLACE = regex(r"(?<![^\s(\[])(?:[\w.@…-]++/)++(?=[\w.-]+\.\w+:\d)")
 
 
+@lru_cache(maxsize=64)  # many tests fail alike
 def trimmed(message: str, room: int) -> str:
     message = without_advice(message)
     for dispensable, replacement in _TRIMS:

@@ -9,7 +9,7 @@ from cisift.match.regex import regex
 _QUOTED = r"""(?<![\w'"\\]) (?: '[^']*+' | "(?:[^"\\]|\\.)*+" | `[^`']*+' (?![^`]*+`(?!\w)) | `[^`]*+` )"""
 _BRACKETED = "(?!)"
 for _ in range(8):  # levels of nesting
-    _BRACKETED = rf"""[(\[{{] (?: {_BRACKETED} | "[^"]*+" | [^()\[\]{{}}] )*+ (?:[)\]}}]|$)"""
+    _BRACKETED = rf"""[(\[{{] (?: {_BRACKETED} | [^()\[\]{{}}"]++ | "[^"]*+" | ")*+ (?:[)\]}}]|$) """
 VALUE = regex(
     rf"""{_QUOTED} | (?! (?<!\w)\( ) {_BRACKETED}   # 'a', [1], the (1) of Cart(1), but no remark in parentheses
        | <(?=\S) (?: [^<>] | <[^<>]*+> )*+ >    # <Cart 7>
@@ -23,13 +23,14 @@ _OPENING = regex(r"""^<?['"`]|^[<\[{]""")
 _CLOSING = str.maketrans("<[{", ">]}")
 _BOUNDARY = regex(r"[ _/]|(?<=[a-z])(?=[A-Z])")
 _NEAR = 16  # characters that are shown beside a difference, or given up for a cut between words
+_FEW_VALUES = 3
 _LONG_VALUE, _SHORT_VALUE = 64, 40
 
 
 def with_short_data(message: str, room: int, length: int = _LONG_VALUE) -> str:
     """Cuts values to about `length`. Quoted words and objects are spared, since they may be the reason."""
     for one, other in pairwise(VALUE.finditer(message)):
-        if _shared(one[0], other[0]) > 2 * _NEAR and one[0] != other[0]:
+        if one[0][: 2 * _NEAR] == other[0][: 2 * _NEAR] and one[0] != other[0]:
             first, second = where_they_differ(one[0], other[0], length)
             between, rest = message[one.end() : other.start()], message[other.end() :]
             message = message[: one.start()] + first + between + second + rest
@@ -41,12 +42,14 @@ def squeezed(clause: str, room: int, *, keeps_its_end: bool = True) -> str:
     """Makes it fit: data gives way, then objects and quoted words, the longest first, and last its own words."""
     if len(clause) <= room:
         return clause
-    clause = shorter = with_short_data(clause, room, _SHORT_VALUE)
-    longest = max((len(found[0]) for found in VALUE.finditer(clause)), default=0)
-    for length in reversed(range(_SHORT_VALUE, min(room, longest), _NEAR // 2)):
-        if len(shorter) > room:
-            shorter = VALUE.sub(partial(_short_value, length=length), clause)
-    return without_middle(shorter, room) if keeps_its_end else start_of(shorter, room)
+    clause = with_short_data(clause, room, _SHORT_VALUE)
+    sizes = sorted(map(len, VALUE.findall(clause)))
+    spare = room - len(clause) + sum(sizes)
+    while sizes and sizes[0] * len(sizes) <= spare:  # the short ones stay, and the others share the rest
+        spare -= sizes.pop(0)
+    if 0 < len(sizes) <= _FEW_VALUES:  # a cut in each of many leaves nothing to read
+        clause = VALUE.sub(partial(_short_value, length=max(_SHORT_VALUE, spare // len(sizes))), clause)
+    return without_middle(clause, room) if keeps_its_end else start_of(clause, room)
 
 
 def where_they_differ(one: str, other: str, length: int) -> list[str]:
@@ -56,7 +59,7 @@ def where_they_differ(one: str, other: str, length: int) -> list[str]:
     head = _shared(one, other)
     tail = _shared(one[head:][::-1], other[head:][::-1])
     start = head - _NEAR if head >= 2 * _NEAR and one != other else 0
-    start = start and max(start, one.find(" ", start - 4, start + _NEAR // 2) + 1)
+    start = start and max(start, one.find(" ", start - _NEAR // 2, start + _NEAR // 2) + 1)
     values = []
     for value in (one, other):
         opening = "".join(_OPENING.findall(value))
