@@ -59,7 +59,7 @@ def where_they_differ(one: str, other: str, length: int) -> list[str]:
     head = _shared(one, other)
     tail = _shared(one[head:][::-1], other[head:][::-1])
     start = head - _NEAR if head >= 2 * _NEAR and one != other else 0
-    start = start and max(start, one.find(" ", start - _NEAR // 2, start + _NEAR // 2) + 1)
+    start = start and max(start, one.find(" ", start - 1, start + _NEAR // 2) + 1)
     values = []
     for value in (one, other):
         opening = "".join(_OPENING.findall(value))
