@@ -11,6 +11,7 @@ from cisift.find.merge import Merger
 from cisift.find.owners import is_code_owners, read_code_owners
 from cisift.find.records import without_unknown_prefixes
 from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
+from cisift.find.services import SharedObjects
 from cisift.find.skim import Skimmer
 from cisift.find.tests.reports import Reports, report_format
 from cisift.find.tests.reports.unreadable import doubt_about
@@ -55,7 +56,7 @@ def _analyze(
 ) -> Result:
     limits, user_rules = config.limits, RuleSet(config.rules)
     walk, run, reports = Walk(sources, limits, out_of_time), RunReader(), Reports()
-    merger, gate = Merger(limits), Gate()
+    merger, gate, shared = Merger(limits), Gate(), SharedObjects()
     skimmer = Skimmer(run, user_rules, gate.learn)
     for member in walk:
         if reason := run.reason_to_skip(member):
@@ -72,14 +73,16 @@ def _analyze(
             first = list(islice(blocks, 2))
             if len(first) == 1 and skimmer.passes_over(member, first[0]):
                 continue
-            for result in read_log(member, chain(first, blocks), run.open(member), user_rules, limits, gate):
+            for result in read_log(member, chain(first, blocks), run.open(member), user_rules, limits, gate, shared):
                 merger.add(member.name, result)
 
     notes = run.superseded() | reports.superseded()
     repeats = merger.take_back(list(notes))
+    merger.add("", Result(candidates=list(shared.fights(left_out=notes))))
     members = [
         MemberCoverage(m.name, note=notes[m.name], read=False) if m.name in repeats else m for m in walk.coverage
     ]
+    shared.note_what_was_left_out(members)
     found = replace(merger.finish(), digest=walk.digest, coverage=Coverage.of(members))
     run.download.name_steps(found)
     _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)

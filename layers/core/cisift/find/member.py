@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from cisift.find.ci import Job, MemberReader
 from cisift.find.gate import Gate
-from cisift.find.services import RestartScanner, ServiceScanner
+from cisift.find.services import RestartScanner, ServiceScanner, SharedObjects
 from cisift.match.rules import RuleSet
 from cisift.model.config import Limits
 from cisift.model.result import Candidate, MemberCoverage, Result
@@ -24,10 +24,16 @@ _UNKNOWN_FORMAT = "it looks like a service's log, but no level in it was underst
 
 
 def read_log(
-    member: Member, blocks: Iterable[Block], ci_reader: MemberReader, user_rules: RuleSet, limits: Limits, gate: Gate
+    member: Member,
+    blocks: Iterable[Block],
+    ci_reader: MemberReader,
+    user_rules: RuleSet,
+    limits: Limits,
+    gate: Gate,
+    shared: SharedObjects,
 ) -> Iterator[Result]:
     """What the member holds. Causes that its scanner has no room for come early, as results of their own."""
-    services = ServiceScanner(member.name, user_rules, limits.findings)
+    services = ServiceScanner(member.name, user_rules, limits.findings, shared)
     restarts = RestartScanner(member.name)
     builds = console = None
     records = services.reader.entries

@@ -40,9 +40,10 @@ class Interest(Protocol):
 class Writer:
     """The latest entry of one program, while continuation lines can still follow it."""
 
-    __slots__ = ("blanks", "in_entry", "record")
+    __slots__ = ("blanks", "in_entry", "prefix", "record")
 
-    def __init__(self) -> None:
+    def __init__(self, prefix: bytes = b"") -> None:
+        self.prefix = prefix
         self.in_entry = False
         self.record: Record | None = None  # None also where the entry was only counted
         self.blanks = 0
@@ -89,7 +90,7 @@ class Entries:
 
     def turn_to(self, writer: bytes) -> None:
         if writer not in self._writers and len(self._writers) < _MAX_WRITERS:
-            self._writers[writer] = Writer()
+            self._writers[writer] = Writer(writer)
         self.writer = self._writers.get(writer, self.writer)
 
     def count_quiet(self, count: int) -> None:

@@ -46,7 +46,7 @@ class _Classified(Struct, frozen=True):
 class _Group(Struct):
     candidate: Candidate
     subjects: Counter[str] = field(default_factory=Counter)  # incidents of each
-    latest: Period | None = None
+    latest: tuple[object, str | None] | None = None  # the time and the subject of a last incident that is no period
     stride: int = 1  # every how many incidents one is kept as a period
 
 
@@ -120,8 +120,8 @@ class ErrorGroups:
         candidate.subject_weights = [incidents for _, incidents in hit_most[:MAX_SUBJECTS]]
         candidate.subject_count = len(hit_most)
         candidate.unrecovered, candidate.unrecovered_count = failing[:MAX_SUBJECTS], len(failing)
-        if group.latest and group.latest is not candidate.periods[-1]:
-            candidate.periods.append(group.latest)
+        if group.latest:
+            candidate.periods += _period_at(*group.latest)
         return candidate
 
     def _remember(self, incident: str | None) -> list[tuple[str, _Classified]]:
@@ -152,14 +152,19 @@ class ErrorGroups:
             group.subjects[subject] += 1
         if not candidate.evidence or (is_new_subject and len(candidate.evidence) < _MAX_EVIDENCE):
             candidate.evidence.append(evidence_of(record, self._member, error))
-        if time := parse_time(record.time):
-            group.latest = Period(time[0], time[0], subject, zoned=time[1])
-            if candidate.incidents % group.stride == 0 or not candidate.periods:
-                candidate.periods.append(group.latest)
+        if candidate.incidents % group.stride and candidate.periods:
+            group.latest = (record.time, subject) if record.time else group.latest
+        elif periods := _period_at(record.time, subject):
+            candidate.periods += periods
+            group.latest = None
             if len(candidate.periods) > _MAX_PERIODS:
                 del candidate.periods[1::2]
                 group.stride *= 2
         candidate.incidents += 1
+
+
+def _period_at(logged_time: object, subject: str | None) -> list[Period]:
+    return [Period(time[0], time[0], subject, zoned=time[1])] if (time := parse_time(logged_time)) else []
 
 
 def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Classified | None:

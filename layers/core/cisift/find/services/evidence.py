@@ -1,5 +1,10 @@
 """A record as evidence."""
 
+from collections.abc import Callable
+from functools import partial
+
+from msgspec.structs import replace
+
 from cisift.find.records import Record
 from cisift.find.services.causes import is_wrapper
 from cisift.match.excerpt import excerpt, shorten
@@ -22,6 +27,14 @@ def evidence_of(record: Record, member: str, error: str = "") -> Evidence:
     evidence.text, evidence.last_line = shorten(text, _TEXT_LENGTH, around=position), record.last_line
     evidence.gist = "\n".join(shorten(part, _GIST_LENGTH) for part in said)
     return evidence
+
+
+def evidence_on_demand(record: Record, member: str) -> Callable[[], Evidence]:
+    """To make it takes time, and to keep a long record takes memory."""
+    if len(record.text) <= _TEXT_LENGTH and not record.trace:
+        return partial(evidence_of, replace(record, fields={}), member)
+    evidence = evidence_of(record, member)
+    return lambda: evidence
 
 
 def _down_to(record: Record) -> list[Line]:

@@ -1,149 +1,187 @@
 """Finds an object that its owners keep rewriting in turn, each undoing the other's change."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
-from operator import itemgetter
+from collections.abc import Callable, Container, Iterator
+from itertools import takewhile
+from operator import attrgetter
 
 from msgspec import Struct
 
 from cisift.find.records import Record
-from cisift.find.records.times import parse_time
-from cisift.find.services.evidence import evidence_of
+from cisift.find.records.times import UNKNOWN_YEAR_ENDS, parse_time, with_year_of
+from cisift.find.services.evidence import evidence_on_demand
+from cisift.find.services.rivalry import FEWEST_TURNS, POD_SUFFIX, SHORTEST_BREAK, Fight, Turn, fights_in
 from cisift.find.services.subjects import Subject
 from cisift.find.services.titles import fit
-from cisift.find.services.writes import Owner, Write, writes_of
+from cisift.find.services.writers import GUESSED, Owner
+from cisift.find.services.writes import Target, writes_of
 from cisift.match.masks import fingerprint, mask
 from cisift.match.regex import regex
-from cisift.model.result import Candidate, Evidence, Period
+from cisift.model.result import Candidate, Evidence, MemberCoverage, Period
+from cisift.read.archive.member import add_note
 
 MAX_FOLLOWED = 2048
+MAX_WRITES = 30_000  # of all the objects that are followed
+_TOO_MANY = f"more than {MAX_FOLLOWED:,} written objects or {MAX_WRITES:,} writes"
+LOST_TRACK = f"{_TOO_MANY} had to be followed at once, so rewrites may be missing"
 
-_FEWEST_TURNS = 4  # of each owner. One that writes a shared object once or twice is only adding its part.
-_LONGEST_SILENCE = 90.0
-_MAX_WRITES = 4096
+_NOT_COMPARED = f"the archive has {_TOO_MANY}, so rewrites between this file and others may be missing"
+_MAX_WRITES_OF_ONE = 4096
 _MAX_OWNERS = 10
-_MOST_ROUNDS = 10
-_ANY_WAY = "any"
-# "Triggered by" can also say what woke one and the same writer.
-_OCCASION = regex(r"(?i)timer|tick(?:er)?|schedule|cron|poll(?:ing)?|resync|requeue|periodic|watch|event|webhook")
-
-
-class _Turn(Struct, frozen=True, gc=False):
-    time: float
-    owner: Owner
-
-    def by(self, way: str) -> str:
-        for its_way, name in self.owner:
-            if its_way == way or (way == _ANY_WAY and not its_way.startswith("logger")):
-                return name
-        return ""
+_EXTENSION = regex(r"(?:\.(?:log|txt|jsonl?|out|gz))++(?=$| \()")
 
 
 class _History(Struct):
-    """The writes of one object since the last long silence, without those that repeat the owner before."""
+    """The writes of one object in one member."""
 
-    first: Write
+    target: Target
+    member: str
     zoned: bool
     incident: str | None = None  # of the latest write: one attempt that writes twice is one owner
-    turns: list[_Turn] = []
-    counts: dict[Owner, int] = {}
-    evidence: dict[Owner, Evidence] = {}
+    writes: list[Turn] = []
+    evidence: dict[tuple[Owner, str], Callable[[], Evidence]] = {}  # by owner and source
+    counts: dict[tuple[Owner, str], int] = {}
+    has_fight: bool = False
+
+
+class SharedObjects:
+    """Compares what the members of an archive write, since two operators each have a log of their own."""
+
+    def __init__(self) -> None:
+        self._by_name: dict[str, list[_History]] = {}
+        self._histories = self._writes = 0
+        self._has_room_for: dict[str, bool] = {}  # by member
+
+    def add(self, history: _History) -> None:
+        if self._histories >= MAX_FOLLOWED or self._writes + len(history.writes) > MAX_WRITES:
+            self._has_room_for[history.member] = False
+            return
+        self._has_room_for.setdefault(history.member, True)
+        self._histories, self._writes = self._histories + 1, self._writes + len(history.writes)
+        self._by_name.setdefault(history.target.name, []).append(history)
+
+    def note_what_was_left_out(self, members: list[MemberCoverage]) -> None:
+        for member in members if len(self._has_room_for) > 1 else ():
+            if not self._has_room_for.get(member.name, True):
+                add_note(member, _NOT_COMPARED, lost=False)
+
+    def fights(self, left_out: Container[str]) -> Iterator[Candidate]:
+        for namesakes in self._by_name.values():
+            for same in _by_object([history for history in namesakes if history.member not in left_out]):
+                if len({history.member for history in same}) > 1 and not any(history.has_fight for history in same):
+                    yield from _candidates(_joined(same), across_files=True)
 
 
 class Rewrites:
-    def __init__(self, member: str) -> None:
+    def __init__(self, member: str, shared: SharedObjects) -> None:
         self.found: list[Candidate] = []  # one for each episode
         self.lost_track = False
-        self._member = member
-        self._histories: dict[str, _History] = {}  # by `Write.key`; the most recently written last
+        self._member, self._shared = member, shared
+        self._histories: dict[Target, _History] = {}  # the most recently written last
+        self._writes = 0
 
-    def written(self, record: Record, subject: Subject | None, incident: str | None) -> None:
+    def written(self, record: Record, subject: Subject | None, incident: str | None, prefix: bytes) -> None:
         if not (writes := writes_of(record, subject)) or not (time := parse_time(record.time)):
             return
         now, zoned = time
+        source = prefix.decode("utf-8", "replace").strip("[]|: ") if prefix else ""
         for write in writes:
-            history = self._histories.pop(write.key, None)
-            if history and (_has_lapsed(history, now) or len(history.turns) >= _MAX_WRITES):
+            history = self._histories.pop(write.target, None)
+            if history and len(history.writes) >= _MAX_WRITES_OF_ONE:
                 self._close(history)
                 history = None
-            history = self._histories[write.key] = history or _History(write, zoned)
+            history = self._histories[write.target] = history or _History(write.target, self._member, zoned)
             earlier, history.incident = history.incident, incident
-            if not history.turns or (history.turns[-1].owner != write.owner and (not incident or incident != earlier)):
-                history.turns.append(_Turn(now, write.owner))
-                history.counts[write.owner] = history.counts.get(write.owner, 0) + 1
-                is_suspect = history.counts[write.owner] == _FEWEST_TURNS - 1 or len(history.turns) == 2 * _FEWEST_TURNS
-                if is_suspect and len(history.evidence) < _MAX_OWNERS:
-                    history.evidence[write.owner] = evidence_of(record, self._member)
-        while len(self._histories) > MAX_FOLLOWED:
-            oldest = next(iter(self._histories))
-            self.lost_track |= len(self._histories[oldest].turns) > 1 and not _has_lapsed(self._histories[oldest], now)
-            self._close(self._histories.pop(oldest))
+            if not incident or incident != earlier:
+                history.writes.append(Turn(now, write, source))
+                self._writes += 1
+                if len(history.evidence) < _MAX_OWNERS:
+                    self._keep_evidence(history, (write.owner, source), record)
+        while len(self._histories) > MAX_FOLLOWED or self._writes > MAX_WRITES:
+            oldest = self._histories.pop(next(iter(self._histories)))
+            self.lost_track |= len(oldest.writes) > 1 and abs(now - oldest.writes[-1].time) <= SHORTEST_BREAK
+            self._close(oldest)
 
     def close(self) -> None:
         for history in self._histories.values():
             self._close(history)
 
+    def _keep_evidence(self, history: _History, writer: tuple[Owner, str], record: Record) -> None:
+        """Only of an owner that keeps coming back, or of an object that does."""
+        count = history.counts[writer] = history.counts.get(writer, 0) + 1
+        if count == FEWEST_TURNS or (not history.evidence and len(history.writes) == FEWEST_TURNS):
+            history.evidence[writer] = evidence_on_demand(record, self._member)
+
     def _close(self, history: _History) -> None:
-        if len(history.turns) < 2 * _FEWEST_TURNS:
+        self._writes -= len(history.writes)
+        if len(history.writes) < FEWEST_TURNS:
             return
-        for way in _ways_to_tell_apart(history.counts):
-            episodes, target = list(_episodes(history.turns, way)), history.first.target
-            if episodes := [turns for turns in episodes if _are_rivals({turn.by(way) for turn in turns}, target)]:
-                self.found += [_candidate(turns, way, history) for turns in episodes]
-                return
+        if found := _candidates(history, across_files=False):
+            self.found += found
+            history = _History(history.target, history.member, history.zoned, has_fight=True)
+        history.counts = {}
+        self._shared.add(history)
 
 
-def _ways_to_tell_apart(counts: dict[Owner, int]) -> Iterator[str]:
-    turns: dict[tuple[str, str], int] = {}
-    for owner, count in counts.items():
-        for way_and_name in owner:
-            turns[way_and_name] = turns.get(way_and_name, 0) + count
-    frequent = [way for (way, _), count in turns.items() if count >= _FEWEST_TURNS]
-    yield from (way for way in dict.fromkeys(frequent) if frequent.count(way) > 1)
-    # Two programs each name the owner in their own field: `controller=hpa` and `application=shop`.
-    if len(turns) == sum(map(len, counts)):
-        yield _ANY_WAY
+def _by_object(namesakes: list[_History]) -> list[list[_History]]:
+    """A program may leave out the kind or the namespace. Where the others agree on one, it is that."""
+    kinds = {history.target.kind for history in namesakes} - {""}
+    namespaces = {history.target.namespace for history in namesakes} - {""}
+    same: dict[tuple[str, str, str], list[_History]] = {}
+    for history in namesakes:
+        target = history.target
+        key = target.kind if len(kinds) > 1 else "", target.namespace if len(namespaces) > 1 else "", target.scope
+        same.setdefault(key, []).append(history)
+    return list(same.values())
 
 
-def _has_lapsed(history: _History, now: float) -> bool:
-    return abs(now - history.turns[-1].time) > _LONGEST_SILENCE
+def _joined(same: list[_History]) -> _History:
+    same.sort(key=attrgetter("member"))
+    programs = _programs([history.member for history in same])
+    joined = _History(same[0].target, "", all(history.zoned for history in same))
+    logged: set[tuple[float, str]] = set()  # by an earlier member, of which this one may be a copy
+    for history, program in zip(same, programs, strict=True):
+        own = [turn for turn in history.writes if (turn.time, turn.write.message) not in logged]
+        logged.update((turn.time, turn.write.message) for turn in own)
+        joined.writes += [Turn(turn.time, turn.write, program) for turn in own]
+        joined.evidence |= {(owner, program): evidence for (owner, _), evidence in history.evidence.items()}
+    joined.writes = sorted(_in_one_year(joined.writes), key=attrgetter("time"))
+    return joined
 
 
-def _episodes(turns: list[_Turn], way: str) -> Iterator[list[_Turn]]:
-    """Stretches in which owners that differ in this way keep taking the object back."""
-    turns = _of_rivals(turns, way)
-    starts = [at for at, turn in enumerate(turns) if not at or abs(turn.time - turns[at - 1].time) > _LONGEST_SILENCE]
-    for start, end in zip(starts, [*starts[1:], len(turns)], strict=False):
-        if episode := _of_rivals(turns[start:end], way):
-            yield episode
+def _programs(members: list[str]) -> list[str]:
+    """What differs between the paths: `pods/a-x2k4q/0.log` and `pods/b-p8wzr/0.log` give `a` and `b`."""
+    paths = [POD_SUFFIX.sub("", _EXTENSION.sub("", member)).split("/") for member in members]
+    start, end = _shared_start(paths), _shared_start([path[::-1] for path in paths])
+    return ["/".join(path[start : len(path) - end]) or path[-1] for path in paths]
 
 
-def _of_rivals(turns: list[_Turn], way: str) -> list[_Turn]:
-    """Leaves out the owners that seldom come back, until all that remain do."""
-    named = [(turn.by(way), turn) for turn in turns]
-    for _ in range(_MOST_ROUNDS):
-        named = [next(same) for name, same in groupby(named, itemgetter(0)) if name]
-        counts = Counter(name for name, _ in named)
-        rivals = [(name, turn) for name, turn in named if counts[name] >= _FEWEST_TURNS]
-        if len(rivals) == len(named):
-            return [turn for _, turn in rivals] if len(counts) > 1 else []
-        named = rivals
-    return []
+def _shared_start(paths: list[list[str]]) -> int:
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
-def _are_rivals(names: set[str], target: str) -> bool:
-    if any(map(_OCCASION.fullmatch, names)):
-        return False
-    # Where many write a bare name, each has an object of that name, or they all add to it as to a queue.
-    is_one_object = "/" in target or len(names) == 2
-    outer = min(names, key=len)
-    return is_one_object and not any(name.startswith(f"{outer}.") for name in names)  # a logger and its child
+def _in_one_year(writes: list[Turn]) -> list[Turn]:
+    """klog writes no year, so it takes that of the other records."""
+    times = [turn.time for turn in writes]
+    if not min(times) < UNKNOWN_YEAR_ENDS <= (latest := max(times)):
+        return writes
+    return [
+        Turn(with_year_of(turn.time, latest), turn.write, turn.source) if turn.time < UNKNOWN_YEAR_ENDS else turn
+        for turn in writes
+    ]
 
 
-def _candidate(turns: list[_Turn], way: str, history: _History) -> Candidate:
-    kind, target = history.first.kind, history.first.target
+def _candidates(history: _History, across_files: bool) -> list[Candidate]:
+    return [_candidate(fight, history) for fight in fights_in(_in_one_year(history.writes), across_files)]
+
+
+def _candidate(fight: Fight, history: _History) -> Candidate:
+    way, turns = fight.way, fight.turns
+    kind = min((turn.write.kind for turn in turns if turn.write.kind), default="")  # capitals first
+    target = str(Subject(max(turn.write.target.namespace for turn in turns), history.target.name))
     names = [name for name, _ in Counter(turn.by(way) for turn in turns).most_common()]
+    if way.startswith(GUESSED) and way != GUESSED:  # the reader can judge the guess
+        names = [f"{way.removeprefix(GUESSED)}={name}" for name in names]
     objects = [name for name, _ in Counter(turn.by("object") for turn in turns).most_common(_MAX_OWNERS)]
     by_namespace = way == "namespace"
     owners = objects if by_namespace and len(objects) == len(names) else names
@@ -151,14 +189,16 @@ def _candidate(turns: list[_Turn], way: str, history: _History) -> Candidate:
     rivals = f"{', '.join(others)} and {last}"
     if by_namespace and owners is names:
         rivals = f"the namespaces {rivals}"
-    first_of_each = {turn.by(way): history.evidence[turn.owner] for turn in turns if turn.owner in history.evidence}
+    of_each = {
+        turn.by(way): piece for turn in turns if (piece := history.evidence.get((turn.write.owner, turn.source)))
+    }
     start, end = min(turn.time for turn in turns), max(turn.time for turn in turns)
     what = f"{kind} {target}" if kind.isalnum() else target
     return Candidate(
         fingerprint("stall", "rewritten", mask(what)),
         "stall",
         fit(f"{what} is rewritten in turn by {rivals}, {len(turns):,} times in {int(end - start):,} s"),
-        evidence=list((first_of_each or history.evidence).values())[:3],
+        evidence=[make() for make in list((of_each or history.evidence).values())[:3]],
         seconds=int(end - start),
         subjects=[target],
         subject_count=1,

@@ -7,7 +7,7 @@ from cisift.find.records.record import ERROR, INFO
 from cisift.find.services.errors import ErrorGroups
 from cisift.find.services.phrases import dull_messages, may_say_something, says
 from cisift.find.services.recovery import USUAL_KEYS, Recovery
-from cisift.find.services.rewrites import MAX_FOLLOWED, Rewrites
+from cisift.find.services.rewrites import LOST_TRACK, Rewrites, SharedObjects
 from cisift.find.services.stalls import MAX_OPEN, Stalls
 from cisift.find.services.subjects import incident_of, named_in, subject_of
 from cisift.match.rules import RuleSet
@@ -15,10 +15,10 @@ from cisift.model.result import Candidate
 
 
 class ServiceScanner:
-    def __init__(self, member: str, user_rules: RuleSet, limit: int) -> None:
+    def __init__(self, member: str, user_rules: RuleSet, limit: int, shared: SharedObjects) -> None:
         self._recovery = Recovery()
         self._stalls = Stalls(member, user_rules)
-        self._rewrites = Rewrites(member)
+        self._rewrites = Rewrites(member, shared)
         self._limit = limit
         self._errors = ErrorGroups(member, user_rules, self._recovery)
         self.dull_messages: Container[str] = dull_messages
@@ -46,7 +46,7 @@ class ServiceScanner:
             return
         subject, incident = subject_of(record), incident_of(record)
         if said.write:
-            self._rewrites.written(record, subject, incident)
+            self._rewrites.written(record, subject, incident, self.reader.entries.writer.prefix)
         if said.success and self._stalls.is_waiting:
             self._stalls.succeeded(record, subject)
         if self.objects and record.level is INFO:
@@ -73,7 +73,7 @@ class ServiceScanner:
         if self._stalls.lost_track:
             yield f"more than {MAX_OPEN:,} things were waited for at once, so stalls may be missing"
         if self._rewrites.lost_track:
-            yield f"more than {MAX_FOLLOWED:,} objects were written at once, so rewrites may be missing"
+            yield LOST_TRACK
 
 
 class ServiceLookout:

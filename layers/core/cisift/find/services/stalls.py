@@ -169,11 +169,11 @@ class Stalls:
                 episode.end, episode.pause = now, silence if silence >= 1 else episode.pause
             episode.last, episode.numbers, episode.latest_message = record, numbers, wait.message
             episode.repeats += 1
-        else:
-            if episode:
-                self._close(episode)
-            episode = _Episode(wait, subject, record, record, now, now, zoned, numbers, wait.message)
-        self._open[key] = episode
+            self._open[key] = episode
+            return
+        if episode:
+            self._close(episode)
+        self._open[key] = _Episode(wait, subject, record, record, now, now, zoned, numbers, wait.message)
         oldest = next(iter(self._open))
         if len(self._open) > MAX_OPEN or now - self._open[oldest].end > _LONGEST_BACKOFF:
             self.lost_track |= not self._open[oldest].has_lapsed(now) and len(self._open) > MAX_OPEN
