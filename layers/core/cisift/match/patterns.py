@@ -13,6 +13,8 @@ import re2
 
 _AT_START, _ANYWHERE = re2._Anchor.ANCHOR_START, re2._Anchor.UNANCHORED
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
+_SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")  # brackets and bars, and all that can hide one
+_FIRST_GROUP = re.compile(r"(\\b)?\(\?:")
 
 
 class PatternError(ValueError):
@@ -22,6 +24,39 @@ class PatternError(ValueError):
 def verbose(pattern: str) -> str:
     """RE2 has no verbose flag, so this takes the layout and the comments out of a pattern that is written that way."""
     return _LAYOUT.sub(r"\1", pattern)
+
+
+def spelled_out(pattern: str) -> list[str]:
+    """Patterns that together match the same, but open with no choice: "(?:a|b)c|d" gives "ac", "bc" and "d".
+
+    RE2 can then merge their starts with those of other patterns, and builds its automaton in half the time.
+    """
+    if "|" not in pattern:
+        return [pattern]
+    flags = "(?i)" if pattern.startswith("(?i)") else ""
+    spelled = []
+    for branch in _branches(pattern.removeprefix(flags))[0]:
+        group = _FIRST_GROUP.match(branch)
+        choices, rest = _branches(branch[group.end() :]) if group else ([], "")
+        if group and not rest.startswith(("?", "*", "+", "{")):
+            spelled += [each for choice in choices for each in spelled_out(f"{flags}{group[1] or ''}{choice}{rest}")]
+        else:
+            spelled.append(flags + branch)
+    return spelled
+
+
+def _branches(pattern: str) -> tuple[list[str], str]:
+    """The alternatives up to the end or to a bracket that it did not open, and what follows that bracket."""
+    branches: list[str] = []
+    start = depth = 0
+    for token in _SYNTAX.finditer(pattern):
+        depth += (token[0] == "(") - (token[0] == ")")
+        if depth < 0:
+            return [*branches, pattern[start : token.start()]], pattern[token.end() :]
+        if token[0] == "|" and not depth:
+            branches.append(pattern[start : token.start()])
+            start = token.end()
+    return [*branches, pattern[start:]], ""
 
 
 @cache

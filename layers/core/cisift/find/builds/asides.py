@@ -1,13 +1,15 @@
 """Finds the passages in which no line is a cause, whatever its words: quoted code, dumps of data, help and advice."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain, count, islice, takewhile
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+from itertools import accumulate, chain, count, islice, takewhile
 
 from cisift.find.builds.catalog import QUOTED, SCRIPT, BuildRule, classify
 from cisift.find.builds.kinds import STRONG
+from cisift.find.builds.store import LineStore
+from cisift.match.patterns import LineFinder, verbose
 from cisift.match.regex import regex
-from cisift.model.result import Line
 
 _OPENING = regex(
     r"""(?P<margin>[ >]*) @@\ -\d+(?:,(?P<old>\d+))?\ \+\d+(?:,(?P<new>\d+))?\ @@   # a hunk of a diff
@@ -37,16 +39,20 @@ _RULES: dict[str | None, BuildRule] = {"help": _ADVICE, "advice": _ADVICE, "exam
 _THROW_LINES = 3
 
 
-def asides(lines: Mapping[int, Line], near: int) -> dict[int, BuildRule | None]:
-    """For each line of the unbroken stretch around `near`, the rule that it gets in place of its own, if any."""
-    first = next(index for index in count(near, -1) if index - 1 not in lines)
-    stretch = range(first, next(index for index in count(near) if index not in lines))
-    found: dict[int, BuildRule | None] = dict.fromkeys(stretch)
-    for start in stretch:
-        if not found[start] and (opening := _OPENING.match(lines[start].text)):
-            length = _length(opening, (lines[index].text for index in range(start + 1, stretch.stop)))
+def asides(lines: LineStore) -> dict[int, BuildRule]:
+    """The rule that each line of such a passage gets in place of its own."""
+    found: dict[int, BuildRule] = {}
+    indexes = dict(zip(accumulate(map(len, lines.kept.values()), initial=0), lines.kept, strict=False))
+    for start in map(indexes.__getitem__, _possible_openings().starts(b"".join(lines.kept.values()))):
+        if start not in found and (opening := _OPENING.match(lines[start].text)):
+            length = _length(opening, (lines[index].text for index in takewhile(lines.__contains__, count(start + 1))))
             found |= dict.fromkeys(range(start, start + length), _RULES.get(opening.lastgroup, QUOTED))
     return found
+
+
+@cache
+def _possible_openings() -> LineFinder:
+    return LineFinder(f"^(?:{verbose(_OPENING.pattern)})")
 
 
 def _length(opening: re.Match[str], below: Iterator[str]) -> int:

@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.prose import is_vague
-from cisift.match.patterns import LineFinder, compile_pattern, pattern_set
+from cisift.match.patterns import LineFinder, compile_pattern, pattern_set, spelled_out
 from cisift.match.regex import regex
 from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
@@ -25,7 +25,7 @@ _MOST_CACHED = 1 << 14
 _LONG_MATCH = 100
 _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
-_HEX_ID = regex(rb"[0a-f]{4}[0a-f-]*")
+_HEX_ID = regex(rb"[0a-f][0a-f][0a-f][0a-f][0a-f-]*")  # a count would slow the search
 _CODE = regex(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
 _LABEL = regex(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
 _REASON_FIRST = regex(  # No tests found, exiting with code 1
@@ -172,7 +172,8 @@ class _Matcher:
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
                 group = "anchored" if _is_anchored(pattern) else next((s for s in (".*", r"\b") if s in pattern), "")
-                groups.setdefault(group, {}).setdefault(pattern, rank)
+                for each in [pattern] if group == "anchored" else spelled_out(pattern):
+                    groups.setdefault(group, {}).setdefault(each, rank)
         self._groups = [
             (pattern_set(ranks, anchored=group == "anchored"), list(ranks.values())) for group, ranks in groups.items()
         ]
@@ -195,7 +196,8 @@ def _line_matcher() -> _Matcher:
 def _finders() -> tuple[LineFinder, LineFinder]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
-    anywhere = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
+    words = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
+    anywhere = {each for pattern in words for each in spelled_out(pattern)}
     return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), LineFinder(_any_of(anywhere))
 
 

@@ -48,10 +48,8 @@ class BuildScanner:
         matched = dict(self._user_rules.matching_lines(text))
         starts = notable_lines(text, printouts)
         first = self._job.line_count - block.line_count
-        index, counted = first, 0
         for start in sorted({*starts, *matched}) if matched else starts:
-            index += text.count(b"\n", counted, start)
-            counted = start
+            index = first + block.index_at(start)
             if index - first in claimed and index - first + 1 in claimed and start not in matched:
                 continue  # only the last line of a runner's report can say how the step went on
             built_in, shape = examine(text[start : text.find(b"\n", start)])
@@ -68,6 +66,7 @@ class BuildScanner:
         self._store.add(block, first, claimed)
         if self._store.is_full:
             self._keep()
+            self._store.release_blocks()
 
     def finish(self, *, service_log: bool) -> tuple[list[BuildBlock], list[int]]:
         """The likeliest causes, and the hashes by which a later run can tell which of its lines this one had."""
@@ -87,8 +86,7 @@ class BuildScanner:
         return Survey(
             self._member,
             self._steps,
-            self._store.lines,
-            self._store.claimed,
+            self._store,
             list(self._matches.values()),
             self._user_rules,
             service_log=service_log,

@@ -1,8 +1,8 @@
 """Holds on to the few lines of a long log that may yet be shown."""
 
-import io
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from cisift.find.builds.catalog import PLAIN, classify, find
 from cisift.match.excerpt import shorten
@@ -14,14 +14,33 @@ _LONGEST_LINE = 1000
 
 
 class LineStore:
-    """Lines by their index among the member's cleaned lines. Whole blocks wait here until `keep` picks from them."""
+    """Lines by their index among the member's cleaned lines. Whole blocks wait here until `keep` picks from them.
+
+    Few of the kept lines are ever shown, so a `Line` is made only on request.
+    """
 
     def __init__(self, patterns: Sequence[str]) -> None:
-        self.lines: dict[int, Line] = {}
+        self.kept: dict[int, bytes] = {}  # in order, with their newlines; long ones are whole while their block is held
         self.claimed: set[int] = set()  # by a test runner
         self._patterns = patterns  # the user's, whose matches must survive the cutting of a line
+        self._lines: dict[int, Line] = {}
         self._blocks: list[tuple[int, Block]] = []
         self._size = 0
+
+    def __contains__(self, index: int) -> bool:
+        return index in self.kept
+
+    def __getitem__(self, index: int) -> Line:
+        if index not in self._lines:
+            text = self._shorten(self.kept[index][:-1])
+            first, block = self._blocks[bisect_right(self._blocks, index, key=itemgetter(0)) - 1]
+            self._lines[index] = Line(*block.locate(index - first), text)
+        return self._lines[index]
+
+    def logged(self, index: int) -> bytes:
+        """The line's text in UTF-8. Empty if it was not kept."""
+        text = self.kept.get(index, b"")
+        return text[:-1] if len(text) <= _LONGEST_LINE and text.isascii() else self[index].text.encode()
 
     @property
     def is_full(self) -> bool:
@@ -30,7 +49,7 @@ class LineStore:
     def add(self, block: Block, first_index: int, claimed: Iterable[int]) -> None:
         self.claimed.update(map(first_index.__add__, claimed))
         self._blocks.append((first_index, block))
-        self._size += max(len(block.text), len(block.raw.data)) + 50 * block.line_count
+        self._size += len(block.text) + len(block.raw.data) + 100 * block.line_count
 
     def texts(self) -> list[bytes]:
         """Of the blocks that still wait."""
@@ -39,15 +58,17 @@ class LineStore:
     def keep(self, ranges: Iterable[range]) -> None:
         """Forget every line outside the ranges."""
         wanted = set().union(*ranges)
-        self.lines = {index: line for index, line in self.lines.items() if index in wanted}
+        self.kept = {index: text for index, text in self.kept.items() if index in wanted}
+        self._lines = {index: line for index, line in self._lines.items() if index in wanted}
         self.claimed &= wanted
         in_order = sorted(wanted)
         for first, block in self._blocks:
-            if here := in_order[bisect_left(in_order, first) : bisect_left(in_order, first + block.line_count)]:
-                texts, (numbers, offsets) = io.BytesIO(block.text).readlines(), block.locate_all(0, block.line_count)
-                for index in here:
-                    at = index - first
-                    self.lines[index] = Line(numbers[at], offsets[at], self._shorten(texts[at][:-1]))
+            here = in_order[bisect_left(in_order, first) : bisect_left(in_order, first + block.line_count)]
+            lines = block.lines() if here else []
+            self.kept |= {index: lines[index - first] for index in here}
+
+    def release_blocks(self) -> None:
+        self.kept = {index: f"{self[index].text}\n".encode() for index in self.kept}
         self._blocks, self._size = [], 0
 
     def _shorten(self, line: bytes) -> str:

@@ -5,11 +5,11 @@ from msgspec import Struct
 from cisift.find.builds.asides import asides
 from cisift.find.builds.catalog import SCRIPT, BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
+from cisift.find.builds.store import LineStore
 from cisift.find.builds.suspects import Suspects
 from cisift.find.ci.step import Step
 from cisift.match.rules import RuleSet
 from cisift.model.config import Rule
-from cisift.model.result import Line
 from cisift.read.text import without_marks
 
 # Lines kept around each line of interest.
@@ -37,14 +37,13 @@ class RuleMatch(Struct):
 class Survey(Struct):
     member: str
     steps: dict[Step, Suspects]
-    lines: dict[int, Line]
-    claimed: set[int]  # the indexes of those that are part of a test runner's report
+    lines: LineStore
     matches: list[RuleMatch]
     user_rules: RuleSet
     service_log: bool = False
     passed_job: bool = False
     speaks_of_trouble: bool = False
-    _asides: dict[int, BuildRule | None] = {}
+    _asides: dict[int, BuildRule] | None = None
     _rules: dict[int, BuildRule] = {}
     _kinds: dict[int, str] = {}
     _texts: dict[int, bytes] = {}
@@ -53,25 +52,25 @@ class Survey(Struct):
         if index not in self._rules:
             own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
             rule = SCRIPT if own and own.fold else classify(self.logged(index))
-            if rule.kind in CAUSES and index in self.claimed:
+            if rule.kind in CAUSES and index in self.lines.claimed:
                 rule = _CLAIMED
             elif rule.kind != "echo":
-                if index not in self._asides:
-                    self._asides |= asides(self.lines, index)
-                rule = self._asides[index] or rule
+                if self._asides is None:
+                    self._asides = asides(self.lines)
+                rule = self._asides.get(index, rule)
             self._rules[index] = rule
         return self._rules[index]
 
     def kind(self, index: int) -> str:
         """The line's kind, "blank", or "absent" if it was not kept."""
         if index not in self._kinds:
-            if index not in self.lines:
+            if index not in self.lines.kept:
                 return "absent"
             self._kinds[index] = self.rule(index).kind if self.text(index) else "blank"
         return self._kinds[index]
 
     def logged(self, index: int) -> bytes:
-        return self.lines[index].text.encode() if index in self.lines else b""
+        return self.lines.logged(index)
 
     def text(self, index: int) -> bytes:
         if index not in self._texts:

@@ -65,24 +65,23 @@ class Job:
         block, self._unread = self._unread, None
         if not block:
             return
-        first, text, index = self.line_count - block.line_count, block.text, 0
-        while text:  # once more from where the system becomes known
-            known, counted, rest = self.system, 0, b""
-            search = marker_search(known)
-            for start in search.possible.starts(text):
-                index += text.count(b"\n", counted, start)
-                counted, end = start, text.index(b"\n", start)
+        first, text = self.line_count - block.line_count, block.text
+        position: int | None = 0
+        while position is not None:  # once more from where the system becomes known
+            known, search = self.system, marker_search(self.system)
+            starts, position = search.possible.starts(text, position), None
+            for start in starts:
+                end = text.index(b"\n", start)
                 if not (found := search.read(text[start:end])):
                     continue
-                marker, name = found
+                (marker, name), index = found, block.index_at(start)
                 number, time = block.locate(index)[0], time_of(block, index) if marker.identifies else None
                 line = MarkedLine(first + index, number, time, text[start:end], name, bool(marker.outcome))
                 self._read_marker(marker, line)
                 self.system = self.system or (marker.system if marker.identifies else None)
                 if self.system != known:
-                    rest = text[end:]
+                    position = end + 1
                     break
-            text = rest
 
     def _read_marker(self, marker: Marker, line: MarkedLine) -> None:
         if marker.means == "job_starts" and self._closing_markers(line.at - 1):

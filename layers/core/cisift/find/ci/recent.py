@@ -17,36 +17,35 @@ _STOPPING = regex(rb"(?i)interrupt|terminat|cancel|signal|\bSIG[A-Z]{3}")
 class RecentLines:
     def __init__(self) -> None:
         self.count = 0
-        self._blocks: deque[tuple[int, Block, list[bytes]]] = deque()  # with their lines, once they are needed
+        self._blocks: deque[tuple[int, Block]] = deque()  # each with the index of its first line
 
     def add(self, block: Block) -> None:
         blocks = self._blocks
         while len(blocks) > 1 and (
-            self.count - blocks[1][0] > _REACH or sum(len(held.text) for _, held, _ in blocks) > _HELD_BYTES
+            self.count - blocks[1][0] > _REACH or sum(len(held.text) for _, held in blocks) > _HELD_BYTES
         ):
             blocks.popleft()
-        blocks.append((self.count, block, []))
+        blocks.append((self.count, block))
         self.count += block.line_count
 
     def backwards(self, last: int, first: int = 0) -> Iterator[tuple[bytes, int]]:
         """The lines that are not blank, from `last` up to `first`, each with its index."""
-        for start, block, lines in reversed(self._blocks):
+        for start, block in reversed(self._blocks):
             indexes = range(min(last, start + block.line_count - 1), max(first, start, last - _REACH) - 1, -1)
-            if indexes and not lines:
-                lines += block.text.split(b"\n")
+            lines = block.lines() if indexes else []
             for index in indexes:
-                if lines[index - start].strip():
-                    yield lines[index - start], index
+                if not (line := lines[index - start]).isspace():
+                    yield line[:-1], index
 
     def time(self, index: int) -> float | None:
         """The time that the CI system gave one of these lines."""
-        return next(time_of(block, index - start) for start, block, _ in reversed(self._blocks) if start <= index)
+        return next(time_of(block, index - start) for start, block in reversed(self._blocks) if start <= index)
 
     def follows_a_hang(self, index: int) -> bool:
         """Whether nothing was printed for ten minutes before this line, but for a process that is being stopped."""
-        (_, latest), *lines = self.backwards(index)
-        now = self.time(latest)
-        if not now or not lines or now - (self.time(lines[-1][1]) or 0) < _HANG_SECONDS:
+        lines = self.backwards(index)
+        now, earliest = self.time(next(lines)[1]), self.time(max(index - _REACH, self._blocks[0][0]))
+        if not now or now - (earliest or 0) < _HANG_SECONDS:
             return False
         last_words: list[bytes] = []
         for text, at in lines:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from cisift.match.patterns import LineFinder, pattern_set
 from cisift.match.regex import regex
 from cisift.model.run import Outcome
 
+_LONGEST_CACHED = 100
 # A shell's trace of a command, or an opening quote.
 _QUOTES = regex(rb"""\A(?:\++|\$) |["'`]\Z""")
 _SENTENCE = regex(rb"[A-Za-z:\]]\s")  # "INFO Job succeeded" is some logger's message
@@ -76,6 +77,7 @@ class MarkerSearch:
         chosen = [systems()[system], systems()["shell"]] if system else systems().values()
         self._patterns = [(pattern, marker) for one in chosen for marker in one.markers for pattern in marker.patterns]
         self.possible = LineFinder("|".join(sorted({pattern for pattern, _ in self._patterns})))
+        self._read_short = lru_cache(maxsize=256)(self._read)  # most markers are the same few lines
 
     @cached_property
     def _matching(self) -> Callable[[bytes], list[int]]:
@@ -83,6 +85,9 @@ class MarkerSearch:
 
     def read(self, line: bytes) -> tuple[Marker, str | None] | None:
         """The marker that the line is, and the step that it names."""
+        return self._read_short(line) if len(line) <= _LONGEST_CACHED else self._read(line)
+
+    def _read(self, line: bytes) -> tuple[Marker, str | None] | None:
         for position in sorted(self._matching(line) or ()):
             pattern, marker = self._patterns[position]
             match = re.search(pattern.encode(), line)

@@ -20,7 +20,6 @@ from cisift.read.text import Block
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.lines import RECORD_GAP
 
-_BLANK_LINE = regex(rb"\n(?=[ \t]*+\n)")
 _JSON_START = regex(rb'\{ ?"')
 # After these, JSON is what a command or a test says, and nobody has logged it.
 _QUOTES_JSON = regex(
@@ -91,9 +90,9 @@ class RecordReader:
         text = self._block.text
         end = next(_possible_entries().starts(text, position), len(text))
         if end > position:
-            lines = text.count(b"\n", position, end)
-            self.entries.plain_lines += lines - len(_BLANK_LINE.findall(text, position - 1, end))
-            index += lines
+            lines = self._block.lines()[index : self._block.index_at(end)]
+            self.entries.plain_lines += len(lines) - sum(map(bytes.isspace, lines))
+            index += len(lines)
         return end, index
 
     def _read_json_lines(self, position: int, index: int) -> tuple[int, int]:

@@ -5,7 +5,6 @@ One search looks for all markers. A reader then gets the following lines too, fo
 While it has a `printout`, all lines up to the next marker go there at once, which is several times as fast.
 """
 
-import io
 import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
@@ -79,8 +78,7 @@ class ConsoleScanner:
         for start in _marked_lines().starts(text):
             if self._following and start > position:
                 self._read_unmarked(block, index, position, start, claimed)
-            index += text.count(b"\n", position, start)
-            position = text.index(b"\n", start) + 1
+            index, position = block.index_at(start), text.index(b"\n", start) + 1
             line = text[start : position - 1]
             if self._read(block, index, line, self._writer(block, index), _runners_marked_in(line)):
                 claimed.add(index)
@@ -96,20 +94,19 @@ class ConsoleScanner:
         return self._tests.result(self._job.step_at_line) if self._writers else Result()
 
     def _read_unmarked(self, block: Block, first: int, position: int, end: int, claimed: set[int]) -> None:
-        text = block.text[position:end]
         # A runner without a prefix gets every line: what looks like another writer is then mostly its tests' output.
         only = next(iter(self._following)) if len(self._following) == 1 else None
         only = only if not block.interleaved or only is self._writers.get(b"") else None
         printout = getattr(only.following[0], "printout", None) if only and len(only.following) == 1 else None
-        indexes = range(first, first + text.count(b"\n"))
+        indexes = range(first, block.index_at(end))
+        lines = block.lines()[first : indexes.stop]
         if printout and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes):
-            lines = text.split(b"\n")
             printout.add_all(len(indexes), lambda start, stop: _lines(block, first + start, lines[start:stop]))
             claimed.update(indexes)
             if len(indexes) > _MANY_LINES:
-                self.printouts.append((position, position + len(text) - len(lines[-2]) - 1))
+                self.printouts.append((position, end - len(lines[-1])))
             return
-        for index, line in enumerate(io.BytesIO(text), first):
+        for index, line in enumerate(lines, first):
             if not self._following:
                 return
             if self._read(block, index, line, only or self._writer(block, index)):

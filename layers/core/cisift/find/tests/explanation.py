@@ -63,7 +63,7 @@ def explain(
         evidence[0].gist = (
             _gist(texts, key, heading, location) if is_in_full else shorten(texts[key].strip(), _SHOWN_CHARS)
         )
-    mentions = find_mentions(text for text in others if not is_frame(text))
+    mentions = find_mentions(others)
     return Explanation(statement, evidence, mentions, location, reason.recognized)
 
 

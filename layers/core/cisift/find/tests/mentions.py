@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from cisift.find.tests.reasons import is_frame
 from cisift.match.regex import regex
 
 _WORD = regex(r"(?<![\w./-])(?=[\w.]*+[/-])[\w./-]{4,}+")
@@ -14,7 +15,7 @@ def find_mentions(texts: Iterable[str]) -> list[str]:
     """Names such as `cart-blue` and `shop/cart-blue`, in order of first appearance."""
     names: dict[str, None] = {}
     for text in texts:
-        if "-" in text or "/" in text:
+        if ("-" in text or "/" in text) and not is_frame(text):
             for word in _WORD.findall(text):
                 names.update(dict.fromkeys(_names_in(word.strip(".-"))))
             if len(names) >= _MOST:

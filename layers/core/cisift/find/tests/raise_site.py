@@ -38,8 +38,8 @@ _GO_FOLDER = regex(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v
 def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:
     """`key` is the line with the reason. `package` is the test's Go package or JVM class."""
     # Python lists the innermost frame last. The others list it first, below the message or just above it.
-    if any(map(_PYTHON_FRAME.match, reversed(texts))):
-        return _first_place(text for text in reversed(texts) if _PYTHON_FRAME.match(text) and "-packages/" not in text)
+    if in_python := [text for text in texts if (".py:" in text or 'File "' in text) and _PYTHON_FRAME.match(text)]:
+        return _first_place(text for text in reversed(in_python) if "-packages/" not in text)
     # The frames of .NET's own libraries start with /_/, as do all of a deterministic build.
     if frames := [frame for text in texts if ":line " in text and (frame := _DOTNET_FRAME.match(text))]:
         frame = min(frames, key=lambda frame: frame[1].startswith("/_/"))

@@ -1,6 +1,7 @@
 """A run of whole lines, and the way back from each to its place in the member."""
 
 import io
+from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import lru_cache, partial
@@ -75,6 +76,18 @@ class Block(Struct):
     repeated: set[int] = set()  # lines that BuildKit prints a second time when a step fails
     prefixed: bytes | None = None  # the text with its prefixes, if it had any
     _prefixes: list[bytes] | None = None
+    _lines: list[bytes] = []
+    _starts: list[int] = []
+
+    def lines(self) -> list[bytes]:
+        """With their newlines. Every scanner shares the list, so ask only once the text is final."""
+        self._lines = self._lines or io.BytesIO(self.text).readlines()
+        return self._lines
+
+    def index_at(self, start: int) -> int:
+        """The index of the line that starts at this position of the text."""
+        self._starts = self._starts or list(accumulate(map(len, self.lines()), initial=0))
+        return bisect_left(self._starts, start)
 
     def origin(self, index: int) -> Origin:
         return self.raw.origin(index) if self.origins is None else self.origins[index]

@@ -48,7 +48,7 @@ class _Prefix:
         self._header = _after_newline(header)
 
     def unwrap(self, block: Block, last: bool) -> None:
-        block.text = self._header.sub(b"\n", b"\n" + block.text)[1:]
+        block.text = b"\n".join(self._header.split(b"\n" + block.text))[1:]  # twice as fast as `sub`
 
 
 class Framing(Struct, frozen=True):
@@ -71,7 +71,7 @@ class Framing(Struct, frozen=True):
         return self.joiner(record_bytes) if self.joiner else _Prefix(self.header)
 
 
-_ACTIONS_STAMP = rb"(?:|\xef\xbb\xbf)....-..-..T..:..:..\.\d{7}Z" + _END  # a dot is faster than a digit
+_ACTIONS_STAMP = rb"(?:|\xef\xbb\xbf)....-..-..T..:..:..\.\d......Z" + _END  # a dot is faster than a digit
 _CLOCK = rb"\[?\d\d:\d\d:\d\d\]?"
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 

@@ -61,7 +61,7 @@ _SECONDS = regex(rb"\n(?:#\d+ )?\d+\.\d+ ?")
 # An annotation, or a time that may be the logger's own. Both mean something, so the clean line keeps them.
 MARK = r"(?:##\[error\]|::error(?: [^:]*)?::|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z )"
 _STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"  # left by Travis's macOS terminals
-_MARKS = regex(f"(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
+_MARKS = regex(f"(?=[n#:0-9[])(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
 
 
 def without_marks(line: bytes) -> bytes:

@@ -183,7 +183,7 @@ class Reader:
         section, session.section = session.section, None
         if section and self._tests.has_room():
             lines = section.trace.lines
-            files = (found[1] for line in lines if (found := _FRAME.match(line.text)))
+            files = (found[1] for line in lines if ".py" in line.text and (found := _FRAME.match(line.text)))
             file = next((file for file in files if file.endswith(".py") and "site-packages" not in file), "")
             output = section.output.lines if section.output else []
             explanation = self._tests.explain(lines, heading=1, output=output)
