@@ -336,7 +336,16 @@ def test_a_remedy_in_a_field_is_shown_and_splits_nothing():
     assert finding.title == "the issuer has no signing key; hint: set spec.ca"
 
 
-@pytest.mark.parametrize("wording", ['missing value for "{}"', "the `{}` option is required", 'secret has no key "{}"'])
+@pytest.mark.parametrize(
+    "wording",
+    [
+        'missing value for "{}"',
+        "the `{}` option is required",
+        'secret has no key "{}"',
+        'required flag(s) "{}" not set',
+        "no value for option `{}`",
+    ],
+)
 def test_missing_settings_in_lower_case_are_causes_of_their_own(wording):
     assert len(findings_of([zap(0, "error", wording.format(name)) for name in ("smtp.host", "redis_url")])) == 2
 
@@ -346,6 +355,9 @@ def test_missing_settings_in_lower_case_are_causes_of_their_own(wording):
     [
         (("event_type=created", "event_type=changed"), 1),
         (("report=Monthly North Sales year=1", "report=Weekly Sales year=2"), 1),
+        (("(/find?q=mug&lang=de)", "(/find?q=hat&lang=fr)"), 1),
+        (("to bucket = logs, owner = ana", "to bucket = media, owner = bo"), 1),
+        (("as the setting name=smtp_host is missing", "as the setting name=queue_url is missing"), 2),
         (("error_type=timeout", "error_type=refused"), 2),
     ],
 )
@@ -358,10 +370,14 @@ def test_only_an_argument_that_says_what_went_wrong_splits_a_cause(pairs, causes
     [
         lambda level, said, kind: zap(0, level, f"{said} {kind} shop/web-1"),
         lambda level, said, kind: zap(0, level, said, logger=f"controllers.{kind}", name="web-1", namespace="shop"),
+        lambda level, said, kind: zap(0, level, said, logger=f"controller_{kind}", name="web-1", namespace="shop"),
+        lambda level, said, kind: zap(0, level, said, **{kind: {"name": "web-1", "namespace": "shop"}}),
+        lambda level, said, kind: zap(0, level, said, object={"kind": kind, "name": "web-1", "namespace": "shop"}),
+        lambda level, said, kind: zap(0, level, said, key="shop/web-1", resource_kind=kind),
     ],
 )
 @pytest.mark.parametrize(("kind", "unrecovered"), [("Queue", 1), ("Bucket", 0)])
-def test_a_kind_that_only_prose_or_the_logger_names_counts_for_recovery(about, kind, unrecovered):
+def test_a_kind_that_is_named_in_any_way_counts_for_recovery(about, kind, unrecovered):
     (finding,) = findings_of([about("error", "cannot sync", "Bucket"), about("info", "Successfully synced", kind)])
     assert finding.unrecovered_count == unrecovered
 

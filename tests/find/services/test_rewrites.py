@@ -49,6 +49,11 @@ WORDINGS = {
     "CreateOrUpdate": by_reconcile("Reconciled Service", service="infra/dns-1", operation="updated"),
     "two loggers": lambda s, owner: f"2026-03-02T{clock(s)}Z\tINFO\t{owner}\tScaled Deployment infra/dns-1",
     "before the verb": lambda s, owner: zap(s, "info", f'manager "{owner}" overwrote a field of Service infra/dns-1'),
+    "while it writes": lambda s, owner: zap(s, "info", f"{owner} is rewriting Service infra/dns-1"),
+    "OpenTelemetry": by_field("owner", "Updated Secret", **{"k8s.secret.name": "dns-1", "k8s.namespace.name": "a"}),
+    "two loggers, two wordings": lambda s, owner: zap(
+        s, "info", f"replaced {'serving ' * (owner == 'beta')}Secret a/dns-1", logger=owner
+    ),
     "a pair in the message": lambda s, owner: zap(s, "info", f"patched secret infra/dns-1 fieldManager={owner}"),
     "a field of an unknown kind": lambda s, owner: zap(s, "info", "Updated Secret a/dns-1", nodeGroup=f"a/{owner}"),
     "a logger in a line of text": lambda s, owner: f"2026-03-02 {clock(s)} INFO [{owner}] scaled Deployment a/dns-1",

@@ -48,18 +48,22 @@ _CODE_KEYS = frozenset(
 _CODE = regex(r"[1-9]\d{0,2}|[A-Z][A-Za-z_]{3,30}")
 _SAYS_MISSING = verbose(
     r"""(?i) missing | required | \bunset | has\ no\ key | undefined | empty | resolve | must\ be  # DB_URL is not set
-    | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
+    | no\ value | (?:not|n't) [ ] (?:set|defined|configured|provided|specified|found)"""
 )
 _SETTING = regex(
     r"""(?x) \b([A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++)\b                                  # DB_URL
     | ["'`]([A-Z]{3,40})["'`] [ ] (?:is|was|must|not)\b                              # "PORT" is required
     | ["'`]([\w.-]{1,80})["'`] [ ] (?:option|setting|flag|parameter|property|(?:environment\ )?variable)\b
     | \b(?i: variable|var|env|setting|option|flag|parameter|placeholder|property|config(?:uration)?(?:\ key|\ value)?
-      | (?:missing|required|no)\ key | value\ for | key(?=\ \S++\ is\ (?:missing|required|not\ set)) ) s? [ :=]++
-      (?: ["'`\[]([\w.: ,-]{1,80})["'`\]] | (?=\w*+[_-]|[A-Z]{3})([\w-]{1,80}) )     # setting "smtp.host"
+      | (?:missing|required|no)\ key | value\ for | key(?=\ \S++\ is\ (?:missing|required|not\ set)) )
+      (?:s|\(s\))? [ :=]++ (?:(?:name|key)=)?
+      (?: ["'`\[]([\w.: ,-]{1,80})["'`\]] | (?=[^\W_]*+[_-]|[A-Z]{3})([\w-]{1,80}) )     # setting "smtp.host"
     """
 )
-_SETTING_KEYS = ("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "key")
+_SETTING_KEYS = (
+    *("setting", "variable", "var", "env", "env_var", "envVar", "option", "flag", "parameter", "property"),
+    *("config_key", "configKey", "key"),
+)
 _REMEDY_KEYS = ("hint", "remedy", "remediation", "suggestion", "fix")
 _DETAIL_KEYS = _CODE_KEYS.union(_SETTING_KEYS, _REMEDY_KEYS)
 _SETTING_NAME = regex(r"[A-Za-z_][A-Za-z_.-]{1,80}\d?")

@@ -27,6 +27,7 @@ _KIND_KEYS_WITH_NAMESPACE = frozenset(
     {"secret", "service", "application", "kustomization", "release", "route", "job", "endpoints", "HPA", "hpa"}
 )
 _ANY_KIND_KEYS = _KIND_KEYS | _KIND_KEYS_WITH_NAMESPACE
+_REFERENCE_PARTS = frozenset({"name", "namespace", "kind", "apiVersion", "uid", "resourceVersion"})
 _BARE_NAME = regex(r"[a-z][a-z0-9.-]{0,252}")
 _REFERENCE = regex(r"([a-z0-9][a-z0-9-]{0,62})/([a-z0-9][a-z0-9.-]{0,252})")
 # "ns/name" in prose, where a hyphen, a digit or the verb before it tells it from "read/write".
@@ -42,7 +43,7 @@ _COMMON_KIND = regex(
     | configmap| volume|pvc|role|rolebinding|gateway|route|certificate|ingress|database|endpoints|policy|machine )
     (?![\w/=-])"""
 )
-_CONTROLLERS_LOGGER = regex(r"\bcontrollers?\.([A-Za-z]{1,64})$")
+_CONTROLLERS_LOGGER = regex(r"\bcontrollers?[._]([A-Za-z]{1,64})$")
 _CAPITALISED = regex(r"[A-Z][a-z]++(?<!ed)(?<!ing)")
 _NAME_BYTES = 253
 _NO_KEY = "-"
@@ -77,6 +78,7 @@ def subject_of(record: Record) -> Subject | None:
         return subject
     subject = _object_of(fields)
     kind = kind or fields.get("reconciler kind") or fields.get("controller") or fields.get("kind")
+    kind = kind or fields.get("resource_kind")
     if subject is None or subject.kind:
         return subject
     if not isinstance(kind, str):
@@ -108,8 +110,9 @@ def _in_a_field_of_its_own(fields: dict[str, Any]) -> Subject | None:
     """These get no `keys`: a logger may add its own pod to every record, and then every record would be followed."""
     for key, value in fields.items():
         if isinstance(value, dict):
-            if value.keys() == {"name", "namespace"}:
-                return Subject(str(value["namespace"])[:_NAME_BYTES], str(value["name"])[:_NAME_BYTES])
+            if _REFERENCE_PARTS >= value.keys() >= {"name", "namespace"}:
+                kind = str(value.get("kind") or (key if key[:1].isupper() else ""))[:64].lower()
+                return Subject(str(value["namespace"])[:_NAME_BYTES], str(value["name"])[:_NAME_BYTES], kind=kind)
         elif key in _ANY_KIND_KEYS and isinstance(value, str):
             if reference := _REFERENCE.fullmatch(value):
                 return Subject(reference[1], reference[2], kind=kind_in(key).lower())

@@ -32,7 +32,8 @@ _STATED = regex(
     r"""(?x) (?i:owner|manager|\bactor|\(tenant|\(release) (?::[ ]|[ ](?=\S+\))) ["']? ([\w./-]++)   # (owner: shop)
     | ^\[ ([\w./-]++) (?<!\d) \]                                                     # [autoscaler] scaled
     | (?<![^\s"']) (?!\w+ly\b|(?i:and|then|has|was|is|now|just|been)\b)
-      ([\w./-]++) ["']? [ ] \w+(?:ed|wrote) [ ] (?!(?:on|in|for|to|at|by|of|with|from)\b)   # helm overwrote"""
+      ([\w./-]++) ["']? [ ] (?:\w+(?:ed|wrote) | is[ ]\w+ing)                       # helm overwrote
+      [ ] (?!(?:on|in|for|to|at|by|of|with|from)\b)"""
 )
 _PREFIX = regex(r"([A-Za-z][\w./-]++): ")  # an owner, or one step of its work
 _PLACE_IN_CODE = regex(r"\.\w{1,4}:\d|^[\w.]+\(")  # which some loggers call the source: sync.go:42

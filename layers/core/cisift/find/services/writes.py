@@ -45,6 +45,7 @@ _NO_WRITE_AFTER_ALL = regex(
 )
 _TAKEN_IN_TURN = regex(r"leader(?:\b|elect)|\b(?:lease|lock|status|heartbeat)s?$")  # a ConfigMap that serves as a lease
 _ANY_KIND = regex(r"\w*Target")  # ScaleTarget
+_OTEL_KEYS = {"k8s.namespace.name": "namespace", "k8s.resource.kind": "kind"}
 _OUTCOME_KEYS = ("operation", "op", "result", "operationResult", "action", "output")
 _CHANGED = frozenset({"updated", "update", "configured", "patched", "changed", "upsert"})
 _UNCHANGED = frozenset({"unchanged", "none", "noop", "skipped", "created"})
@@ -92,6 +93,7 @@ class _Reading(Struct, frozen=True, eq=False):
     is_guessed: bool
     owner: Owner  # as far as the message says
     claim: Claim
+    is_announced: bool  # "updating", not "updated"
     may_be_noticed: bool
     value: str
     cluster: str
@@ -111,6 +113,8 @@ def writes_of(record: Record, subject: Subject | None) -> tuple[Write, ...]:
     if "=" in message:
         fields = fields | {key: "".join(value) for key, *value in _PAIR.findall(message)}
         subject, message = subject_of(replace(record, fields=fields)), prose_of(message)
+    if "k8s.namespace.name" in fields:  # OpenTelemetry
+        fields = {_OTEL_KEYS.get(key) or key.removeprefix("k8s."): value for key, value in fields.items()}
     if "controllerKind" not in fields:
         logger, reconciled = named_around(record)
         fields, subject = {"logger": logger} | fields if logger else fields, reconciled or subject
@@ -189,7 +193,7 @@ def _write(
         scope += mask_names(reading.message)  # two controllers can each tend their own part of one object
     owner["controller"] = fields.get("controller", "")
     # One logger says "updating" and another "updated" of the same write.
-    owner["logger before" if "ing " in reading.message else "logger after"] = fields.get("logger", "")
+    owner["logger before" if reading.is_announced else "logger after"] = fields.get("logger", "")
     if "object" not in owner:  # or else these would tell apart what is done for one and the same object
         names = ((key, fields[key]) for key in reading.guessed_keys if fields[key][:1].isalpha())
         owner |= {GUESSED + key: name for key, name in names if not is_in_code(name)}
@@ -241,6 +245,7 @@ def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
         is_guessed=is_guessed,
         owner=(("message", owner), (GUESSED, prefix_of(message))),
         claim=_claim(phrases),
+        is_announced="ing " in message.partition("ed ")[0],
         may_be_noticed="noticed" in phrases,
         value=found[1] if (found := _NEW_VALUE.search(message)) else "",
         cluster=found[1] if (found := _CLUSTER.search(message)) else "",
