@@ -59,6 +59,12 @@ def cancelled_after(minutes, output):
             "Timed out in `make check`; last output: [ OK ] Cart.Pays",
         ),
         (
+            f"  Start 1: cart\n  Start 2: tax\n{filler(14)}\n1/2 Test #2: tax ....   Passed    0.2 sec",
+            "Timed out while running cart",
+        ),
+        ("serves a file ... ok (12ms)\ncloses idle sockets ...", "Timed out while running closes idle sockets"),
+        ("0:12:01 load avg: 1.10 running (1): test_queue (9 min 40 sec)", "Timed out while running test_queue"),
+        (
             f"KeyError: 'card'\n{filler(9)}\nstarting the shop",
             "Timed out in `make check`; last output: starting the shop",
         ),

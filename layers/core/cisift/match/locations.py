@@ -22,7 +22,7 @@ _LOCATION = regex(f"{_FILE}(?:{_LINE})?", re.VERBOSE)
 _HOST = regex(r"^//|\.(?:com|org|net|io|dev|local|internal|svc|example|cloud)$")
 _CHECKOUT = regex(
     r"""^(?: .*?/(?:_?work|__w|[A-Z]:/a)/([^/]+)/\1/ | [A-Z]:/a/[^/]+/[^/]+/   # GitHub Actions
-           | /github/workspace/ | /tmp/lint/                                 # its container actions
+           | /github/workspace/ | /tmp/lint/ | /checkout/                    # its container actions
            | /builds/[^/]+/[^/]+/                                            # GitLab
            | .*?/travis/build/[^/]+/[^/]+/
            | .*?/workspace/[^/]+/                                            # Jenkins
@@ -34,7 +34,7 @@ _CHECKOUT = regex(
 _NOT_THE_USERS = regex(
     r"""(?:^|/) (?: (?:site|dist)-packages | node_modules | vendor | gems | \.cargo | \.rustup | \.gradle | \.m2
                   | \.next | \.cache | pkg/mod | hostedtoolcache | _temp | _actions | lib/python[\d.]+ | Xcode[^/]*
-                  | MSBuild | Sdks ) /
+                  | MSBuild | Sdks | Pester | src/lib(?:std|core) ) /
       | ^/(?: usr/(?!src/) | opt | rustc | nix | tmp | System | Library )""",
     re.VERBOSE,
 )

@@ -17,6 +17,7 @@ from cisift.model.result import BuildBlock, BuildLine
 _MAX_BLOCKS = 8
 _TOO_FAR_BEHIND = 8.0  # this far below the best, a block cannot win even if the baseline has all the others
 _CONTEXT = 5
+_BEFORE_A_STOP = 30  # lines of context, to tell which test was running at a crash or a time limit
 _ENDING_LINES = 25
 _BARE_ENDING_LINES = 10
 _NEAR_THE_END = 3
@@ -181,7 +182,8 @@ def _user_block(survey: Survey, match: RuleMatch) -> BuildBlock:
 
 
 def _block(survey: Survey, step: Step, span: range, key: int) -> BuildBlock:
-    above = [index for index in range(span.start - _CONTEXT, span.start) if index in survey.lines]
+    reach = _BEFORE_A_STOP if survey.kind(key) in ("limit", "crash") or step.timed_out else _CONTEXT
+    above = list(takewhile(survey.lines.__contains__, range(span.start - 1, span.start - reach - 1, -1)))[::-1]
     below = [index for index in range(span.stop, span.stop + _CONTEXT) if index in survey.lines]
     texts = [line.text for line in masked([survey.lines[index] for index in (*above, *span, *below)])]
     lines = [_line(survey, index, text) for index, text in zip(span, texts[len(above) :], strict=False)]

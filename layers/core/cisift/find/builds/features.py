@@ -10,7 +10,15 @@ from msgspec import Struct
 
 from cisift.find.builds.catalog import VAGUE, shape_of
 from cisift.find.builds.kinds import ABOUT_TESTS, CAUSES, IMMEDIATE, NAMING_TESTS, STRONG
-from cisift.find.builds.prose import is_advice, is_chatter, is_complaint, is_narration, is_wrapped, lacks_reason
+from cisift.find.builds.prose import (
+    is_advice,
+    is_chatter,
+    is_complaint,
+    is_excuse,
+    is_narration,
+    is_wrapped,
+    lacks_reason,
+)
 from cisift.find.builds.survey import ABOVE, BELOW, Survey
 from cisift.find.builds.suspects import SuspectLine
 from cisift.find.ci.step import Step
@@ -38,6 +46,10 @@ _FILE = regex(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
 _SPEAKS_OF_A_BUILD = regex(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
 _PLACE = regex(r"\s*(?:-->|┌─|╭─|╭▸|,-\[) ?\S".encode())
 _BULLET = regex(r"\s*(?:[-*]|•|\d+[.):]|\[\w+\]|[MAD?]{1,2}) |\s*\S+$".encode())
+_CLEAN_UP = regex(
+    rb"\++ (?:\w+[_:])?(?:clean_?up|tear_?down|epilogue|on_(?:exit|err)|(?:dump|collect|export|print)_\w*logs)"
+)
+_TRACED_TEST = regex(rb"\++ (?:test|'?\[\[?'?|grep -\w*q\w*|cmp -s) ")
 _WORD = regex(rb"[A-Za-z]{2}")
 
 
@@ -54,7 +66,11 @@ def describe_lines(survey: Survey) -> list[LineFeatures]:
         at_end = last_words(survey, step, step.end) if step.has_failed and not survey.service_log else []
         at_echo = last_words(survey, step, suspects.echoes[0]) if at_end and suspects.echoes else []
         ends = [step.end, *suspects.echoes[:1]] if at_end else []
-        for index in (*at_end, *at_echo, *(index for end in ends for index in _unsought(survey, step, end))):
+        at_task = [
+            echo + down for echo in suspects.echoes[:_NEARBY] if _is_a_failed_task(survey, echo) for down in (1, 2)
+        ]
+        at_task = [index for index in at_task if survey.kind(index) in _WEAK_TROUBLE]
+        for index in (*at_end, *at_echo, *at_task, *(index for end in ends for index in _unsought(survey, step, end))):
             is_one_of_many = survey.kind(index) in ("lint", "diagnostic") and survey.kind(index) in suspects.by_kind
             if index not in lines and not is_one_of_many and not suspects.excuses(index, survey.kind(index)):
                 lines[index] = _late_suspect(survey, step, index)
@@ -103,6 +119,8 @@ def _may_be_survived(step: Step, line: SuspectLine) -> bool:
 
 def last_words(survey: Survey, step: Step, end: int) -> list[int]:
     """The lines up to `end` that say something of their own, last first."""
+    if _TRACED_TEST.match(survey.logged(end - 1)):  # it failed without a word, and the words above are another's
+        return []
     indexes = range(end, max(step.start, end - ABOVE) - 1, -1)
     spoken = [index for index in indexes if survey.kind(index) in CAUSES and _WORD.search(survey.text(index))]
     shapes = {index: shape_of(survey.logged(index)) for index in spoken if survey.kind(index) == "plain"}
@@ -161,6 +179,8 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
         "strong_after": log1p(min(suspects.strong - line.strong_before, 50)),
         "many_of_kind": log1p(min(of_kind.count, 50)) if of_kind else 0,
         "later_bursts": log1p(min(of_kind.latest[-1].burst - line.burst, 20)) if of_kind else 0,
+        "in_clean_up": line.strong_before > 0 and _is_in_clean_up(survey, step, line.index),
+        "closing_diff": survey.rule(line.index).id == "diff" and _only_a_diff_follows(survey, step, line.index),
         "weak_among_strong": line.kind not in STRONG and suspects.strong > 0,
         "beside_failed_tests": has_tests and line.kind not in ABOUT_TESTS | NAMING_TESTS,
     }
@@ -179,7 +199,7 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "complaint": line.kind not in STRONG and line.kind != "summary" and is_complaint(words),
         "advice": line.kind not in STRONG and is_advice(words),
         "narration": is_narration(words) if line.kind == "plain" else line.kind == "mention" and is_chatter(words),
-        "wrapped": line.kind not in STRONG and is_wrapped(survey.words(index - 1), words),
+        "wrapped": line.kind not in STRONG and is_wrapped(survey.words(_printed_above(survey, index)), words),
         "first_row": line.kind not in STRONG and _is_first_row(survey, index),
         "later_row": line.kind not in STRONG and _is_later_row(survey, index),
         "code": line.kind not in STRONG and bool(_CODE.search(text)),
@@ -201,17 +221,54 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "outlived": line.kind in STRONG - ABOUT_TESTS and _goes_on(survey, index, "passed"),
         "work_resumed": line.kind in IMMEDIATE and _goes_on(survey, index, "progress"),
         "success_soon": line.kind in _PROVOKED and _goes_on_to_succeed(survey, index),
-        "only_a_warning": line.kind in STRONG and line.kind != "lint" and bool(_WARNING_LEVEL.search(logged[:120])),
+        "only_a_warning": line.kind in STRONG and line.kind != "lint" and _is_a_warning(survey, index),
         "progress_below": "progress" in below,
         "warning_nearby": not {"warning", "notice"}.isdisjoint(above + below),
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
+        "marked_group": _mark_of_group(survey, index),
+        "of_a_failed_task": line.kind not in STRONG and any(_is_a_failed_task(survey, index - up) for up in (1, 2)),
         "retry_below": "retry" in below,
+        "excused": is_excuse(words) or (is_excuse(survey.words(index - 1)) and survey.kind(index - 1) == "plain"),
     }
 
 
 def _has_just_exited(survey: Survey, echo: int, line: SuspectLine) -> bool:
     """What follows a command's exit code is its caller's. Other echoes may come before the output."""
     return line.index - echo <= _SOON and echo in survey.lines and survey.rule(echo).id == "exit-code"
+
+
+def _printed_above(survey: Survey, index: int) -> int:
+    """A traced script shows each `echo` before its words."""
+    return index - 2 if survey.logged(index - 1).startswith(b"+ echo ") else index - 1
+
+
+def _is_a_warning(survey: Survey, index: int) -> bool:
+    """Whether the line has that level, or is a detail under a warning sign."""
+    is_under_one = survey.indent(index) > survey.indent(index - 1) and "⚠" in survey.words(index - 1)
+    return is_under_one or bool(_WARNING_LEVEL.search(survey.logged(index)[:120]))
+
+
+def _is_a_failed_task(survey: Survey, index: int) -> bool:
+    """Gradle prints a task's output below this, and its own report much later."""
+    return survey.text(index).startswith(b"> Task ") and survey.kind(index) == "echo"
+
+
+def _mark_of_group(survey: Survey, index: int) -> int:
+    """1 in a folded group that a task runner such as Nx marks as failed, and -1 in one that it marks as passed."""
+    above = (survey.logged(row) for row in range(index - 1, index - ABOVE, -1))
+    edge = next((text for text in above if text.startswith((b"##[group]", b"##[endgroup]"))), b"")
+    return ("❌".encode() in edge) - ("✅".encode() in edge)
+
+
+def _is_in_clean_up(survey: Survey, step: Step, index: int) -> bool:
+    """Whether a traced script has called what it runs on its way out, such as `+ dump_logs`."""
+    return any(_CLEAN_UP.match(survey.logged(above)) for above in range(max(step.start, index - ABOVE), index))
+
+
+def _only_a_diff_follows(survey: Survey, step: Step, index: int) -> bool:
+    """As when a step ends in `git diff --exit-code`."""
+    below = range(index + 1, min(step.end + 1, index + BELOW))
+    return all(survey.kind(row) not in CAUSES or survey.rule(row).id == "diff" for row in below)
 
 
 def _is_first_row(survey: Survey, index: int) -> bool:

@@ -13,13 +13,15 @@ _FAILURE = regex(
     re.VERBOSE,
 )
 _LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
-_POINTS_ELSEWHERE = regex(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details)\b")
+_POINTS_ELSEWHERE = regex(r"\b(?:see|check|review|inspect|fix)\b.*\b(?:above|below|logs?|output|details|root cause)\b")
+_EXCEPTION_TYPE = regex(r"^\W*[\w.]+(?:error|exception): ")
 _WORD = regex(r"[^\W\d_][\w./-]*\w")
 _NAME = regex(
     r"""(?<!\w) (['"`]) \S*? \1                              # a quoted word
       | (?<!\S) (?=\S*?(?:\w[/\\.:\#@_=]\w|\d)) \S+   # a path, a task or a number""",
     re.VERBOSE,
 )
+_NO_NAME = regex(r"\(os error \d+\)|(?<!\S)\d+ (?=[a-z]+s\b)|: \d+$")  # counts: "3 files", "Invalid pages: 1"
 _GENERIC = frozenset(
     """
     a abort aborted aborting about above action after again all an and any are as at be because been before below build
@@ -60,11 +62,20 @@ _NARRATION = regex(
                         | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
                         | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
           | .*[✓✔✅🟢]
-          | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped) | :\ 0
-                | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing) )\W*$ )""",
+          | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped|same) | :\ 0
+                | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing)
+                | /\S+\ (?:created|configured|unchanged|deleted) )\W*$ )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_EXCUSE = regex(
+    r"""\b(?: (?:can|may)\ (?:safely\ )?be\ (?:safely\ )?ignored | safe\ to\ ignore | is\ harmless | non-?fatal
+            | (?:errors?|failures?)\ (?:below\ )?(?:is|are)\ expected | falling\ back | continuing\ without
+            | will\ (?:try|use|fall) )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _LOW_LEVEL = regex(r"\b(?:INFO|DEBUG)\b|^\W*(?:info|debug)\b|level=(?:info|debug)")
+_OPEN_SENTENCE = regex(r"(?:^|\. )[A-Z][a-z]+(?: [\w',]+){5,}$")
+_REST_OF_A_SENTENCE = regex(r"(?![a-z]+ing )[a-z]+(?: [\w',]+){2,}\.(?: [A-Z]|$)")
 _OPEN_END = regex(
     r"(?:,|\b(?:a|an|the|to|of|in|on|at|by|for|from|with|and|or|but|is|are|was|be|been|not|has|have|as"
     r"|that|because|than|when|if))$"
@@ -91,6 +102,8 @@ def is_vague(line: str) -> bool:
 def lacks_reason(line: str, most_words: int = _FEW_WORDS) -> bool:
     """Whether it says at most what failed, and not why: "Execution failed for task ':cart:jar'", "❌ fr.json"."""
     whole = _ANY_ERROR.sub("error", without_advice(line)).lower()
+    if _POINTS_ELSEWHERE.search(line.lower()):  # it says itself that the reason is not here
+        whole, most_words = _EXCEPTION_TYPE.sub("", whole), 2 * most_words
     text = _NAME.sub(" ", _LABEL.sub("", whole))
     if GIVES_A_REASON.search(text):
         return False
@@ -106,7 +119,7 @@ def names_something(line: str) -> bool:
 
 def is_specific(line: str) -> bool:
     """Whether it names a file, a value or the like. False of "A required package was not found"."""
-    return bool(_NAME.search(re.sub(r"\(os error \d+\)", "", line)) or re.search(r"[a-z][A-Z](?!rror|xception)", line))
+    return bool(_NAME.search(_NO_NAME.sub("", line)) or re.search(r"[a-z][A-Z](?!rror|xception)", line))
 
 
 def is_complaint(line: str) -> bool:
@@ -123,6 +136,11 @@ def is_narration(line: str) -> bool:
     return bool(_NARRATION.match(line[:_LONGEST]))
 
 
+def is_excuse(line: str) -> bool:
+    """Whether it tells the reader not to mind an error."""
+    return bool(_EXCUSE.search(line[:_LONGEST]))
+
+
 def is_chatter(line: str) -> bool:
     """Whether its logger gave it a level below a warning's."""
     return bool(_LOW_LEVEL.search(line[:60]))
@@ -135,6 +153,8 @@ def is_wrapped(line: str, following: str) -> bool:
     if line.count(" ") < 2 * _FEW_WORDS or not re.search(r"[\w,`'\"]$", line) or not following:
         return False
     if _OPEN_END.search(line[-10:]) or (margins[0] == margins[1] > 0 and line.count("(") > line.count(")")):
+        return True
+    if _OPEN_SENTENCE.search(line) and _REST_OF_A_SENTENCE.match(following) and margins[0] == margins[1]:
         return True
     goes_on = r"[a-z]+[,;]? [a-z]+ [^:{}=]*$" if margins[0] == margins[1] > 0 else r"[a-z]+(?: [^:]*)?\.(?: |$)"
     return 60 <= len(line) <= 100 and bool(re.match(goes_on, following) or re.fullmatch(r"[a-z]+\.", following))

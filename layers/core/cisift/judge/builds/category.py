@@ -24,7 +24,7 @@ _OF_TITLE: dict[Category, str] = {
                   \ (?:title|message|description|body|must|should|is|has|needs)   # The PR title is too long
         | \blabels?\b | change\ ?log | changeset | release\ note | sign(?:ed)?-?off | \bDCO\b | \bCLA\b | milestone
         | conventional\ commit | link(?:ed)?\ (?:an\ )?issue | approv(?:al|ed) | licen[sc]e\ (?:header|type)""",
-    "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden | credential | authenticat
+    "permission": r"""permission | \bdenied | unauthori[sz]ed | forbidden(?!\ ?API|\ method) | credential | authenticat
         | not\ authori | not\ permitted
         | (?:_|--|(?:access|auth\w*|api|github|npm|no|invalid|missing)\ )token | token\ (?:is|has|was|req|not|exp)
         | secret | api.?key | password | \b40[13]\b""",
@@ -32,12 +32,12 @@ _OF_TITLE: dict[Category, str] = {
         | (?:exist\ on|assignable\ to)\ type | parse\ failed | undefined\ (?:variable|mixin) | import\ cycle
         | LinkingError | error\ compiling""",
     "dependency": r"""ModuleNotFound | No\ module\ named | Cannot\ find\ (?:module|package)
-        | dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
+        | (?<!circular\ )dependenc(?:y|ies)(?!\ failed) | vulnerabilit | lock\ ?file | \bgo\.(?:mod|sum)
         | required\ class\ was\ missing | required\ package | requires\ (?:rustc|node|go|python)""",
     "timeout": r"\btimed?\ ?out | TimeoutE | deadline",
     "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
         | checkstyle | violation | unused | alphabetical | whitespace | newline | undocumented | budget
-        | API\ (?:check|report) | out\ of\ (?:date|sync) | dead\ link""",
+        | forbidden\ API | API\ (?:check|report) | out\ of\ (?:date|sync) | dead\ link""",
 }
 _OF_STEP: dict[Category, str] = {
     "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",
@@ -111,7 +111,7 @@ def _by_words(statement: Statement, title: str, of_step: list[Category]) -> Iter
     if message.kind == "located" and "test" not in title.lower():
         yield "compile" if not of_step and _BUILDS.search(block.step_name or "") else "lint"
     yield from of_step
-    if re.search(r"(?i)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
+    if re.search(r"(?i)(?<!`)\btests?\b", title) or any(_TEST_FRAME.search(line.text) for line in statement.below):
         yield "test"
     if message.kind != "exception" and _VALIDATES.search(block.step_name or ""):
         yield "lint"

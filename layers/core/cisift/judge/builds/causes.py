@@ -12,7 +12,7 @@ from cisift.judge.builds.evidence import EvidencePicker
 from cisift.judge.builds.infrastructure import cause_of, infrastructure_fault
 from cisift.judge.builds.location import location_of
 from cisift.judge.builds.ranking import RankedBlock, StepKey, rank
-from cisift.judge.builds.reasons import reason_for
+from cisift.judge.builds.reasons import clearest, reason_for
 from cisift.judge.builds.statement import Statement, is_time_limit, statements
 from cisift.judge.builds.title import title_of
 from cisift.judge.builds.user_rules import named_by, with_user_rules
@@ -180,8 +180,9 @@ def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:
     is_only_noticed_there = reason and statement.message.kind == "exception"
     location = place or (None if is_only_noticed_there else location_of(statement))
     speaks_for_itself = place and place.line and lines[0].kind != "test"
-    title = title_of(reason or statement, location, statement if reason and not speaks_for_itself else None)
+    title = title_of(reason or clearest(statement), location, statement if reason and not speaks_for_itself else None)
     fault = infrastructure_fault(statement)
+    has_own_category = lines[0].kind == "test" or rule_named(statement.message.rule).category
     return Candidate(
         statement.fingerprint,
         "build",
@@ -194,7 +195,5 @@ def _stated(statement: Statement, reason: Statement | None = None) -> Candidate:
         cause=cause_of(statement, fault),
         step=statement.block.step_name,
         location=location,
-        category=category_of(
-            reason if reason and not rule_named(statement.message.rule).category else statement, title, fault
-        ),
+        category=category_of(reason if reason and not has_own_category else statement, title, fault),
     )

@@ -6,8 +6,10 @@ from dataclasses import replace
 from itertools import dropwhile, islice, pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
-from cisift.find.builds.prose import is_advice, is_narration, is_vague, is_wrapped, lacks_reason
-from cisift.judge.builds.statement import BULLET, Statement, indent, is_under
+from cisift.find.builds.prose import is_advice, is_chatter, is_narration, is_vague, is_wrapped, lacks_reason
+from cisift.find.tests.reasons.comparison import compared_values, unindented
+from cisift.judge.builds.rows import NO_EXPLANATION, ROW_KINDS, fields_from, names_from, only_row
+from cisift.judge.builds.statement import Statement, indent, is_under
 from cisift.judge.builds.wording import readable, unmarked
 from cisift.match.regex import regex
 from cisift.match.titles import BESIDES
@@ -17,7 +19,6 @@ from cisift.model.result import BuildLine
 _BRIEF = 60  # a message this short has room for a line that explains it
 _ROOMY = 190  # and a longer one too, if both are no longer than this
 _NEAR = 8  # lines
-_LISTED = 3  # entries of a list
 _MOST_PARTS = 3
 
 _DETAIL = regex(
@@ -35,46 +36,64 @@ _DETAIL = regex(
         | \|\ +(?P<type>(?:Found|Required):\ .+)   # Scala's
         | (?P<removed>\S.*),\ previously\ in\ file   # cargo-semver-checks
         | [|\ ]*"?message"?:\ ["'](?P<message>.+)["'][,|\ ]*$   # a field of an error that is printed as data
-        | (?P<diff>diff\ --git\ .*)
+        | (?P<requirement>(?:\S+\ \S+\ depends\ on|The\ user\ requested)\ \S.*)   # pip's conflict
+        | (?P<diff>diff\ --git\ .* | ---\ (?!a/)\S+\.\w+$)
         | M\ (?P<modified>\S+)$   # git status
         | (?P<file>(?:reformatted|Fixing)\ \S+\.\w+)$   # what a pre-commit hook changed
     )""",
     re.VERBOSE,
 )
 CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
-_NO_EXPLANATION = regex(
-    r"""\s*?(?: at[ ] | ❯[ ] | [\w.$]+\(\w+\.java | Traceback[ ]                              # a trace
-             | >\ \d+\ \| | (?:\ +-{3}|\+{3})\ \S | on\ line\ \d | \w*(?:dir|file):[ ]      # code, or a place
-             | [-+]\ (?:Expected|Received)$
-             | Required\ by | \W+begin[ ] | \#+\ [A-Z]+$ | Start\ +\d | last\ \d+\ log\ lines | Details:$ )""",
-    re.VERBOSE,
-)
+_IS_A_VALUE = regex(r"(?i)\s*(?:(?:expected|actual|received):|--- expected$)")
+_OPENS_JSON = regex(r'\s*(?:"\w+": )?[{\[]$')
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
 _CHAINED = regex(r"During handling of the above exception|The above exception was the direct cause")
 _SELF_CONTAINED = frozenset({"marked", "verdict", "diagnostic", "located", "lint"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
 _MAY_BE_WRAPPED = frozenset({"plain", "mention", "error"})
-_ROWS = frozenset({"plain", "mention", "marked"})
 _ANOTHER_REPORT = frozenset({"test", "structure", "script"})
+_ENDS_A_TEST = frozenset({"test", "structure", "summary", "echo", "verdict"})
 
 
 def told(statement: Statement) -> list[str]:
     """The message, and then what the lines below it add."""
     message = statement.message
+    if compared := _compared(statement):
+        return compared
     below = list(takewhile(lambda line: line.kind not in _ANOTHER_REPORT, statement.below))
-    if message.kind in _ROWS and (names := _list_from(message, below)):
+    if fields := fields_from(message, statement.above, below):
+        return [fields]
+    if message.kind in ROW_KINDS and (names := names_from(message, below)):
         return [names]
     if message.text == "AssertionError":  # Python's, whose condition is all there is
         code = (line.text.strip() for line in statement.above[-2:] if line.text.startswith("    assert "))
         return [message.text, *code]
+    if message.kind in ("plain", "mention", "summary", "error") and (row := only_row(statement.above, below)):
+        return [*filter(None, [readable(message.text)]), row]
     sentence, last, below = _sentence(message, below)
     completions = _completions(replace(message, text=last.text), sentence, below)
     return [sentence or message.text.strip(), *filter(None, completions)]
 
 
+def _compared(statement: Statement) -> list[str]:
+    """A failed test's message and the values that differed, where labels or a diff show them."""
+    first, message = statement.lines[0], statement.message
+    is_a_value = _IS_A_VALUE.match(message.text)
+    if not (first.kind == "test" or message.kind == "assertion" or is_a_value) or first.rule == "pre-commit-hook":
+        return []
+    own = takewhile(lambda line: line.kind not in _ENDS_A_TEST and not line.text.startswith("***"), statement.below)
+    rows = unindented([unmarked(line.text) for line in (*[message] * bool(is_a_value), *own)])
+    words = "" if is_a_value else readable(message.text)
+    values = " ".join(compared_values(words + ":" * message.text.endswith(":"), rows).split())
+    return [*filter(None, [words]), values] if values else []
+
+
 def _sentence(line: BuildLine, below: list[BuildLine]) -> tuple[str, BuildLine, list[BuildLine]]:
     """A line's words with those that were wrapped onto the next lines; the last of these lines; and the rest."""
+    if "─▶" in line.text:  # uv and miette indent the rest
+        rest = list(takewhile(lambda row: is_under(row.text, line.text), below))
+        return readable(" ".join(row.text for row in (line, *rest))), line, below[len(rest) :]
     words = readable(line.text)
     while below and below[0].number == line.number + 1 and below[0].kind in _MAY_BE_WRAPPED:
         if below[0].text.startswith("##[") or not is_wrapped(unmarked(line.text), unmarked(below[0].text)):
@@ -89,8 +108,9 @@ def _completions(message: BuildLine, sentence: str, below: list[BuildLine]) -> I
     own = takewhile(lambda line: line.kind != "diagnostic", below[:_NEAR])
     details = (_DETAIL.match(unmarked(line.text)) for line in own)
     root = _root_cause(message, below) if message.kind not in ("resource", "diagnostic") else ""
+    yield root
     if texts := [readable(found[found.lastgroup or 0]) for found in details if found]:
-        yield ", ".join(list(dict.fromkeys(texts))[:2])
+        yield BESIDES * ("diff shows" in texts[0] and message.kind == "error") + ", ".join([*dict.fromkeys(texts)][:2])
     elif values := [line for label, line in pairwise(below[:_NEAR]) if _VALUES_FOLLOW.fullmatch(label.text)]:
         yield readable(values[0].text)
     elif len(sentence) < _BRIEF and (annotation := _next_annotation(message, below)):
@@ -99,25 +119,27 @@ def _completions(message: BuildLine, sentence: str, below: list[BuildLine]) -> I
         yield next(_finishing(list(dropwhile(lambda line: not re.match(r"│ [A-Z]", line.text), below))), "")
     elif below and not root and _is_unfinished(message, sentence, below[0]):
         yield from islice(_finishing(below), _MOST_PARTS)
-    yield root or _later_exception(message, below)
+    if not root:
+        yield _later_exception(message, below)
 
 
 def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> bool:
     text = message.text.rstrip()
     if re.search(r"(?:\.\w+:| line )\d+:$", text) and message.kind == "lint":  # the code follows
         return False
-    if message.kind == "resource" or without_advice(sentence) != sentence:
+    if message.kind == "resource" or sentence.startswith("Reason: ") or without_advice(sentence) != sentence:
         return False
     if text.endswith((":", "(", "[", "{", ",")) or re.search(r"Failure/Error:|: the following \w+ is [\w ]+$", text):
         return True
     is_indented = is_under(following.text, text)
     if message.kind in _SELF_CONTAINED and not message.heading:
         return is_indented and lacks_reason(sentence) and not _PLACE.search(sentence)
-    is_a_path = message.kind in _ROWS and "/" in sentence and " " not in sentence
-    if following.kind == "notice" or (is_a_path and not is_indented):
+    is_a_path = message.kind in ROW_KINDS and "/" in sentence and " " not in sentence
+    is_another_record = following.rule == "logged-error" != message.rule
+    if following.kind == "notice" or is_another_record or (is_a_path and not is_indented):
         return False
     if message.kind in ("summary", "test") or is_vague(sentence.rpartition(": ")[2]):
-        return True
+        return following.kind != "plain" or indent(following.text) >= indent(text)
     is_next = following.number == message.number + 1
     if re.search(r"(?i)\bthe following\b", sentence) or (
         message.kind == "exception" and is_next and following.kind == "mention"
@@ -144,7 +166,10 @@ def _finishing(below: list[BuildLine]) -> Iterator[str]:
     """The next sentence or the start of a list, and what follows if that too is only a heading."""
     while below:
         line = below[0]
-        if names := _list_from(line, below[1:]):
+        if _OPENS_JSON.match(line.text):
+            below = below[1:]
+            continue
+        if names := names_from(line, below[1:]) or fields_from(line, [], below[1:]):
             yield names
         if names or not _may_finish(line):
             return
@@ -165,22 +190,11 @@ def _finishing(below: list[BuildLine]) -> Iterator[str]:
 def _may_finish(line: BuildLine) -> bool:
     text = unmarked(line.text)
     is_a_wrapper = line.kind in ("summary", "verdict") or line.rule == "failure-heading"
-    if line.kind not in CAUSES or is_a_wrapper or _NO_EXPLANATION.match(text):
+    if line.kind not in CAUSES or is_a_wrapper or NO_EXPLANATION.match(text):
         return False
-    return line.kind in STRONG or not (is_advice(text) or (line.kind == "plain" and is_narration(text)))
-
-
-def _list_from(first: BuildLine, below: Sequence[BuildLine]) -> str:
-    """The start of the list of names that `first` begins, if it does."""
-
-    def is_a_name(row: BuildLine) -> bool:
-        text = unmarked(row.text).rstrip()
-        is_alone = len(BULLET.sub("", text).split()) == 1 and not text.endswith((":", ",", "{", "["))
-        is_row = row.kind in _ROWS and not _NO_EXPLANATION.match(text)
-        return is_row and is_alone and indent(text) == indent(first.text) and bool(readable(text))
-
-    names = [readable(row.text) for row in takewhile(is_a_name, (first, *below[:_LISTED]))]
-    return ", ".join(names[:_LISTED]) + ", …" * (len(names) > _LISTED) if names[1:] else ""
+    return line.kind in STRONG or not (
+        is_advice(text) or is_chatter(text) or (line.kind == "plain" and is_narration(text))
+    )
 
 
 def _later_exception(message: BuildLine, below: Sequence[BuildLine]) -> str:
@@ -206,6 +220,6 @@ def _root_cause(message: BuildLine, below: Sequence[BuildLine]) -> str:
         return ""
     mark, *after = below[marks[-1] :]
     if own := readable(CAUSED_BY.sub("", unmarked(mark.text))):
-        return own
+        return _sentence(mark, after)[0] if "─▶" in mark.text else own
     numbered = list(takewhile(lambda line: re.match(r"\s+\d+: ", line.text), after))
     return readable(re.sub(r"^\s+\d+: ", "", (numbered[-1:] or after or [mark])[0].text))

@@ -1,6 +1,7 @@
 """Tells a fault of the machine or the network from one of the code, and knows one outage in any tool's words."""
 
 import re
+from itertools import takewhile
 
 from cisift.find.builds.kinds import STRONG
 from cisift.judge.builds.running import last_output, running_test
@@ -51,7 +52,8 @@ def cause_of(statement: Statement, fault: BuildLine | None) -> str | None:
 
 def host_of(statement: Statement, fault: BuildLine) -> str | None:
     """The host that could not be reached, from the fault's own line or else from its report."""
-    report = [line for line in statement.below[:_REACH] if line.kind in STRONG]
+    own = takewhile(lambda line: line.kind != "lint", statement.below[:_REACH])  # the next complaint has another host
+    report = [line for line in own if line.kind in STRONG]
     above = [line for line in statement.above[::-1][: _REACH // 2] if line.kind != "frame"]
     hosts = (_HOST.search(line.text) for line in (fault, *statement.lines, *report, *above))
     return next((host[1] for host in hosts if host), None)

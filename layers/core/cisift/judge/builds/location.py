@@ -44,6 +44,7 @@ _NO_PLACE = regex(
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
 )
+_FILE_AND_LINE = regex(r"File: ?(\S+)\n\s*Line: ?(\d+)")
 _NEAR = 5  # lines
 _FRAMES = 25
 
@@ -75,8 +76,11 @@ def _places(statement: Statement) -> Iterator[Location]:
         yield from (place for text in near if _LISTED_FILE.fullmatch(text) for place in _named_in(text))
     frames = [text for text in above if text.lstrip().startswith('File "')]
     if frames and frames[0] in above[:_NEAR]:  # Python prints the innermost frame last
-        yield from (place for text in frames for place in _named_in(text) if place.line)
+        callers = [text for text in frames if not re.search(r", in _?assert\w*$", text)]
+        yield from (place for text in callers for place in _named_in(text) if place.line)
     yield from pointed_at
+    if fields := _FILE_AND_LINE.search("\n".join(below[:_NEAR])):
+        yield from _named_in(f"{fields[1]}:{fields[2]}")
     for text in above[:_NEAR]:
         if _POINTER_ABOVE.match(text):
             yield from (place for place in _named_in(text) if place.line or message.kind in _SPEAKS_OF_A_FILE)

@@ -5,21 +5,29 @@ from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from itertools import takewhile
 
-from cisift.find.builds.kinds import STRONG
+from cisift.find.builds.kinds import CAUSES, STRONG
 from cisift.find.builds.prose import is_advice, is_chatter, is_narration, is_specific, is_vague, lacks_reason
 from cisift.judge.builds.completion import told
-from cisift.judge.builds.statement import Statement, statement_by
+from cisift.judge.builds.statement import Statement, is_progress, statement_by
 from cisift.judge.builds.subject import subject_of
 from cisift.judge.builds.wording import readable
+from cisift.match.regex import regex
 from cisift.match.titles import BESIDES
 from cisift.model.result import BuildBlock, BuildLine
 
-_MAY_LACK_A_REASON = frozenset({"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash"})
+_MAY_LACK_A_REASON = frozenset(
+    {"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash", "dependency", "assertion"}
+)
 _FAR_LESS_LIKELY = 6.5
 _SPECIFIC = {"located": 2.0, "mention": 1.0}  # added to the scores of lines that have just what a wrapper leaves out
 _LAST_WORD = 1.5  # and of a line just above a sign of failure
 _NEAR = 12  # lines
 _BESIDE = 4
+_ONLY_LEADS_IN = regex(
+    r"""^\s*(?: \S+:\d+ | \#\ \(in\ test\ file\ .*\) | Error\ Message: )$   # a place or a label alone
+      | ^[^']*\ '$                                                     # a quotation that goes on below""",
+    re.VERBOSE,
+)
 
 
 def reason_for(statement: Statement, blocks: Sequence[BuildBlock], familiar: Set[int]) -> Statement | None:
@@ -30,8 +38,27 @@ def reason_for(statement: Statement, blocks: Sequence[BuildBlock], familiar: Set
         return None
     floor = statement.block.score - _FAR_LESS_LIKELY
     likeliest = sorted(_others(statement, blocks), key=lambda other: -other[0])
+    if statement.message.kind == "assertion":  # the first line of a crash report says what happened
+        likeliest.sort(key=lambda other: other[1].message.number)
     others = (other for score, other in likeliest if score >= floor and other.message.shape not in familiar)
     return next((other for other in others if _adds(other, statement)), None)
+
+
+def clearest(statement: Statement) -> Statement:
+    """A failed test's statement, with the line of its report that says the most. Fingerprints keep the first choice."""
+    *headers, message = statement.lines
+    if headers and headers[0].kind == "assertion" and told(shorter := Statement(statement.block, headers))[1:]:
+        return shorter  # whose values may go on past the message
+    if not headers or headers[0].kind != "test" or (message.kind in STRONG and "Message:" not in message.text):
+        return statement
+    report = [line for line in (*statement.above, message, *statement.below[:1]) if line.number > headers[-1].number]
+    if labelled := [line for line in report if line.text.startswith("Reason: ")]:
+        return Statement(statement.block, [*headers, labelled[0]])
+    if is_progress(message):
+        return Statement(statement.block, headers)
+    if _ONLY_LEADS_IN.search(message.text) and report and report[-1].kind in CAUSES:
+        return Statement(statement.block, [*headers, report[-1]])
+    return statement
 
 
 def particulars(statement: Statement) -> str:
@@ -40,7 +67,10 @@ def particulars(statement: Statement) -> str:
     for line in (*statement.below[:1], *above):
         if abs(line.number - statement.message.number) <= _BESIDE and line not in statement.lines:
             words = readable(line.text)
-            is_a_complaint = line.kind in ("mention", "error") and not (is_advice(words) or is_chatter(words))
+            is_a_remark = line.kind == "located" and ": " in words  # and not only a place
+            is_a_complaint = (line.kind in ("mention", "error") or is_a_remark) and not (
+                is_advice(words) or is_chatter(words)
+            )
             if is_a_complaint and is_specific(words) and not is_vague(words):
                 return BESIDES + words
     return ""
@@ -87,10 +117,16 @@ def _others(statement: Statement, blocks: Sequence[BuildBlock]) -> Iterator[tupl
 def _may_explain(line: BuildLine, message: BuildLine, *, is_last_word: bool) -> bool:
     """The further from a name or a count that a line is, the more it must look like a cause."""
     distance = message.number - line.number
-    words = readable(line.text)
+    words, is_a_warning = readable(line.text), "Warning: " in line.text
     if line.kind in ("summary", "verdict", "test") or is_advice(words) or not words:
         return False
-    if line.kind not in STRONG and (is_chatter(line.text) or words.startswith(("{", "[{"))):
+    if line.kind not in STRONG and (
+        is_chatter(line.text) or (is_a_warning and line.kind == "mention") or words.startswith(("{", "[{"))
+    ):
+        return False
+    if message.kind == "assertion":  # tests print all kinds of errors, but do not survive a crash
+        return line.kind == "crash" or (line.kind in STRONG and -_NEAR <= distance < 0)
+    if line.kind == "warning" and not re.search(r"(?i)warn|lint|compil|violation|problem|issue|error", message.text):
         return False
     if line.kind in ("plain", "notice"):
         is_about_tests = message.kind == "verdict" or "pass" in message.text  # which print all kinds of things
@@ -99,4 +135,4 @@ def _may_explain(line: BuildLine, message: BuildLine, *, is_last_word: bool) -> 
         return is_near and is_a_wrapper and not is_about_tests and not is_narration(words)
     if message.kind in ("verdict", "marked") and line.kind != "located":
         return -(_NEAR if line.kind in STRONG else _BESIDE) <= distance <= _NEAR
-    return line.kind in STRONG or distance >= -_BESIDE
+    return line.kind in STRONG or distance >= -(_NEAR if message.kind == "dependency" else _BESIDE)

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 from cisift.find.builds.catalog import classify
 from cisift.find.builds.kinds import CAUSES, STRONG, telling
-from cisift.find.builds.prose import is_advice, is_complaint
+from cisift.find.builds.prose import is_advice, is_complaint, is_narration
 from cisift.judge.builds.identity import fingerprint_of
 from cisift.judge.builds.wording import readable, unmarked
 from cisift.match.regex import regex
@@ -24,6 +24,7 @@ _ONLY_A_PLACE = regex(r"\S+\.\w+:\d+(?::\d+)?$")
 _MILD = regex(r"(?i)(?:^|[\s\[(])(?:warn(?:ing)?|info|hint)(?:[:\])]| •|  )")
 _LEVEL_WITHIN = 120  # characters
 BULLET = regex(r"\s*(?:[-*•+]|\d+[.)]) ")
+TRACED = regex(r"\++ (?!exit\b|echo\b)([a-z\[./'].*)")  # + test 1.4.1 = 1.4.0
 END_OF_OUTPUT = regex(
     r"##\[(?:end)?group|Post job cleanup|Cleaning up |\$ |Running after.script|Uploading artifacts for"
 )
@@ -97,6 +98,10 @@ def is_time_limit(line: BuildLine) -> bool:
     return line.kind == "limit" or line.rule == "cancelled"
 
 
+def is_progress(line: BuildLine) -> bool:
+    return line.kind == "plain" and is_narration(line.text)
+
+
 def _context(text: str | None, number: int, of: int) -> list[BuildLine]:
     """The lines around a block. `number` is that of the line at the index `of`."""
     texts = (text or "").split("\n")
@@ -111,6 +116,8 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
     at = lines.index(key)
     if key.kind == "echo" and lines[0].text.startswith(_RUN):
         return [lines[0], key]
+    if key.kind == "echo" and at and TRACED.match(lines[at - 1].text):
+        return [key]
     if header := next((line for line in reversed(lines[: at + 1]) if line.kind == "test"), None):
         return _of_a_test(header, lines[lines.index(header) + 1 :], passed_over)
     if key.heading and key.kind == "exception" and not any(line.kind in STRONG for line in lines[at + 1 :]):
@@ -119,7 +126,13 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
     reach = len(lines) if key.heading else _REACH
     floor = (key.score or 0.0) - _FAR_LESS_LIKELY if key.kind in STRONG else -math.inf
     above = [line for line in lines[max(0, at - _REACH) : at] if line.score is None or line.score >= floor]
-    best = _most_telling(above + lines[at : at + reach], passed_over) or key
+    # If the step went on with its work after an error, that error has to say more than the key line does.
+    resumed = max((line.number for line in above if is_progress(line)), default=0)
+    least = max(telling(key.kind), telling("error") if key.rule == "diff" else 0)
+    above = [line for line in above if line.number > resumed or telling(line.kind) > least or line.infrastructure]
+    floor = -math.inf if key.heading else floor - _FAR_LESS_LIKELY / 2
+    below = [line for line in lines[at : at + reach] if line.score is None or line.score >= floor]
+    best = _most_telling(above + below, passed_over) or key
     if key.heading and key.kind in ("lint", "diagnostic") and best.kind not in STRONG:
         headings = list(takewhile(lambda line: line.heading, lines[at:]))
         rows = [
@@ -128,6 +141,8 @@ def _stating(lines: list[BuildLine], key: BuildLine, passed_over: Set[int]) -> l
             if readable(line.text)
         ]
         return [*headings, *([line for line in rows if " " in readable(line.text)] or rows)[:1]]
+    if best.kind not in STRONG and is_advice(best.text) and not key.heading:
+        best = key
     if key.heading and key.kind != "exception" and " " not in readable(best.text):
         best = key
     if best.kind not in STRONG and not key.heading and (key.kind in STRONG or telling(best.kind) <= telling(key.kind)):

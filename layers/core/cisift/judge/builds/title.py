@@ -8,7 +8,7 @@ from cisift.find.builds.prose import is_advice, is_specific, names_something
 from cisift.judge.builds.completion import told
 from cisift.judge.builds.infrastructure import host_of
 from cisift.judge.builds.reasons import particulars
-from cisift.judge.builds.running import last_output, running_test
+from cisift.judge.builds.running import last_command, last_output, running_test
 from cisift.judge.builds.statement import Statement
 from cisift.judge.builds.subject import subject_of
 from cisift.judge.builds.wording import readable, short_path
@@ -39,6 +39,8 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
         return fit(readable(message.text) or message.text.strip(), name="No cause found; the log ends with")
     if statement.is_time_out and message.kind != "limit":
         return fit("Timed out", ending=_while_running(statement))
+    if message.kind == "echo" and (command := last_command(statement)):
+        return fit(f"The script stopped at `{start_of(command, _LONGEST_NAME)}`", readable(message.text))
     if message.kind == "echo":
         return fit(readable(message.text), name=f"No cause found{_in_step(statement)}")
 
@@ -60,7 +62,8 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     if location and "the above file" in parts[0]:
         parts[0] = _ABOVE_FILE.sub(lambda _: short_path(location.file), parts[0])
     subject = _PLACE_IN_A_NAME.sub("", subject) if location else subject
-    running = _while_running(statement) if _is_sudden(message) and not subject else ""
+    is_unnamed = not subject or statement.lines[0].kind == "crash"
+    running = _while_running(statement) if is_unnamed and any(map(_is_sudden, statement.lines)) else ""
     said = " ".join(parts)
     remark = running + (_remark(statement, location, f"{subject} {said}{running}") if location or not running else "")
     if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
@@ -78,7 +81,7 @@ def _what_failed(wrapper: Statement) -> str:
 
 
 def _is_sudden(message: BuildLine) -> bool:
-    return message.kind in ("limit", "crash") or message.rule in _OF_MEMORY
+    return message.kind in ("limit", "crash", "timeout") or message.rule in _OF_MEMORY or "process.exit" in message.text
 
 
 def _remark(statement: Statement, location: Location | None, said: str) -> str:

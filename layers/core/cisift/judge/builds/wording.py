@@ -39,16 +39,32 @@ _MARKS = _compiled(
 )
 _CLUTTER = _compiled(
     (
-        r"""^(?: [a-z]+\ +[|-][ ] | \[xUnit.net\ | \[Container\]\ )?
-            \[? (?:\d{4}[-/]\d\d[-/]\d\d[T\ ] | [A-Z][a-z]{2}\ \d\d\ )? \d\d:\d\d:\d\d[\d.,Z+:]* \]? \s+
+        r"""^(?: [a-z]+\ +[|-][ ] | \[xUnit.net\ | \[[^\]]{1,40}\][ ] | !!![ ] )?
+            \[? (?:\d{4}[-/]\d\d[-/]\d\d[T\ ] | [A-Z][a-z]{2}\ \d\d\ | [EF]?\d{4}\ | ERROR\ \d\d-\d\d\ )?
+            \d?\d:\d\d:\d\d[\d.,Z+:]* \]?:? \s+
+            (?: load\ avg:\ \S+\ (?:\[[\d/\ ]+\]\ )? | (?:\d+\ |\[)\S+:\d+\][ ] )?   # CPython's test runner; klog
             (?:--?\ |\|\ )?   # error - 2026-05-04 08:00:02,385 --""",
         "",
     ),
     (
         r"""^\[?(?:ERROR|FATAL|CRITICAL|INFO(?=\ <)|WARNING(?=\ -))\]? (?:\ +[-|])? \ + (?:<\w+>\ )?   # ERROR <job_12>
-            (?=(?!in\ |\d+:|ERROR)\S+\ )""",
+            (?=(?!in\ |at\ |\d+:|ERROR)\S+\ )""",
         "",
     ),
+    (r"^(thread\ .*\ panicked\ at\ )'(.*)',\ (\S+\.rs:[\d:]+)$", r"\1\3: \2"),  # as Rust has put it since 1.73
+    (r"^thread\ '(?:main|<unnamed>|tokio-[\w-]+)'\ (?:\(\d+\)\ )?(?=panicked)", ""),
+    (r"(?<=panicked)\ at\ '", ": "),
+    (r"called\ `Result::unwrap\(\)`\ on\ an\ `Err`\ value:\ (?:Custom\ \{\ kind:\ \w+,\ error:\ )?", ""),
+    (r"(command\ did\ not\ execute\ successfully|(?<=failed)(?=:\ \(Exit\ \d+\))):.{60,}", r"\1"),  # its command line
+    (r"^Gem::Ext::BuildError:\ ERROR:\  | ,\ and\ Bundler\ cannot\ continue", ""),
+    (r"(?<=panicked)\ at\ (?:src/lib(?:std|core)|/rustc)/\S+:(?=\ )", ":"),  # a place in the standard library
+    (r"\ \(from\ versions:\ [^)]{30,}\) | \ on\ (?:unknown\ )?address\ 0x.*", ""),  # pip's; a sanitizer's
+    (r",\ we\ can\ conclude\ that\ .* | (?<=dependencies)\ for\ split\b.*", ""),  # uv
+    (
+        r"\ \(wstat\ \d+,\ \w+\) | \[([^\]]+)\]\(http\S+\) | \*\*(?!ERROR)(\w[^*]*)\*\*(?!\*)",
+        r"\1\2",
+    ),  # prove; Markdown
+    (r"^(?=[345]\d\d\ https?://)", "Link answers "),
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
     (
         r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | x[ ](?=[A-Z\d])
@@ -56,7 +72,7 @@ _CLUTTER = _compiled(
                | \[warning\] | \[(?:ERROR|WARNING)\][ ] | \**ERROR\*\*[ ] )+""",
         "",
     ),
-    (r"^(?:Cause\ \d+|Caused\ by|note|e|w|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
+    (r"^(?:Cause\ \d+|Caused(?:\ by)?|note|e|w|Unhandled\ error|buildx\ (?:bake\ )?failed\ with):[ ]", ""),
     (
         r"""^(?: \d+:\d+\W*\ (?=\S)                            # 12:5 ✖
                | (?=(\d{3})\ \1)\d+[ ]                         # npm's 403 403 Forbidden
@@ -122,7 +138,8 @@ _NO_RULER = regex(
       | (?<=[/=:@'"]) \*\*\* (?!\*)                                          # how Actions masks a secret""",
     re.VERBOSE,
 )
-_OLD_SIDE = regex(r"^--- (?:old/|a/|current/)?(\S+?\.\w+?)(?:\.orig)?(?:\t.*)?$")  # of a diff
+_COLUMN_OF_TIMES = regex(r"(?<=[^\s:])  ++\|? *+\(?\d++(?:\.\d+)? ?(?:m?s|sec)\)?\s*$")
+_OLD_SIDE = regex(r"^ *--- (?:old/|a/|current/)?(\S+?\.\w+?)(?:\.orig)?(?:\t.*)?$")  # of a diff
 _SCRIPT_OF_A_STEP = regex(r"^\S*[/\\]_temp[/\\][\w-]+\.\w+:(?: line)? \d+: ")
 
 
@@ -134,7 +151,7 @@ def trimmed(text: str) -> str:
 
 def readable(text: str) -> str:
     """The words of a line as a title has them, or "" if it has none."""
-    text = _OLD_SIDE.sub(r"diff shows changes in \1", text)
+    text = _OLD_SIDE.sub(r"diff shows changes in \1", _COLUMN_OF_TIMES.sub("", text))
     # What fingerprints take for a ruler is set apart while they are trimmed.
     text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), _message_of_logfmt(text) or text))
     text = _SCRIPT_OF_A_STEP.sub("", " ".join(text.replace("\0", "").split()))
