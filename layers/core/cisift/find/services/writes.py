@@ -227,7 +227,8 @@ def _read(message: str, kind: str, keys: tuple[str, ...]) -> _Reading | None:
     if not (target or keys):
         return None
     # Where the message says what was written, a field for another kind of object says what it was written for.
-    other_objects = {key for key in keys if kind and key.islower() and kind_in(key)} - WHERE_IT_RUNS - {kind.lower()}
+    other_objects = {key for key in keys if kind and key.islower() and kind_in(key)} - WHERE_IT_RUNS
+    other_objects -= {kind.lower(), *(each.name for each in target_keys if each.implied_kind)}
     owner_keys = tuple(key for key in keys if OWNER_KEY.fullmatch(key) or key in other_objects)
     qualifying_keys = tuple(filter(_QUALIFYING_KEY.fullmatch, keys))
     wanted = {*_ALWAYS_READ, outcome_key, *owner_keys, *qualifying_keys}
