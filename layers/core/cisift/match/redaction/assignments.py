@@ -29,7 +29,7 @@ _ASSIGNMENT = regex(rf"""(?x)(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
     (?:
         # name: A_TOKEN, value: x
         (?P<pair> (?:{QUOTE})?,?(?:\s|\\n){{0,60}}(?:{QUOTE})?(?:parameter)?value(?:{QUOTE})?\ ?[:=]\ ? )
-        | (?P<quoted_name> {QUOTE}\]? )?
+        | (?P<quoted_name> {QUOTE}\]? | \](?=\ =>) )?                                   # PHP: [token] => x
             (?P<sign> [ \t]{{0,40}}+(?::=|=>|=(?![=~])|:(?!:)|%3d)[ \t]{{0,40}}+ ) (?:\[(?={QUOTE}))?  # "token": ["x"]
         | (?P<element> > )(?=[^<\n]{{1,200}}</)                                         # <password>x</password>
         | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},\ ?(?=b?{QUOTE}) )  # --token x, '--token', 'x'
@@ -49,6 +49,7 @@ _NOT_A_VALUE = regex(
 )
 _VARIABLE = regex(r"[A-Z_]+_(?:TOKEN|PASSWORD|SECRET|KEY)")
 _OPAQUE = regex(r"[\w.@-]+:[^\s/]\S{3,}|[A-Za-z0-9+/=]{24,}")  # "user:password", or a long key
+_KEY_OF_DATA = regex(r"(?:PROJECT|ISSUE|PARTITION|FOREIGN|OBJECT|ROUTING|GROUP|HASH|RANGE|LABEL|BUILD|PLAN|S3)_KEY\Z")
 _KUBERNETES_SECRET = regex(r"[sS]ecret|(?i:.*(?:tls|pull|cert|ca|existing|source|target|token)[_-]?secret)")
 
 
@@ -189,6 +190,8 @@ def _fits(found: _Assignment) -> bool:
         is_setting = (name.isupper() or found.is_flag) and not _NOT_A_VALUE.fullmatch(value) and "/" not in value
         if is_setting and values.looks_generated(value) and not values.is_object_name(value):
             return True
+        if is_setting and name.endswith("_KEY") and found.ends_line and value.replace("-", "").isalpha():
+            return len(value) >= 6 and not _KEY_OF_DATA.search(name)  # words, but no file's name such as "id_rsa"
         return values.changes_case_often(value) or _OPAQUE.fullmatch(value) is not None
     if not ends_name or word == "password":
         is_sure = name.isupper() or (word == "password" and name.lower() != "pass" and not name.startswith("test"))
@@ -210,6 +213,8 @@ KINDS = (
             "DB_PASS={word}&{short}",
             "DB_PASSWORD=Ab({word})!",
             "STRIPE_KEY={hex32}",
+            "+ export DEPLOY_KEY={word}",
+            "    [db_password] => {word}",
             "url=/a token={word} status=403",
             "ADMIN_PASSWORD={word} {word} {word}",
             "export AWS_SECRET_ACCESS_KEY='/{mixed}'",
@@ -303,6 +308,7 @@ KINDS = (
             "PASSWORD_FILE=secrets.txt TOKEN_TTL=3600000 SECRET_NAME=shopdatabase REGISTRY_CREDS_USR=deployer",
             "BYPASS=everything PASS_RATE=0.951234 AUTHOR=somebody AUTH_MODE=kerberos",
             "CACHE_KEY=9f3c07be9f3c07be9f3c07be",
+            "SONAR_PROJECT_KEY=bakery\nSSH_KEY=id_rsa\nSHARD_KEY=customer is not a column",
             "tokenizer=wordpiece passwordless=always",
             "PASS src/cart2.test.ts",
             '{"password":["is too short"]}',

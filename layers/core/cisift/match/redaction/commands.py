@@ -14,7 +14,7 @@ _GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:[bu]?{QUOTE})?)"
 _ARGUMENT = r"""[^\s"',]{1,200}+"""
 _REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
 _PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login|-u -)"  # not "gcc -o login", "python -u -m"
-_OPENING_QUOTE = rf"(?:{QUOTE})\Z"
+_OPENING_QUOTE = rf"({QUOTE})(?:[\w.@+/=-]+[:,%]?)?\Z"  # also where it opens more than the secret: '-px y', 'ci:x y'
 _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
 
 
@@ -45,11 +45,12 @@ def _arguments(program: str, text: str) -> Iterator[Span]:
 
 def _argument_at(text: str, start: int, lead: str) -> Span | None:
     quote = re.search(_OPENING_QUOTE, lead)
-    if not quote and (quote := re.match(QUOTE, text[start : start + 8])):  # -p'x'
+    if not quote and (quote := re.match(f"({QUOTE})", text[start : start + 8])):  # -p'x'
         start += quote.end()
-    end = value_end(text, start, quote[0] if quote else None, len(text))
+    end = value_end(text, start, quote[1] if quote else None, len(text))
     value = text[start : min(end, start + 200)]
-    return (start, end) if is_given(value) and not value.startswith("-") and not re.fullmatch(_PORT, value) else None
+    is_next_option = value.startswith("-") and not lead.endswith(("-p", ":", "="))
+    return (start, end) if is_given(value) and not is_next_option and not re.fullmatch(_PORT, value) else None
 
 
 def _option(letters: str) -> str:
@@ -70,8 +71,9 @@ def _any_of(*finders: Finder) -> Finder:
 KINDS = (
     _command(
         "password after -p",
-        r"login|sshpass|twine|(?:poetry|uv|vsce|ovsx) publish|nuget|mysql[a-z]*|mariadb|mongo[a-z]*|cqlsh|cypher-shell"
-        r"|beeline|useradd|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user|-u|--username",
+        r"login|sshpass|twine|(?:poetry|uv|vsce|ovsx) publish|nuget|mysql[a-z]*|mariadb(?:-[a-z]+)?|mongo[a-z]*|cqlsh"
+        r"|cypher-shell|beeline|useradd|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user"
+        r"|-u|--username",
         r" (?:-p(?: |=|(?!assword|ort\b|:))|/p )",
         secrets=(
             "docker login -u ci -p {word} registry.example.com",
@@ -81,6 +83,8 @@ KINDS = (
             "sshpass -p '{word} {word}' ssh -p 22 host",
             "twine upload -u ci -p {word} dist/*; poetry publish -p {word}; dotnet nuget add source a -p {word}",
             "mysql -h db -p{short} shop; mariadb -p'{word}'; mongodump -p {word}",
+            "mariadb-admin '-p{word} {word}' ping; mysql -p-{word}",
+            "Command '['mysql', '-p{word} {word}']' failed",
             "cqlsh -p {word}; cypher-shell -p {word}; beeline -p {word}; useradd -p {word} ci; ovsx publish -p {word}",
             "oras push -u ci -p {word}; helm push --username ci -p {word}; conan user -p {word}",
             "7z x -p{word} a.7z; unrar x -p{word} a.rar",
@@ -96,11 +100,11 @@ KINDS = (
     ),
     _command(
         "password after -P or -N",
-        r"sqlcmd|isql|bcp|mosquitto_[ps]ub|ipmitool|p4|(?:un)?zip|ssh-keygen|security import",
+        r"sqlcmd|isql|bcp|mosquitto_[ps]ub|ipmitool|p4|(?:un)?zip|ssh-keygen|security import|pdm publish",
         r" -[PN](?: |=)?",
         secrets=(
             "/opt/mssql-tools/bin/sqlcmd -S db -U sa -P '{word}'; bcp shop out a -P {word}; mosquitto_pub -P {word}",
-            "isql -U sa -P {word}; p4 -P {word} sync",
+            "isql -U sa -P {word}; p4 -P {word} sync; pdm publish -P {word}",
             "ipmitool -P {word}; unzip -P {word} a.zip; ssh-keygen -p -P {word} -N {word}; security import a -P {word}",
         ),
         harmless=("ssh-keygen -N '' -f id", "unzip -p a.zip notes"),
@@ -186,6 +190,7 @@ KINDS = (
         r"|\A(?: -\w+)* \w+/(?=\S+@|[^\s./]+(?!\S))|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:",
         secrets=(
             "curl -sS -u admin:{word} localhost",
+            "curl -u 'admin:{word} {word}' localhost; curl -u ci:-{word}",
             "http -a ci:{word} localhost; bundle config set --global gems.example.com ci:{word}",
             "curl --cert certs/ci.pem:{word} localhost; expdp shop/{word}",
             "['curl', '--user', 'admin:{word}', 'localhost']",
