@@ -27,6 +27,7 @@ JSON_SAMPLES = {
     "GELF": '{"short_message":"sync failed","error":"disk full","level":3,"timestamp":1772446504}',
     "journald": '{"MESSAGE":"sync failed: disk full","PRIORITY":"3","__REALTIME_TIMESTAMP":"1772446504000000"}',
     "Datadog": '{"date":1772446504,"status":"error","service":"shop","message":"sync failed: disk full"}',
+    "PostgreSQL": '{"timestamp":"2026-03-02T10:15:04Z","error_severity":"FATAL","message":"sync failed: disk full"}',
     "Loguru": '{"record":{"level":{"name":"ERROR","no":40},"message":"sync failed: disk full","time":1772446504}}',
     "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
 }
@@ -34,6 +35,8 @@ JSON_SAMPLES = {
 TEXT_SAMPLES = [
     *(sample for text_format in text_formats() for sample in text_format.samples),
     'time="2026-03-02T10:15:04Z" level=error msg="sync failed" error="disk full"',
+    'level=50 time=1772446504120 msg="sync failed"',
+    'ts=2026-03-02T10:15:04Z level=400 level_name=ERROR msg="sync failed"',
     'level=ERROR ts=2026-03-02T10:15:04Z msg="sync failed"',
 ]
 MOMENT = 1772446504

@@ -44,6 +44,18 @@ def loki(log):
     return {"status": "success", "data": {"resultType": "streams", "result": [stream]}}
 
 
+def loki_by_level(log):
+    streams = [
+        {"stream": {"level": r["level"]}, "values": [["1772446504000000000", r.get("error", r["msg"])]]} for r in log
+    ]
+    return {"data": {"result": streams}}
+
+
+def audit(record):
+    status = {"code": 7, "message": record.get("error", record["msg"])}
+    return {"protoPayload": {"status": status}, "severity": record["level"].upper(), "timestamp": record["ts"]}
+
+
 def otlp(log):
     entries = [{"severityText": r["level"], "body": {"stringValue": r.get("error", r["msg"])}} for r in log]
     return {"resourceLogs": [{"scopeLogs": [{"logRecords": entries}]}]}
@@ -96,6 +108,10 @@ WRAPPINGS = {
     "Google Cloud, text": lambda log: lines(dump(google(r)) for r in log),
     "Loki": lambda log: dump(loki(log)),
     "Loki over several lines": lambda log: dump(loki(log), 2),
+    "Loki, with the level as a label": lambda log: dump(loki_by_level(log), 2),
+    "Google Cloud, audit": lambda log: dump([audit(r) for r in log], 2),
+    "journald": lambda log: lines(dump({"PRIORITY": "6", "MESSAGE": dump(r)}) for r in log),
+    "Azure Monitor": lambda log: lines(dump({"LogSource": "stdout", "LogMessage": as_text(r)}) for r in log),
     "logcli": lambda log: lines(dump({"labels": {}, "line": logfmt(r), "timestamp": r["ts"]}) for r in log),
     "OTLP": lambda log: dump(otlp(log)),
     "Elasticsearch": lambda log: dump({"hits": {"hits": [{"_id": "1", "_source": r} for r in log]}}, 1),
@@ -172,6 +188,10 @@ def test_data_and_build_output_are_no_error_records(output):
     [
         ("2026-03-02 10:15:04 <FEHLER> kein Platz", True),
         ('{"when":"2026-03-02T10:15:04Z","importance":9,"text":"no room"}', True),
+        ('{"ts":"2026-03-02T10:15:04Z","grade":"bad","msg":"no room"}', True),
+        ('  {"timestamp": 1772446504000, "message": "no room"},', True),
+        ('{\n  "textPayload": "no room",\n  "timestamp": "2026-03-02T10:15:04Z"\n}', True),
+        ('  ["1772446504000000000", "no room"],', True),
         ("20260302T101504 <FEHLER> kein Platz", True),
         ("[   12.345678] INFO up", True),
         ('  {"when": "10:15:04", "how": "info"},', True),
@@ -183,6 +203,41 @@ def test_data_and_build_output_are_no_error_records(output):
 def test_a_log_without_a_known_level_says_so(line, has_note):
     (member,) = report_of([line] * 5).coverage.members
     assert ("no level" in (member.note or "")) is has_note
+
+
+@pytest.mark.parametrize("time", ["2026-03-02T10:15:04.123Z", "[2026-03-02T10:15:04Z]", "2026-03-02T10:15:04.1234567Z"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "[{}]",
+        "| {} |",
+        "- shop - {} -",
+        "shop.sync {}",
+        "[shop] \x1b[31m{}\x1b[39m:",
+        "{{sync.py:12}} {} -",
+        "[pool 1] [req-1] {}",
+        "<{}>",
+    ],
+)
+def test_a_loggers_own_time_is_not_taken_for_a_framing(time, layout):
+    log = [f"{time} {layout.format(r['level'].upper())} {r.get('error', r['msg'])}" for r in records(4)]
+    check(lines(log).encode(), 4)
+
+
+@pytest.mark.parametrize("time", ["10:15:04,123", "2026-03-02 10:15:04", "[2026-03-02T10:15:04Z]", "(10:15:04)"])
+@pytest.mark.parametrize(
+    "output",
+    [
+        ["[INFO] Scanning for projects...", "[ERROR] /w/Cart.java:[12,9] cannot find symbol", "[INFO] BUILD FAILURE"],
+        ["[info] compiling 3 Scala sources", "[error] /w/A.scala:3:1: not found: value tax", "[error] one error found"],
+        ["INFO: Analyzed 3 targets", "a.cc:3:1: error: unknown type name 'tax_t'", "INFO: Elapsed time: 3s"],
+    ],
+    ids=["Maven", "sbt", "Bazel"],
+)
+def test_a_build_tool_that_puts_a_time_on_its_lines_is_no_service(time, output):
+    timed, plain = report_of([f"{time} {line}" for line in output]), report_of(output)
+    assert timed.coverage.errors == 0
+    assert [(finding.kind, finding.title) for finding in timed.findings] == [("build", plain.findings[0].title)]
 
 
 def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():

@@ -22,8 +22,9 @@ def lines_of(data, read_size=None, **options):
 
 @pytest.mark.parametrize("framing", FRAMINGS, ids=lambda framing: framing.sample[:30])
 def test_each_framing_unwraps_its_sample(framing):
-    (block,) = read_blocks([framing.sample.encode()])
-    assert (block.text, block.framing) == (b"hello\n", {framing.name})
+    banner = b"[INFO] Scanning for projects...\n" if framing.needs else b""
+    (block,) = read_blocks([banner + framing.sample.encode()])
+    assert (block.text, block.framing) == (banner + b"hello\n", {framing.name})
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)

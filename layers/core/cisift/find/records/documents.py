@@ -14,7 +14,7 @@ from msgspec.structs import replace
 from cisift.find.records import json_format
 from cisift.find.records.fields import LEVEL_KEYS, is_log_entry, structured_record, time_of
 from cisift.find.records.place import Place
-from cisift.find.records.record import Record
+from cisift.find.records.record import Level, Record, level_named
 from cisift.find.records.text_formats import text_record
 from cisift.match.regex import regex
 
@@ -22,8 +22,8 @@ from cisift.match.regex import regex
 Found = tuple[Record | bytes, Place]
 
 # Beside these, a level is the shipper's guess: Google Cloud calls all of standard error ERROR.
-_RAW_LINE_KEYS = ("log", "textPayload")
-_LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "MESSAGE", "_raw", "content")
+_RAW_LINE_KEYS = ("log", "textPayload", "MESSAGE")
+_LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "_raw", "content", "LogMessage", "LogEntry")
 _LONGEST_HELD = 1 << 20
 _DEEPEST = 12
 
@@ -33,6 +33,7 @@ _SCALARS = _STRING + rb'(?:[ ]*+:[ \t]*+(?:[^\s"{}\[][^\n"{}\],]*+)?)?|[\s,\d.+e
 _TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Loki: ["1772446504000000000", "the line"
 _STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
 _NEXT_STRING = rb"[\s,]*+(?P<line>%s)" % _STRING
+_LABELS = regex(rb'"stream"\s*+:\s*+\Z')  # Loki's, which come before the lines that they apply to
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
 _MAY_HOLD_ENTRIES = (
     rb'"(?:%s|values|value|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
@@ -64,7 +65,7 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
     record = structured_record(fields, text)
     if record and not on_its_own_line and not is_log_entry(record):
         return None
-    if record and "log" not in fields and "textPayload" not in fields:
+    if record and "log" not in fields and "textPayload" not in fields and "MESSAGE" not in fields:
         return record, place
     keys = _RAW_LINE_KEYS if record else ("value",) if fields.get("field") == "@message" else _LINE_KEYS
     for key in keys:
@@ -100,6 +101,7 @@ class Document:
         self.end: Place | None = None  # None while an object is held
         self._depth = 0
         self._in_lines = False  # in an array of strings that began with a log entry
+        self._labelled: Level | None = None  # the level of the lines of Loki's current stream
         self._text = b""  # between calls, the start of an object that has not ended yet
         self._places: list[tuple[int, Place]] = []  # of known positions in `_text`: the latest, and each later block's
 
@@ -121,7 +123,7 @@ class Document:
             if step["line"]:
                 self._depth += 1
                 logged, inside = self._logged(step)
-                yield logged, inside.at(step["time"].decode())
+                yield self._with_label(logged), inside.at(step["time"].decode())
             elif step["bracket"] == b"{":
                 found = _object_pattern().match(text, position - 1) or step
                 if not found["closed"] and not is_last and self._is_unfinished(position):
@@ -141,10 +143,17 @@ class Document:
     def _logged(self, found: re.Match[bytes]) -> tuple[bytes, Place]:
         return _unquoted(found["line"]), _inside(self._place_of(found.start("line") + 1), found["line"])
 
+    def _with_label(self, logged: bytes) -> Record | bytes:
+        if self._labelled is None or not logged[:1].strip() or logged.startswith(b"{") or starts_with_entry(logged):
+            return logged
+        return Record(self._labelled, logged.partition(b"\n")[0].decode("utf-8", "replace"), logged)
+
     def _read_object(self, found: re.Match[bytes]) -> Generator[Found, None, int]:
         """Returns where to go on: behind the object, or inside it. One that is damaged or cut short can be a record."""
         self._in_lines = False
         text, is_closed = found[0], bool(found["closed"])
+        if _LABELS.search(found.string, max(0, found.start() - 16), found.start()):
+            self._labelled = level_named(str(json_format.salvage(text).get("level")))
         if is_closed and not may_hold_entries(text):
             return found.end()
         fields = json_format.decode(text) if is_closed else None

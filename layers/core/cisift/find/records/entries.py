@@ -11,7 +11,12 @@ from cisift.match.regex import regex
 from cisift.read.text import Block
 from cisift.read.text.decorations import without_quoted_colours
 
-_TIME_AND_LEVEL = regex(rb"(?si):\d\d:\d\d.{0,60}?\b(?:info|debug)\b")  # these, unlike errors, are only ever logged
+_LOGGED = regex(
+    rb"""(?xsi) :\d\d:\d\d .{0,60}? \b(?:info|debug)\b                    # these, unlike errors, are only ever logged
+    | "(?:ts|@?time(?:stamp)?)":[^{}]{0,200}? "(?:msg|@?message)":       # a time and a message, in either order
+    | "(?:msg|@?message|textPayload|line)":\s?"[^{}]{0,500}? "(?:ts|@?time(?:stamp)?)":
+    | \[\s*"\d{19}",                                                     # Loki"""
+)
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
 _NEWLINE = ord("\n")  # as a number it is found several times as fast
 _CONTEXT_BYTES = 4096
@@ -70,9 +75,10 @@ class Entries:
         """Its lines start with times, as a logger's do, but none has a level that is known."""
         if self.count or self._block is None:
             return False
-        lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip()][:_MOST_LINES_TO_TELL]
+        lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip() and line.strip(b"{},")]
+        del lines[_MOST_LINES_TO_TELL:]
         if len(lines) < _FEWEST_LINES_TO_TELL:  # all is indented or on one line, as in a document
-            return len(_TIME_AND_LEVEL.findall(self._start)) >= _FEWEST_LINES_TO_TELL
+            return len(_LOGGED.findall(self._start)) >= _FEWEST_LINES_TO_TELL
         stamped = len(lines) if self._block.framing & _STAMPED_FRAMINGS else sum(map(is_stamped, lines))
         return stamped >= max(_FEWEST_LINES_TO_TELL, len(lines) / 2)
 

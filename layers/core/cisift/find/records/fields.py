@@ -11,7 +11,7 @@ from cisift.find.records.record import ERROR, Level, Record, level_named
 LEVEL_KEYS = (
     *("level", "severity_text", "severity", "log.level", "levelname", "lvl", "severityText", "SeverityText"),
     *("@level", "@l", "Level", "LEVEL", "Severity", "LogLevel", "loglevel", "log_level", "level_name", "L"),
-    *("severity_number", "severityNumber", "SeverityNumber", "levelName", "logLevel"),
+    *("severity_number", "severityNumber", "SeverityNumber", "levelName", "logLevel", "_level_name", "levelLabel"),
 )
 MESSAGE_KEYS = ("msg", "message", "body", "event", "Body", "@message", "@m", "@mt", "Message", "Msg", "MESSAGE", "M")
 _ERROR_KEYS = ("error", "err", "exception.message", "error.message", "exception", "Error", "Exception", "@x", "reason")
@@ -84,7 +84,7 @@ class _Layout(Struct, frozen=True):
 def _layout(keys: tuple[str, ...]) -> _Layout:
     known = (
         LEVEL_KEYS,
-        (*MESSAGE_KEYS, "textPayload", "short_message", "log"),
+        (*MESSAGE_KEYS, "textPayload", "short_message", "log", "protoPayload"),
         _TIME_KEYS,
         _PAYLOAD_KEYS + _NESTED_KEYS,
     )
@@ -135,7 +135,10 @@ def _level(fields: dict[str, Any], keys: Sequence[str]) -> Level | None:
         return level_named(str(fields["status"])[:_LONGEST_LEVEL])
     if "s" in fields and "ctx" in fields:  # MongoDB
         return level_of("s", fields["s"]) or Level.INFO
-    if "msg" in fields and "ts" in fields:  # Kubernetes' JSON format gives errors no verbosity, and nothing a level
+    if "error_severity" in fields:  # PostgreSQL, whose FATAL ends one session
+        return min(level_of("level", fields["error_severity"]) or Level.INFO, ERROR)
+    # Kubernetes' JSON format gives errors no verbosity, and nothing a level.
+    if "msg" in fields and "ts" in fields and ("v" in fields or "err" in fields or "caller" in fields):
         return Level.INFO if "v" in fields or "err" not in fields else Level.ERROR
     return Level.INFO if "@t" in fields else None  # Serilog leaves out its default level
 
@@ -159,6 +162,7 @@ def _text(value: object) -> str:
     if isinstance(value, list) and value:
         value = value[0]
     if isinstance(value, dict):
+        value = value["status"] if isinstance(value.get("status"), dict) else value  # Google Cloud's audit logs
         message = _first(value, ("message", "msg", "stringValue", "error", "stack", "stack_trace"))
         kind = _first(value, ("type", "name", "kind", "class"))
         value = ": ".join(part for part in (kind, message) if isinstance(part, str) and part)

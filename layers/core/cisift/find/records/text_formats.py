@@ -15,7 +15,7 @@ from cisift.find.records.record import Level, Record, level_named
 from cisift.match.patterns import pattern_set, verbose
 from cisift.match.regex import regex
 
-LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?[A-Za-z]"
+LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?(?:[A-Za-z]|[1-6]\d)"
 
 _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
@@ -26,6 +26,7 @@ _OTHER_STAMP = regex(
     | 20\d\d\W?\d\d\W?\d\d [T_ -]? \d\d[:.-]?\d\d          # no seconds, or no colons
     | [ ]*+\d++\.\d++\]?[ ]\[?(?:INFO|ERROR|WARN|DEBUG) )   # seconds since the start"""
 )
+_NUMBERED_LEVEL = regex(rb'(?:level|lvl|severity)="?0')  # in a shape, which has lost the number
 _FIRST_PAIR = regex(r"(?:^| )[\w.-]{1,64}=")
 _JOINED_PREFIX = regex(r"[^\s=]{1,200}[:|\]](?=\w++=)")  # with no space after it: "api.log:level=error"
 _PHP_EXCEPTION = regex(r"\[object\] \(([\w\\]++)\(code: \w++\): (.*?)(?: at /|$)")  # [object] (X(code: 0): why at
@@ -124,7 +125,7 @@ def is_quiet_entry(line: bytes) -> bool:
 @lru_cache(maxsize=4096)
 def _is_quiet_shape(shape: bytes) -> bool:
     record = text_record(shape.rpartition(b" ")[0] + b" ")  # without a last word that may be half of one
-    return record is not None and record.level is Level.INFO
+    return record is not None and record.level is Level.INFO and not _NUMBERED_LEVEL.search(shape)
 
 
 def _pairs(text: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from cisift.match.patterns import compile_pattern, is_in
 from cisift.match.regex import regex
 from cisift.read.text.block import STAMP, Block, RawLines
 from cisift.read.text.decorations import undecorate
@@ -26,10 +27,23 @@ LEVEL = (
     rb"(?i:trace|debug|verbose|info|information|notice|warn|warning|error|severe|fatal|crit|critical|alert|emergency"
     rb"|success|err|inf|wrn|dbg|ftl|trc|vrb|note|system)"
 )
-# After a time, a level means that the time is the logger's own. Between them can stand "[main] ", "0 ", "app.", a
-# request id or "pid=7 tid=a ".
-_BEFORE_LEVEL = rb'[AP]M |\[[\w.-]{1,60}\] +|\d{1,9} +|[\w.-]{1,60}\.|[0-9a-f-]{36} |(?:\w++=[^\s"]++ ){1,6}'
-LEVEL_FOLLOWS = rb" *+%s(?:%s)?\[?%s[\s\]:\x1b]" % (_COLOUR, _BEFORE_LEVEL, LEVEL)
+# After a time, a level means that the time is the logger's own. Between them can stand all but prose and another time.
+_BEFORE_LEVEL = b"|".join(
+    (
+        rb"[-|]|[AP]M|\d{1,9}|[0-9a-f-]{36}",  # a separator, a process id, a request id
+        rb'[\[{](?:[^\]}:"\n]|:(?!\d\d:)){1,60}+[\]}]',  # "[main]", "{sync.py:42}"
+        rb"[A-Za-z][\w-]*+(?:(?:\.[\w-]++)++|(?= [-|] ))",  # a logger's name: "shop.sync", "shop - "
+        rb'\w++=[^\s"]++',  # "pid=7"
+    )
+)
+LEVEL_FOLLOWS = rb" *+(?:%s(?:%s)%s ++){0,6}?%s(?:[\w.-]{1,60}\.|[\[(<] ?)?%s[\s\])>:\x1b]" % (
+    (_COLOUR, _BEFORE_LEVEL, _COLOUR, _COLOUR, LEVEL)
+)
+# Build tools can put a time and a level on each line too. What they then say tells them from a service.
+_BUILD_TOOL_SPEAKS = (
+    r"\[INFO\] (?:Scanning for projects|--- [\w.-]+:\S+ \(|BUILD [SF]|Download\w+ from )"  # Maven
+    r"|\[info\] (?:welcome to sbt|[cC]ompiling \d+ Scala)|\[LIFECYCLE\] \[|INFO: (?:Invocation ID|Analyzed )"
+)
 _END = rb"(?: |(?=\r?$))"
 
 
@@ -59,13 +73,17 @@ class Framing(Struct, frozen=True):
     share: float = 0.6  # of the first lines that must have the header
     unless: bytes = b""  # a header that this follows does not count towards the share
     joiner: Callable[[int], Layer] | None = None
+    needs: str = ""  # a pattern that the first lines must have
 
     def fits(self, text: bytes, first_bytes: bytes) -> bool:
         """`text` has a newline before each line, and `first_bytes` are those that its lines start with."""
         needed = self.share * len(first_bytes)
         if len(first_bytes) - len(first_bytes.translate(None, self.gate)) < needed:
             return False
-        return len(_after_newline(self.header, self.unless).findall(text)) >= needed
+        if self.needs and not is_in(compile_pattern(self.needs), text):
+            return False
+        unless = b"" if b"Z ##[" in text else self.unless  # no logger's time stands before a CI's marker
+        return len(_after_newline(self.header, unless).findall(text)) >= needed
 
     def layer(self, record_bytes: int) -> Layer:
         return self.joiner(record_bytes) if self.joiner else _Prefix(self.header)
@@ -73,13 +91,14 @@ class Framing(Struct, frozen=True):
 
 _ACTIONS_STAMP = rb"(?:|\xef\xbb\xbf)....-..-..T..:..:..\.\d......Z" + _END  # a dot is faster than a digit
 _CLOCK = rb"\[?\d\d:\d\d:\d\d\]?"
+_BUILD_CLOCK = rb"[\[(]?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-][\d:]+)?[\])]?(?: \[main\])?" + _END
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 
 FRAMINGS = (
     Framing("cri", CRI_HEADER, "2026-03-02T10:15:04.123456789Z stdout F hello", b"12", 0.3, joiner=CriJoiner),
     Framing("docker", DOCKER_HEADER, '{"log":"hello\\n","stream":"stdout"}', b"{", 0.3, joiner=DockerJoiner),
     Framing("gitlab", GITLAB_HEADER, "2026-03-02T10:15:04.123456Z 01O hello", b"12", 0.3, joiner=GitLabJoiner),
-    Framing("actions", _ACTIONS_STAMP, "2026-03-02T10:15:04.1234567Z hello", b"12\xef", 0.01),
+    Framing("actions", _ACTIONS_STAMP, "2026-03-02T10:15:04.1234567Z hello", b"12\xef", 0.01, LEVEL_FOLLOWS),
     Framing(
         "actions",  # as `gh run view --log` prints it
         rb"[^\t\n]{1,200}+\t[^\t\n]{1,200}+\t" + _ACTIONS_STAMP,
@@ -98,11 +117,12 @@ FRAMINGS = (
     Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, LEVEL_FOLLOWS),
     Framing("clock", _CLOCK + rb" " + _END, "10:15:04  hello", b"012[", 0.8, LEVEL_FOLLOWS),  # Jenkins' timestamper
     Framing("clock", _CLOCK + _END, "[10:15:04] hello", b"012[", 0.8, LEVEL_FOLLOWS),
+    Framing("build", _BUILD_CLOCK, "10:15:04,123 hello", b"012[(", 0.3, needs=_BUILD_TOOL_SPEAKS),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = regex(rb"Started by |\[Pipeline\] ")
 # Every framing has a line that starts like this. It spares most small files the search for each.
-_MAY_BE_FRAMED = regex(rb'\n(?:[012\[\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
+_MAY_BE_FRAMED = regex(rb'\n(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
