@@ -80,6 +80,12 @@ def test_a_bad_configuration_is_refused_by_name(old, new, message):
         config(RULE.replace(old, new))
 
 
+def test_a_rule_that_compiles_alone_but_not_in_the_search_of_a_block_is_refused_at_once():
+    # An open \Q quotes the bracket that joins it to the other rules.
+    with pytest.raises(UsageError, match=r"cisift\.toml: .*all rules together"):
+        config(RULE.replace("'toomanyrequests'", r"'\Qtoomanyrequests'"))
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_configuration_as_people_save_it(encoding):
     assert config(RULE.replace("\n", "\r\n").replace("title", "Title"), encoding) == config(RULE)
