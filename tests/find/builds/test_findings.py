@@ -123,6 +123,24 @@ def test_the_one_new_error_is_found_in_the_middle_of_routine_ones(gap):
     assert "cart.total" in findings(log, baseline=between.join([*routine[::-1], ""]))[0].title
 
 
+def test_the_one_new_error_is_found_among_as_many_as_a_baseline_remembers():
+    routine = routine_errors(3600)
+    log = "\n".join([*routine[:3500], "TypeError: cart.total is not a function", *routine[3500:], ""])
+
+    assert "cart.total" in findings(log, baseline="\n".join([*routine[::-1], ""]))[0].title
+
+
+def test_a_plain_new_error_beats_the_routine_tracebacks_that_end_the_step():
+    routine = [
+        f'Traceback (most recent call last):\n  File "a.py", line 3, in f\n{error}\nok' for error in routine_errors(60)
+    ]
+    lines = ["Started by user Ann", *routine[:30], "ERROR: the tax table could not be loaded", "ok", *routine[30:]]
+
+    found = findings("\n".join([*lines, "Finished: FAILURE\n"]), baseline="\n".join([*routine, ""]))
+
+    assert "tax table" in found[0].title
+
+
 def test_the_one_new_error_is_found_in_the_last_of_many_members():
     routine = [scan(f"{error}\n", name=f"{n:02}.log") for n, error in enumerate(routine_errors(60))]
     blocks = [block for each in (*routine, scan("TypeError: no cart\n", name="99.log")) for block in each[0]]
@@ -134,8 +152,8 @@ def test_the_one_new_error_is_found_in_the_last_of_many_members():
 
 
 def test_coverage_says_when_errors_were_dropped():
-    (member,) = report_of(routine_errors(2600), name="ci.log").coverage.members
-    assert "over 2,500 different errors" in member.note
+    (member,) = report_of(routine_errors(3750), name="ci.log").coverage.members
+    assert "over 3,700 different errors" in member.note
 
 
 GO_FAILURE = "--- FAIL: TestTotal (0.00s)\n    cart_test.go:9: got 108, want 110\nFAIL\nFAIL\texample.com/cart\t0.01s"

@@ -52,10 +52,22 @@ def rank(blocks: Sequence[BuildBlock], familiar: Set[int]) -> list[RankedBlock]:
         else:
             first.repeats.append(each)
     ranked = list(by_cause.values())
+    _put_a_fresh_error_first(ranked)
     total = sum(exp(each.score / _SOFTENING) for each in ranked)
     for each in ranked:
         each.share = exp(each.score / _SOFTENING) / total
     return ranked
+
+
+def _put_a_fresh_error_first(ranked: list[RankedBlock]) -> None:
+    """Routine errors that end a step can outscore a new one far above them, though passing runs survive them."""
+    if ranked and ranked[0].familiar:
+        in_failed_step = (each for each in ranked if each.block.step_state in ("failed", "presumed"))
+        fresh = next((each for each in in_failed_step if each.is_strong and not each.familiar), None)
+        if fresh and fresh.score > ranked[0].score + _FAMILIAR:
+            fresh.score = ranked[0].score
+            ranked.remove(fresh)
+            ranked.insert(0, fresh)
 
 
 def weigh(block: BuildBlock, familiar: Set[int]) -> RankedBlock:
