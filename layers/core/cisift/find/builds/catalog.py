@@ -4,7 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +39,7 @@ _CONTEXT = regex(
     """,
     re.VERBOSE,
 )
+_FIRST_NUMBER = regex(r"^(\(\?i\))?(?:\[1-9\]\\d\*|\\d\+) ")  # its last digit will do
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,8 +119,12 @@ def examine(line: bytes) -> Reading:
 
 def shape_of(line: bytes) -> int:
     """A hash that stays the same when numbers, hex ids and spacing change."""
-    start = without_marks(line)[:_SHAPE_BYTES]
-    return crc32(_HEX_ID.sub(b"", start.translate(_DIGITS_AS_ZERO)).translate(None, b"0 \t"))
+    return _shape_of_start(without_marks(line)[:_SHAPE_BYTES].translate(_DIGITS_AS_ZERO))
+
+
+@lru_cache(maxsize=1024)
+def _shape_of_start(start: bytes) -> int:
+    return crc32(_HEX_ID.sub(b"", start).translate(None, b"0 \t"))
 
 
 def find(pattern: str, line: bytes) -> int:
@@ -163,19 +168,20 @@ class _Matcher:
     """Finds the first of some rules that matches a line.
 
     One automaton for all patterns would need a state for each combination of partial matches, and take four
-    times as long to build. Anchored patterns, those with a gap, those with `\\b` and the rest therefore get one each.
+    times as long to build. So patterns are apart by whether they are anchored, have a gap, and ignore case.
     """
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
         self._rules = rules
-        groups: dict[str, dict[str, int]] = {}
+        groups: dict[tuple[bool, bool, bool], dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
-                group = "anchored" if _is_anchored(pattern) else next((s for s in (".*", r"\b") if s in pattern), "")
-                for each in [pattern] if group == "anchored" else spelled_out(pattern):
+                is_anchored, has_gap = _is_anchored(pattern), ".*" in pattern
+                group = is_anchored, has_gap, pattern.startswith("(?i)") and not (is_anchored or has_gap)
+                for each in [pattern] if is_anchored else spelled_out(pattern):
                     groups.setdefault(group, {}).setdefault(each, rank)
         self._groups = [
-            (pattern_set(ranks, anchored=group == "anchored"), list(ranks.values())) for group, ranks in groups.items()
+            (pattern_set(ranks, anchored=group[0]), list(ranks.values())) for group, ranks in groups.items()
         ]
 
     def first(self, line: bytes) -> BuildRule | None:
@@ -197,7 +203,7 @@ def _finders() -> tuple[LineFinder, LineFinder]:
     sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     words = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
-    anywhere = {each for pattern in words for each in spelled_out(pattern)}
+    anywhere = {_FIRST_NUMBER.sub(r"\1\\d ", each) for pattern in words for each in spelled_out(pattern)}
     return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), LineFinder(_any_of(anywhere))
 
 

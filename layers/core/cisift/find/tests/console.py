@@ -145,9 +145,11 @@ def _line(block: Block, index: int, text: bytes) -> Line:
 
 def _lines(block: Block, first: int, lines: list[bytes]) -> Iterator[Line]:
     """The same for consecutive lines."""
-    texts = [line.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip() for line in lines]
-    shown = [text if len(text) <= LINE_CHARS else shorten(text, LINE_CHARS) for text in texts]
-    return map(Line, *block.locate_all(first, first + len(lines)), shown)
+    whole = b"".join([b"\n", *lines]).replace(b"\n" + _ANNOTATION, b"\n").decode("utf-8", "replace")
+    texts = list(map(str.rstrip, whole.split("\n")[1:]))
+    if max(map(len, texts)) > LINE_CHARS:
+        texts = [shorten(text, LINE_CHARS) for text in texts]
+    return map(Line, *block.locate_all(first, first + len(lines)), texts)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The names of objects in a test's failure and output, by which it is tied to the errors of services."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from cisift.find.tests.reasons import is_frame
 from cisift.match.regex import regex
@@ -15,12 +16,17 @@ def find_mentions(texts: Iterable[str]) -> list[str]:
     """Names such as `cart-blue` and `shop/cart-blue`, in order of first appearance."""
     names: dict[str, None] = {}
     for text in texts:
-        if ("-" in text or "/" in text) and not is_frame(text):
-            for word in _WORD.findall(text):
-                names.update(dict.fromkeys(_names_in(word.strip(".-"))))
+        if "-" in text or "/" in text:
+            names |= _names_in_line(text)
             if len(names) >= _MOST:
                 break
     return list(names)[:_MOST]
+
+
+@lru_cache(maxsize=256)  # many tests fail alike
+def _names_in_line(text: str) -> dict[str, None]:
+    words = () if is_frame(text) else _WORD.findall(text)
+    return dict.fromkeys(name for word in words for name in _names_in(word.strip(".-")))
 
 
 def _names_in(word: str) -> Iterator[str]:

@@ -26,6 +26,7 @@ _WORD = regex(r"[\w./-]+")
 _QUOTED = regex(r"""["'`]([\w.-]{4,253})\\?["'`]""")
 _OBJECT = regex(r"(?:[a-z][a-z0-9-]{0,62}/)?[a-z][a-z0-9]{0,62}(?:-[a-z0-9]{1,62}){1,20}")
 _SHORTEST_NAME = 5
+_FEW_NAMES = 50
 # Names that many unrelated things have. They tie only together with their namespace.
 _GENERIC = regex(
     "default|cluster|system|main|master|local(host)?|(e2e-)?tests?(-e2e)?|kube-system|kubernetes|name|status|ready"
@@ -44,7 +45,7 @@ def tie_by_object(entries: Sequence[Entry], as_found: Sequence[Candidate]) -> No
         return
     originals = {candidate.fingerprint: candidate for candidate in as_found}
     for test in tests:
-        for other, subject in objects.named_by(_Names(originals[test.finding.fingerprint])):
+        for other, subject in objects.named_in(originals[test.finding.fingerprint]):
             _link(test, other, Tie(other.finding.fingerprint, "object", subject))
 
 
@@ -114,13 +115,11 @@ def _link(one: Entry, other: Entry, tie: Tie) -> None:
 class _Names:
     """The words of a failed test that may name an object, in the order in which it gives them."""
 
-    def __init__(self, test: Candidate) -> None:
-        pieces = [test.title, *(piece.text for piece in test.evidence)]
-        text = "\n".join(pieces)[:_TEXT_PER_TEST] + "\n" + "\n".join(test.mentions)
-        self.quoted = set(_QUOTED.findall(text.lower()))
+    def __init__(self, text: str) -> None:
+        self.quoted = set(_QUOTED.findall(text))
         self.words: dict[str, None] = {}
         self.namespaces: dict[str, set[str]] = defaultdict(set)  # of names written as namespace/name
-        for word in dict.fromkeys(_WORD.findall(text.lower())):
+        for word in dict.fromkeys(_WORD.findall(text)):
             if word.isalnum():
                 self.words[word] = None
                 continue
@@ -148,7 +147,13 @@ class _Objects:
                 self.by_name[name].append((entry, subject, namespace))
                 self.by_namespace[namespace][finding.fingerprint] = entry
 
-    def named_by(self, names: _Names) -> list[tuple[Entry, str]]:
+    def named_in(self, test: Candidate) -> list[tuple[Entry, str]]:
+        shown = "\n".join([test.title, *(piece.text for piece in test.evidence)])[:_TEXT_PER_TEST]
+        text = "\n".join([shown, *test.mentions]).lower()
+        # Most tests name none, and a search for a few names is far quicker than a list of all words.
+        if len(self.by_name) < _FEW_NAMES and not any(n and n in text for n in (*self.by_name, *self.by_namespace)):
+            return []
+        names = _Names(text)
         return list(self._by_own_name(names)) or list(self._by_generated_namespace(names))
 
     def _by_own_name(self, names: _Names) -> Iterator[tuple[Entry, str]]:

@@ -67,10 +67,10 @@ def unindented(lines: Sequence[str]) -> list[str]:
     """An unchanged line of a diff that begins with a sign, such as `--quiet`, keeps a space before it."""
     texts = list(map(str.strip, lines))
     margin = None
-    for at, text in enumerate(texts) if "xpected" in (whole := "".join(texts)) or "Snapshot" in whole else ():
+    for at, text in [(at, text) for at, text in enumerate(texts) if text.startswith(("+", "-"))]:
         if _LEGEND_AT_MARGIN.match(text):
             margin = lines[at].index(text)
-        elif margin is not None and text.startswith(("+", "-")) and lines[at].index(text) > margin:
+        elif margin is not None and lines[at].index(text) > margin:
             texts[at] = text if _PLAYWRIGHT_WAIT.match(text) else f" {text}"
     return texts
 
