@@ -27,7 +27,12 @@ _SHAPE_BYTES = 250
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"000000000")
 _HEX_ID = regex(rb"[0a-f][0a-f][0a-f][0a-f][0a-f-]*")  # a count would slow the search
 _CODE = regex(rb"function\(|=>|[;{]var |[;{]const |[;{}]return|\)\{")
-_LABEL = regex(rb"(?:\[[^\]]{1,40}\] ?){1,3}| {7}> |npm (?:ERR!|error) ")  # before output that is passed on
+_LABEL = regex(  # before output that is passed on
+    r"""(?: \[[^\]]{1,40}\]:?\ ? ){1,3} (?:▸\ )? (?:❌\ )? | \ {7}>[ ]   # [10:11:41]: ▸ ❌
+      | npm\ (?:ERR!|error)[ ] | ERROR\ [\d-]+\ [\d:]+\ \[\S+\][ ]       # ERROR 03-04 10:11:41 [engine.py:400]
+    """.encode(),
+    re.VERBOSE,
+)
 _REASON_FIRST = regex(  # No tests found, exiting with code 1
     rb"(?i)[^'\"`]{0,100}\b(?:no [\w ]{1,30} found|not found|is missing|cannot|could not|unable to)\b.*[,.;] +exit"
 )
@@ -147,7 +152,10 @@ def match_position(rule: str | None, text: str) -> int:
 def _examine(line: bytes) -> Reading:
     text = without_marks(line)
     rule = _line_matcher().first(text) or PLAIN
-    if (rule.kind == "mention" or (rule.id == "error" and text.startswith(b"npm "))) and (label := _LABEL.match(text)):
+    is_relayed = (rule.id == "error" and text.startswith((b"npm ", b"ERROR "))) or (
+        rule.kind == "marked" and b"]: " in text
+    )
+    if (rule.kind == "mention" or is_relayed) and (label := _LABEL.match(text)):
         inner = _line_matcher().first(text[label.end() :]) or PLAIN
         rule = inner if inner.kind in STRONG or inner.kind == "frame" else rule
     if rule.kind == "mention" and text.startswith(b"  "):  # pip and cargo indent the output of what they run

@@ -36,7 +36,8 @@ _WEAK_TROUBLE = frozenset({"marked", "located", "mention"})
 _PROVOKED = frozenset({"exception", "shell", "network", "error", "diagnostic", "resource", "crash", "tool"})
 
 _RECORD = regex(
-    rb"""\W{0,2}(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d|[IWEF]\d{4} \d\d:|"\w+":|time=|level=)"""
+    rb"""\W{0,2}(?:\d{2,4}[-/]\d\d[-/]\d\d[T ]\d\d:\d\d|\d\d:\d\d:\d\d[.,]\d|[IWEF]\d{4} \d\d:|"\w+":|time=|level="""
+    rb"|WebServer\] )"
 )
 _FATAL_WARNINGS = regex(rb"(?i)as.errors?|violation|(?:with|due to|too many|total:) (?:\d+ )?warning")
 _WARNING_LEVEL = regex(rb"\bWARN(?:ING)?\b(?!: (?:DATA RACE|\w+Sanitizer))|\[W\d* |(?:^\s*|\d:? (?:- )?)[Ww]arning: ")
@@ -46,8 +47,8 @@ _FILE = regex(rb"(?:^|[ '\"`])[\w.-]+/[\w./-]+\.[a-z]{1,5}\b")
 _SPEAKS_OF_A_BUILD = regex(rb"(?i)compil|build|command|\bexit|\bmake\b|process|script")
 _PLACE = regex(r"\s*(?:-->|┌─|╭─|╭▸|,-\[) ?\S".encode())
 _BULLET = regex(r"\s*(?:[-*]|•|\d+[.):]|\[\w+\]|[MAD?]{1,2}) |\s*\S+$".encode())
-_CLEAN_UP = regex(
-    rb"\++ (?:\w+[_:])?(?:clean_?up|tear_?down|epilogue|on_(?:exit|err)|(?:dump|collect|export|print)_\w*logs)"
+_CLEAN_UP = regex(  # + dump_logs
+    rb"\n\++ (?:\w+[_:])?(?:clean_?up|tear_?down|epilogue|on_(?:exit|err)|(?:dump|collect|export|print)_\w*logs)"
 )
 _TRACED_TEST = regex(rb"\++ (?:test|'?\[\[?'?|grep -\w*q\w*|cmp -s) ")
 _WORD = regex(rb"[A-Za-z]{2}")
@@ -167,6 +168,7 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
     position = bisect_left(suspects.echoes, line.index)
     earlier = suspects.echoes[:position]
     next_echo = suspects.echoes[position] if position < len(suspects.echoes) else step.end
+    features |= _of_section(survey, step, line)
     return features | {
         "ends_a_hang": step.timed_out and (line.kind == "limit" or survey.rule(line.index).id == "cancelled"),
         "distance_to_end": distance,
@@ -179,7 +181,6 @@ def _of_step(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
         "strong_after": log1p(min(suspects.strong - line.strong_before, 50)),
         "many_of_kind": log1p(min(of_kind.count, 50)) if of_kind else 0,
         "later_bursts": log1p(min(of_kind.latest[-1].burst - line.burst, 20)) if of_kind else 0,
-        "in_clean_up": line.strong_before > 0 and _is_in_clean_up(survey, step, line.index),
         "closing_diff": survey.rule(line.index).id == "diff" and _only_a_diff_follows(survey, step, line.index),
         "weak_among_strong": line.kind not in STRONG and suspects.strong > 0,
         "beside_failed_tests": has_tests and line.kind not in ABOUT_TESTS | NAMING_TESTS,
@@ -225,10 +226,12 @@ def _of_line(survey: Survey, line: SuspectLine) -> dict[str, float]:
         "progress_below": "progress" in below,
         "warning_nearby": not {"warning", "notice"}.isdisjoint(above + below),
         "announces_an_echo": survey.rule(index).heading and _announced(survey, index) in ("echo", "summary"),
-        "marked_group": _mark_of_group(survey, index),
-        "of_a_failed_task": line.kind not in STRONG and any(_is_a_failed_task(survey, index - up) for up in (1, 2)),
+        "of_a_failed_task": "echo" in above[:2]
+        and line.kind not in STRONG
+        and any(_is_a_failed_task(survey, index - up) for up in (1, 2)),
         "retry_below": "retry" in below,
-        "excused": is_excuse(words) or (is_excuse(survey.words(index - 1)) and survey.kind(index - 1) == "plain"),
+        "excused": line.kind in IMMEDIATE
+        and (is_excuse(words) or (above[:1] == ["plain"] and is_excuse(survey.words(index - 1)))),
     }
 
 
@@ -253,16 +256,17 @@ def _is_a_failed_task(survey: Survey, index: int) -> bool:
     return survey.text(index).startswith(b"> Task ") and survey.kind(index) == "echo"
 
 
-def _mark_of_group(survey: Survey, index: int) -> int:
-    """1 in a folded group that a task runner such as Nx marks as failed, and -1 in one that it marks as passed."""
-    above = (survey.logged(row) for row in range(index - 1, index - ABOVE, -1))
-    edge = next((text for text in above if text.startswith((b"##[group]", b"##[endgroup]"))), b"")
-    return ("❌".encode() in edge) - ("✅".encode() in edge)
-
-
-def _is_in_clean_up(survey: Survey, step: Step, index: int) -> bool:
-    """Whether a traced script has called what it runs on its way out, such as `+ dump_logs`."""
-    return any(_CLEAN_UP.match(survey.logged(above)) for above in range(max(step.start, index - ABOVE), index))
+def _of_section(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
+    """What the nearest heading above says. The lines are searched as one text, which is far cheaper than each alone."""
+    above = b"\n" + b"".join(
+        filter(None, map(survey.lines.kept.get, range(max(step.start, line.index - ABOVE), line.index)))
+    )
+    group = above.rpartition(b"##[endgroup]")[2].rpartition(b"\n##[group]")
+    title = group[2].partition(b"\n")[0] if group[1] else b""
+    return {
+        "marked_group": ("❌".encode() in title) - ("✅".encode() in title),  # by a task runner such as Nx
+        "in_clean_up": line.strong_before > 0 and b"\n+" in above and bool(_CLEAN_UP.search(above)),
+    }
 
 
 def _only_a_diff_follows(survey: Survey, step: Step, index: int) -> bool:

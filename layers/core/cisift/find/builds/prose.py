@@ -9,7 +9,8 @@ _LONGEST = 200
 _FEW_WORDS = 3
 _FAILURE = regex(
     r"""\b(?: fail | error | (?<!an\ )issue | problem | violation | went\ wrong | unsuccessful | non-zero | abort
-            | panicked | oh\ no | not\ (?:\w+\ )?successful | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings )""",
+            | panicked | oh\ no | not\ (?:\w+\ )?successful | exit(?:ed)?\ (?:with|\() | with\ (?:\d+\ )?warnings
+            | found\ warnings )""",
     re.VERBOSE,
 )
 _LABEL = regex(r"^\W*(?:(?:(?:runtime)?(?:error|exception)|fatal|err)\b\W*)+")  # "Error: Error: "
@@ -21,7 +22,9 @@ _NAME = regex(
       | (?<!\S) (?=\S*?(?:\w[/\\.:\#@_=]\w|\d)) \S+   # a path, a task or a number""",
     re.VERBOSE,
 )
-_NO_NAME = regex(r"\(os error \d+\)|(?<!\S)\d+ (?=[a-z]+s\b)|: \d+$")  # counts: "3 files", "Invalid pages: 1"
+_NO_NAME = regex(
+    r"\(os error \d+\)|(?<!\S)\d+ (?=[a-z]+s\b)|(?::|^Error) \d+$"
+)  # counts: "3 files", "Invalid pages: 1"
 _GENERIC = frozenset(
     """
     a abort aborted aborting about above action after again all an and any are as at be because been before below build
@@ -47,7 +50,8 @@ _COMPLAINT = regex(
     re.VERBOSE | re.IGNORECASE,
 )
 _ADVICE = regex(
-    rf"""\W* (?: {REMEDY_WORDS} | usage | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
+    rf"""\W* (?: {REMEDY_WORDS} | usage | use\ (?:the\ )?`?--?[\w-]+
+               | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
                | <?https?:\S+$ | fix\ available | .*\ if\ this\ (?:is|was)\ (?:inten|expec)\w+
                | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
                | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
@@ -59,9 +63,10 @@ _NARRATION = regex(
         (?: (?! miss|warn|noth|someth|string|trail|lead|conflict|follow|dangl|break|remain|pend|expect|exist )
               [a-z]{2,}ing\b (?!.*\b(?:is|are|was|has|have|requires|needs)\b)   # Checking the locales
           | (?:all\ )?(?: done | finished | completed? | started | loaded | scanned | checked | processed | analy[sz]ed
-                        | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved | success\w*
-                        | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at | tasks: ) (?!\w)
-          | .*[✓✔✅🟢]
+                        | suppressed | fetched | downloaded | installed | resolved | ran | cleaned | wrote | saved
+                        | success\w* | info | debug | cached? | (?:total\ |elapsed\ )?time | duration | start\ at
+                        | tasks: ) (?!\w)
+          | .*[✓✔✅🟢] | none\W*$
           | .*(?: \.\.\. | … | \b(?:done|ok|success(?:ful(?:ly)?)?|succeeded|passed|skipped|same) | :\ 0
                 | :\ +[\d.]+\ ?/\ ?[\d.]+(?:\ \(\ ?[\d.]+%)? | \ \ (?:stopp|remov|creat|start)(?:ed|ing)
                 | /\S+\ (?:created|configured|unchanged|deleted) )\W*$ )""",
@@ -102,8 +107,9 @@ def is_vague(line: str) -> bool:
 def lacks_reason(line: str, most_words: int = _FEW_WORDS) -> bool:
     """Whether it says at most what failed, and not why: "Execution failed for task ':cart:jar'", "❌ fr.json"."""
     whole = _ANY_ERROR.sub("error", without_advice(line)).lower()
-    if _POINTS_ELSEWHERE.search(line.lower()):  # it says itself that the reason is not here
-        whole, most_words = _EXCEPTION_TYPE.sub("", whole), 2 * most_words
+    if _POINTS_ELSEWHERE.search(line.lower()) and _FAILURE.search(whole):  # it says itself that the reason is not here
+        text = _NAME.sub(" ", _LABEL.sub("", _EXCEPTION_TYPE.sub("", whole)))
+        return not GIVES_A_REASON.search(text) and len(_own_words(text)) <= 2 * most_words
     text = _NAME.sub(" ", _LABEL.sub("", whole))
     if GIVES_A_REASON.search(text):
         return False

@@ -37,7 +37,8 @@ _OF_TITLE: dict[Category, str] = {
     "timeout": r"\btimed?\ ?out | TimeoutE | deadline",
     "lint": r"""\blint | format(?:ted|ting) | fmt\b | spell | \btypos?\b | coverage | ^git\ diff | broken\ link
         | checkstyle | violation | unused | alphabetical | whitespace | newline | undocumented | budget
-        | forbidden\ API | API\ (?:check|report) | out\ of\ (?:date|sync) | dead\ link""",
+        | forbidden\ API | API\ (?:check|report) | out\ of\ (?:date|sync) | circular\ dep
+        | dead\ link""",
 }
 _OF_STEP: dict[Category, str] = {
     "policy": r"semantic-pull | pr-title | commitlint | label | changelog | danger | \bdco\b | \bcla\b",

@@ -7,7 +7,7 @@ from itertools import dropwhile, islice, pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
 from cisift.find.builds.prose import is_advice, is_chatter, is_narration, is_vague, is_wrapped, lacks_reason
-from cisift.find.tests.reasons.comparison import compared_values, unindented
+from cisift.find.tests.reasons.comparison import compared_values, joined_pair, unindented
 from cisift.judge.builds.rows import NO_EXPLANATION, ROW_KINDS, fields_from, names_from, only_row
 from cisift.judge.builds.statement import Statement, indent, is_under
 from cisift.judge.builds.wording import readable, unmarked
@@ -45,6 +45,7 @@ _DETAIL = regex(
 )
 CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _IS_A_VALUE = regex(r"(?i)\s*(?:(?:expected|actual|received):|--- expected$)")
+_RULER = regex(r"\*{3}|(?:- ){4}")
 _OPENS_JSON = regex(r'\s*(?:"\w+": )?[{\[]$')
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
@@ -82,10 +83,14 @@ def _compared(statement: Statement) -> list[str]:
     is_a_value = _IS_A_VALUE.match(message.text)
     if not (first.kind == "test" or message.kind == "assertion" or is_a_value) or first.rule == "pre-commit-hook":
         return []
-    own = takewhile(lambda line: line.kind not in _ENDS_A_TEST and not line.text.startswith("***"), statement.below)
+    own = takewhile(lambda line: line.kind not in _ENDS_A_TEST and not _RULER.match(line.text), statement.below)
     rows = unindented([unmarked(line.text) for line in (*[message] * bool(is_a_value), *own)])
+    if message.text.startswith("Expected equality") and (pair := joined_pair(message.text, rows)):
+        return [pair]
     words = "" if is_a_value else readable(message.text)
     values = " ".join(compared_values(words + ":" * message.text.endswith(":"), rows).split())
+    if " but " in words and re.fullmatch(r"(?:\w+: (?:true|false) ?)+", values):  # it has better values of its own
+        return [words]
     return [*filter(None, [words]), values] if values else []
 
 
@@ -142,7 +147,7 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
         return following.kind != "plain" or indent(following.text) >= indent(text)
     is_next = following.number == message.number + 1
     if re.search(r"(?i)\bthe following\b", sentence) or (
-        message.kind == "exception" and is_next and following.kind == "mention"
+        message.kind == "exception" and is_next and following.kind == "mention" and "Warning: " not in following.text
     ):
         return len(sentence) < _ROOMY - _BRIEF
     if message.kind in ("error", "tool", "exception") and is_indented:

@@ -44,7 +44,7 @@ _NO_PLACE = regex(
       | \[Context:\ .* | \.{3,} | \(\w+\.go:\d+:\d+s\)""",
     re.VERBOSE,
 )
-_FILE_AND_LINE = regex(r"File: ?(\S+)\n\s*Line: ?(\d+)")
+_FILE_AND_LINE = regex(r"File: *(\S+)\n\s*Line: *(\d+)")
 _NEAR = 5  # lines
 _FRAMES = 25
 
@@ -79,7 +79,7 @@ def _places(statement: Statement) -> Iterator[Location]:
         callers = [text for text in frames if not re.search(r", in _?assert\w*$", text)]
         yield from (place for text in callers for place in _named_in(text) if place.line)
     yield from pointed_at
-    if fields := _FILE_AND_LINE.search("\n".join(below[:_NEAR])):
+    if fields := _FILE_AND_LINE.search("\n".join([*above[:_NEAR][::-1], *below[:_NEAR]])):
         yield from _named_in(f"{fields[1]}:{fields[2]}")
     for text in above[:_NEAR]:
         if _POINTER_ABOVE.match(text):

@@ -19,7 +19,8 @@ _MAY_LACK_A_REASON = frozenset(
     {"summary", "error", "tool", "exception", "verdict", "marked", "mention", "crash", "dependency", "assertion"}
 )
 _FAR_LESS_LIKELY = 6.5
-_SPECIFIC = {"located": 2.0, "mention": 1.0}  # added to the scores of lines that have just what a wrapper leaves out
+# Added to the scores of lines that have just what a wrapper leaves out.
+_SPECIFIC = {"located": 2.0, "warning": 2.0, "mention": 1.0}
 _LAST_WORD = 1.5  # and of a line just above a sign of failure
 _NEAR = 12  # lines
 _BESIDE = 4
@@ -49,6 +50,8 @@ def clearest(statement: Statement) -> Statement:
     *headers, message = statement.lines
     if headers and headers[0].kind == "assertion" and told(shorter := Statement(statement.block, headers))[1:]:
         return shorter  # whose values may go on past the message
+    if headers and headers[0].kind == "test" and message.kind == "verdict":
+        return Statement(statement.block, headers)
     if not headers or headers[0].kind != "test" or (message.kind in STRONG and "Message:" not in message.text):
         return statement
     report = [line for line in (*statement.above, message, *statement.below[:1]) if line.number > headers[-1].number]
@@ -62,18 +65,32 @@ def clearest(statement: Statement) -> Statement:
 
 
 def particulars(statement: Statement) -> str:
-    """For a message that names nothing, the complaint just beside it that does."""
+    """For a message that names nothing, the complaint beside it that does, or the list under the same complaint."""
+    message = statement.message
     above = takewhile(lambda line: line.kind not in ("structure", "script"), reversed(statement.above))
     for line in (*statement.below[:1], *above):
-        if abs(line.number - statement.message.number) <= _BESIDE and line not in statement.lines:
-            words = readable(line.text)
-            is_a_remark = line.kind == "located" and ": " in words  # and not only a place
-            is_a_complaint = (line.kind in ("mention", "error") or is_a_remark) and not (
-                is_advice(words) or is_chatter(words)
-            )
-            if is_a_complaint and is_specific(words) and not is_vague(words):
-                return BESIDES + words
+        if line in statement.lines or (distance := abs(line.number - message.number)) > _NEAR:
+            continue
+        is_a_heading = line.text.rstrip().endswith((":", "{"))
+        words, *details = told(Statement(statement.block, [line])) if is_a_heading else [readable(line.text)]
+        if details and len(_long_words(words) & _long_words(message.text)) > 1:
+            return details[0]
+        is_a_remark = line.kind == "located" and ": " in words  # and not only a place
+        is_a_complaint = (line.kind in ("mention", "error") or is_a_remark) and not is_vague(words)
+        words = ": ".join([words, *details[:1]])
+        if (
+            distance <= _BESIDE
+            and is_a_complaint
+            and is_specific(words)
+            and not (is_advice(words) or is_chatter(words))
+        ):
+            return BESIDES + words
     return ""
+
+
+def _long_words(text: str) -> set[str]:
+    """By their start, so that a plural equals its singular."""
+    return set(re.findall(r"\b([a-z]{6})", text.lower())) - {"failed", "errors", "warnin", "follow"}
 
 
 def _repeated_by(annotation: BuildLine, blocks: Sequence[BuildBlock]) -> Statement | None:
@@ -90,7 +107,7 @@ def _repeated_by(annotation: BuildLine, blocks: Sequence[BuildBlock]) -> Stateme
 def _adds(other: Statement, statement: Statement) -> bool:
     words = told(other)[0]
     is_idle = other.message.kind == "plain" and (
-        is_narration(words) or not (re.search("[ /]", words) or subject_of(other))
+        is_narration(words) or " | " in words or not (re.search("[ /]", words) or subject_of(other))
     )
     return not (_is_bare(other, most_words=2) or is_idle or other.is_inconclusive or other.message in statement.lines)
 
@@ -118,7 +135,9 @@ def _may_explain(line: BuildLine, message: BuildLine, *, is_last_word: bool) -> 
     """The further from a name or a count that a line is, the more it must look like a cause."""
     distance = message.number - line.number
     words, is_a_warning = readable(line.text), "Warning: " in line.text
-    if line.kind in ("summary", "verdict", "test") or is_advice(words) or not words:
+    if line.kind == "test":
+        return message.kind in ("error", "summary")
+    if line.kind in ("summary", "verdict") or is_advice(words) or not words:
         return False
     if line.kind not in STRONG and (
         is_chatter(line.text) or (is_a_warning and line.kind == "mention") or words.startswith(("{", "[{"))
@@ -126,7 +145,9 @@ def _may_explain(line: BuildLine, message: BuildLine, *, is_last_word: bool) -> 
         return False
     if message.kind == "assertion":  # tests print all kinds of errors, but do not survive a crash
         return line.kind == "crash" or (line.kind in STRONG and -_NEAR <= distance < 0)
-    if line.kind == "warning" and not re.search(r"(?i)warn|lint|compil|violation|problem|issue|error", message.text):
+    if line.kind == "warning" and not re.search(
+        r"(?i)warn|lint|tidy|style|compil|violation|problem|issue|error", message.text
+    ):
         return False
     if line.kind in ("plain", "notice"):
         is_about_tests = message.kind == "verdict" or "pass" in message.text  # which print all kinds of things

@@ -58,15 +58,19 @@ class Statement:
     @cached_property
     def above(self) -> list[BuildLine]:
         """The lines with text above the message, from the block and its context."""
-        lines = [*_context(self.block.before, self.block.lines[0].number - 1, -1), *self.block.lines]
-        return [line for line in lines if line.number < self.message.number and line.text.strip()]
+        return [line for line in self._known if line.number < self.message.number and line.text.strip()]
 
     @cached_property
     def below(self) -> list[BuildLine]:
-        lines = [line for line in self.block.lines if line.number > self.message.number]
-        lines += _context(self.block.after, self.block.lines[-1].number + 1, 0)
+        lines = (line for line in self._known if line.number > self.message.number)
         own = takewhile(lambda line: not END_OF_OUTPUT.match(line.text), lines)
         return [line for line in own if line.text.strip()]
+
+    @cached_property
+    def _known(self) -> list[BuildLine]:
+        lines = self.block.lines
+        before = _context(self.block.before, lines[0].number - 1, -1)
+        return [*before, *lines, *_context(self.block.after, lines[-1].number + 1, 0)]
 
 
 def statements(block: BuildBlock) -> Iterator[Statement]:

@@ -17,9 +17,10 @@ _LONGEST_ROW = 130  # that has room for its heading
 _ROWS = frozenset({"plain", "mention", "marked", "notice"})
 _NAMELESS = regex(r"(?:(?:\d|file): (?:Failure|FAILED)|failing tests|^ *(?:\d+\) )?(?:Failure|Error)):?$")
 _TEST_MARK = regex(
-    r"""^(?: \(fail\) | \[\ *(?:FAILED|ERROR|-)\ *\] | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed(?!\ example)
-           | Testcase: | not\ ok\ \d+(?:\ [-+])? | \d+/\d+\ Test\ \#\d+: )\ + (?:\S+\.lua\ @\ \d+:\ )?
-      | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s | stdout | \#\ time=\S+ )$""",
+    r"""^(?: \(fail\) | \[\ *(?:FAILED|ERROR|-)\ *\](?:\ -)?
+           | FAIL\ +\[[\ \d.]+s\] | FAILED | FAIL | Failed(?!\ example)
+           | Testcase: | not\ ok\ \d+(?:\ [-+])? | \d+/\d+(?:\ Test\ \#\d+:)? )\ + (?:\S+\.lua\ @\ \d+:\ )?
+      | ^JUnit\ \w+: | :?\ (?: \[E\] | \[FAIL\] | FAILED | [\d.]+m?s(?:\ \(\S+s\))? | stdout | \#\ time=\S+ )$""",
     re.VERBOSE,
 )
 _DENO_HEADER = regex(r"(\S.*) => \S+\.[jt]sx?:\d+:\d+$")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from cisift.find.builds.catalog import match_position
+from cisift.find.builds.catalog import PLAIN, classify, match_position
 from cisift.find.builds.prose import is_advice, is_specific, names_something
 from cisift.judge.builds.completion import told
 from cisift.judge.builds.infrastructure import host_of
@@ -22,11 +22,15 @@ from cisift.model.result import BuildLine, Location
 _LONGEST_NAME = 100
 _KEY_CHARS = 12
 _LONGEST_COMMAND = 60
+_WORDS_OF_A_NAME = 6
 
 _OF_MEMORY = ("out-of-memory", "heap-full")
-_MAY_NAME_NOTHING = frozenset({"error", "tool", "shell", "exception", "assertion", "marked", "mention"})
+_MAY_NAME_NOTHING = frozenset(
+    {"error", "tool", "shell", "exception", "assertion", "marked", "mention", "lint", "verdict"}
+)
 _ABOVE_FILE = regex(r"the above file(?:\(s\))?")
 _PLACE_IN_A_NAME = regex(r" \[\S+:\d+\]$")  # Minitest's
+_SEE_THE_LOG = regex(r"(?:[,;]| -) (?:please )?(?:see|check) (?:the )?(?:log|output|error|above|below).*")
 _QUOTED_CODE = regex(r"\d+ \|")  # 12 | val tax: Int = "ten"
 
 
@@ -48,6 +52,8 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
     if not (wrapper or is_placed or parts[1:]) and statement.lines[0].kind in _MAY_NAME_NOTHING:
         parts += filter(None, [particulars(statement)])
+    if message.rule == "cross-mark" and not (subject or wrapper or parts[1:]) and _is_only_a_name(parts[0]):
+        subject = "Failed"  # which only its mark said
     failed = _what_failed(wrapper) if wrapper else ""
     if names_something(failed) and not is_advice(failed) and failed not in subject + parts[0]:
         # Nothing but its position speaks for a plain line.
@@ -75,9 +81,13 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     return fit(*parts, name=subject.removesuffix("."), ending=remark, key=key)
 
 
+def _is_only_a_name(words: str) -> bool:
+    return len(words.split()) <= _WORDS_OF_A_NAME and classify(words.encode()) is PLAIN
+
+
 def _what_failed(wrapper: Statement) -> str:
     is_a_test = wrapper.lines[0].kind == "test" and wrapper.lines[1:]
-    return subject_of(wrapper) if is_a_test else without_advice(told(wrapper)[0]).rstrip(".!")
+    return subject_of(wrapper) if is_a_test else _SEE_THE_LOG.sub("", without_advice(told(wrapper)[0])).rstrip(".!")
 
 
 def _is_sudden(message: BuildLine) -> bool:

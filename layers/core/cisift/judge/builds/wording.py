@@ -10,6 +10,7 @@ from cisift.match.regex import regex
 from cisift.read.text.prefixes import without_marks
 
 _MESSAGE_KEYS = ("msg", "message", "error", "err")
+_TELLING_KEYS = (*_MESSAGE_KEYS, "error_description", "detail")  # which fingerprints leave out
 _LONGEST_PATH = 44
 
 
@@ -65,9 +66,10 @@ _CLUTTER = _compiled(
         r"\1\2",
     ),  # prove; Markdown
     (r"^(?=[345]\d\d\ https?://)", "Link answers "),
+    (r"^(?:ERROR|CRITICAL):[a-z_][\w.]*:(?=\w)", ""),  # Python's default logger
     (r"^\|\ (\S+)\ \|\ (?=.*\|$)", r"\1: "),  # | tax | not found |
     (
-        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!-][ ] | =>[ ] | x[ ](?=[A-Z\d])
+        r"""^(?: [^\w\s\x00-\x7f‘“]+\s* | [|\]+!^-][ ] | =>[ ] | x[ ](?=[A-Z\d])
                | (?:\(!\)|\[!\]|\[✖\])[ ]   # symbols and bullets
                | \[warning\] | \[(?:ERROR|WARNING)\][ ] | \**ERROR\*\*[ ] )+""",
         "",
@@ -79,6 +81,7 @@ _CLUTTER = _compiled(
                | \d+\ (?=Segmentation|Killed|Abort|Illegal|Bus)  # a process id
                | \d\d:\d\d\ \+[\d\ ~-]+:[ ]                    # Dart's 00:02 +12 -1:
                | \S+\(\.text\S*\):[ ]                          # cart.o:(.text+0x1a):
+               | \d\d?:\d\d[AP]M\ [A-Z]{3}[ ] | \[\d{4}\][ ] | \[\ \][ ]     # short times; a checklist's box
                | YN0000:[ ]│? | \[fail\]:[ ] | \d+:\d+-\d+:\d+[ ]
                | Line\ (?=\S+\.php) )""",
         "",
@@ -153,7 +156,8 @@ def readable(text: str) -> str:
     """The words of a line as a title has them, or "" if it has none."""
     text = _OLD_SIDE.sub(r"diff shows changes in \1", _COLUMN_OF_TIMES.sub("", text))
     # What fingerprints take for a ruler is set apart while they are trimmed.
-    text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), _message_of_logfmt(text) or text))
+    text = _message_of_logfmt(text) or _message_of_record(text, _TELLING_KEYS) or text
+    text = trimmed(_NO_RULER.sub(lambda found: "\0".join(found[0]), text))
     text = _SCRIPT_OF_A_STEP.sub("", " ".join(text.replace("\0", "").split()))
     text = _PATH.sub(_shorter_path, _replaced(text, _CLUTTER))
     return " ".join(text.split()).removesuffix(" [").removesuffix(" {").rstrip(":;, ") if re.search(r"\w", text) else ""
@@ -183,7 +187,7 @@ def _replaced(text: str, replacements: Iterable[tuple[re.Pattern[str], str]]) ->
     return text
 
 
-def _message_of_record(text: str) -> str | None:
+def _message_of_record(text: str, keys: Iterable[str] = _MESSAGE_KEYS) -> str | None:
     """What a JSON log record says, without the fields that differ from run to run."""
     if not text.startswith('{"'):
         return None
@@ -191,7 +195,7 @@ def _message_of_record(text: str) -> str | None:
         record = orjson.loads(text)
     except orjson.JSONDecodeError:
         return None
-    return ": ".join(record[key] for key in _MESSAGE_KEYS if isinstance(record.get(key), str))
+    return ": ".join(record[key] for key in keys if isinstance(record.get(key), str))
 
 
 def _message_of_logfmt(text: str) -> str:
