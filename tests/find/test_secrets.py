@@ -59,6 +59,12 @@ def test_a_word_that_the_log_has_other_uses_for_stays_in_the_cause(given):
     assert 'role "bakery" does not exist' in report.findings[0].title
 
 
+@pytest.mark.parametrize("given", ["+ curl -u 'ci:open {}' localhost", "running ['curl', '--user', 'ci:open {}']"])
+def test_a_password_with_a_space_is_masked_again_far_below(given):
+    report = report_of([given.format(SECRET), *["working"] * 500, f"Error: refused open {SECRET}"], outcome="failed")
+    assert report.findings[0].title.endswith(f"refused {MASK}")
+
+
 def test_a_tests_message_does_not_repeat_a_password_from_its_trace():
     failure = f'<failure message="{SECRET} was refused">DB_PASSWORD={SECRET}</failure>'
     report = report_of([f'<testsuite><testcase name="logs in">{failure}</testcase></testsuite>'], name="junit.xml")

@@ -91,6 +91,10 @@ WRAPPINGS = {
     "Fluent Bit, damaged": lambda log: lines(dump({"log": dump(r), "size": float("nan")}) for r in log),
     "CloudWatch, damaged": lambda log: dump(cloudwatch(log), 4).replace("1772446504000", "***"),
     "Fluent Bit's file": lambda log: lines(f"shop: [1772446504.1, {dump({'log': as_text(r)})}]" for r in log),
+    "Fluent Bit's file, logfmt": lambda log: lines(
+        f"shop: [1772446504.1, {dump({'log': logfmt(r).replace('level=', 'a=b level=')})}]" for r in log
+    ),
+    "Testcontainers": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api -- STDOUT: {dump(r)}" for r in log),
     "Fluent Bit's stdout": lambda log: lines(
         f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log
     ),

@@ -20,6 +20,7 @@ _GIVES_A_VALUE = r"""(?i)(?:
     | ["']-[a-z]*(?:p|pass|password|token)["'],[ ] | (?:mysql|sshpass)\S*\ (?:\S+\ )*-p  # in a list; mysql -px
     | redis-cli\ (?:\S+\ )*-a[ ] | \ (?-i:-P)[ ] | \ (?:-u|--user)\ \S+:                 # curl -u ci:x
 ) (?: [^\s*$]{6} | ["'][^*$"']{6} )
+| [ "'](?:-u|--user)(?:["'],)?[ ]["'][^\s:]+:[^*$"']{6}                                  # curl -u 'ci:x y'
 | ://[^\s:/]+:[^\s@/]{6,}@ | -stdin | add-mask:: | Password\ for\ \S
 """
 _MOST_LINES = 50  # of a block

@@ -42,6 +42,13 @@ def _possible_entries() -> LineFinder:
     return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}[\] \t\d]*$|' + LOGFMT_LEVEL)
 
 
+def _only_passes_on(record: Record) -> bool:
+    """Whether its whole message is another program's record, or it is logfmt that was found inside a JSON string."""
+    if record.message.startswith("{") or "STDOUT: {" in record.message or "STDERR: {" in record.message:
+        return True  # the last two are Testcontainers'
+    return "level" in record.fields and record.text.find(b"level=") > record.text.find(b'{"')
+
+
 class RecordReader:
     def __init__(self, interest: Interest) -> None:
         self.entries = Entries(interest)
@@ -149,8 +156,11 @@ class RecordReader:
             self._read_run_together(line, place)
             return
         record = text_record(line)
-        is_prefix = record is None or record.message.startswith("{")  # a logger whose whole message is another's record
-        if brace and is_prefix and self._read_after_prefix(line, brace.start(), place):
+        if (
+            brace
+            and (record is None or _only_passes_on(record))
+            and self._read_after_prefix(line, brace.start(), place)
+        ):
             return
         if record:
             self.entries.start(record, place)

@@ -20,7 +20,7 @@ from cisift.match.regex import regex
 # "token" is the one stem that fills sentences, so by itself it needs a value that is more than a word.
 _TRIGGER = rf"""(?i)
     (?: (?:{STEMS}|pass[a-df-hj-z0-9_.-]|[\w.-]token|token[\w.-]) [\w.-]* | pass )
-        (?: [\\"'`\] \t]*(?:[:=>]|%3D) | [\\"'`,\sn]*(?:parameter)?value | [ \t] | \\*["'], )
+        (?: [\\"'`\] \t]*(?:[:=>]|%3D) | [\\"'`,\sn]*(?:parameter)?value | [ \t] | \\*["'][, ] )
     | token (?: [\\"'`\]=>] | %3D | :[^ ] | [ \t]+[:=] | ,?\s+value | :\ (?-i:[a-z]*[^a-z\n :"]|["\ ]|[a-z]{{12}}) )
 """
 # From a name's telling word to the start of its value, in lower case.
@@ -32,7 +32,8 @@ _ASSIGNMENT = regex(rf"""(?x)(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
         | (?P<quoted_name> {QUOTE}\]? | \](?=\ =>) )?                                   # PHP: [token] => x
             (?P<sign> [ \t]{{0,40}}+(?::=|=>|=(?![=~])|:(?!:)|%3d)[ \t]{{0,40}}+ ) (?:\[(?={QUOTE}))?  # "token": ["x"]
         | (?P<element> > )(?=[^<\n]{{1,200}}</)                                         # <password>x</password>
-        | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},\ ?(?=b?{QUOTE}) )  # --token x, '--token', 'x'
+        # --token x, or "--token", "x" in a list
+        | (?P<space> [ \t]{{1,80}}+(?:\|\ ++|is\ |set\ to\ )? | {QUOTE},?\s{{0,40}}+(?<=[,\s])(?=b?{QUOTE}) )
     )(?>(?:[bu]?(?P<quote>{QUOTE}))?)(?!\[redacted\]|\*\*\*)
     (?P<key> [a-z0-9]{{16,}}+ (?(quote)(?=(?P=quote))|(?!\S)) )?""")
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_.-"
@@ -224,6 +225,8 @@ KINDS = (
             "helm install --set db.password={word} --api-key {short}",
             '["--password", "{word}"]',
             "oc login --token {word}",
+            "[\n  '--password',\n  '{word}'\n]",
+            'command failed: "keytool" "-storepass" "{word}" "-list"',
             "java -Djavax.net.ssl.keyStorePassword={word}",
             '{"client_secret": "{word} \\" {word}", "n": 1}',
             '{"body":"{\\"password\\":\\"{word}\\"}"}',

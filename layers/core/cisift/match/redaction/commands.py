@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from cisift.match.redaction.kind import Finder, SecretKind, Span, matching
 from cisift.match.redaction.values import QUOTE, is_given, value_end
 
-# Between two arguments: spaces, a continued line, or "', '" in a list.
-_GAP = rf"(?:(?:{QUOTE})?(?:,|[ \t]|\\\r?\n){{1,40}}+(?:[bu]?{QUOTE})?)"
+# Between two arguments: spaces, a continued line, or "', '" in a list, which can have a line for each.
+_GAP = rf"(?:(?:{QUOTE})?(?:,(?:\r*\n(?=[ \t]*+[bu]?{QUOTE}))?|[ \t]|\\\r?\n){{1,40}}+(?:[bu]?{QUOTE})?)"
 _ARGUMENT = r"""[^\s"',]{1,200}+"""
-_REST_OF_COMMAND = r"""(?:\\\r?\n|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
+_REST_OF_COMMAND = r"""(?:\\\r?\n|["'],\r*\n(?=[ \t]*+\\*+["'])|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
 _PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login|-u -)"  # not "gcc -o login", "python -u -m"
 _OPENING_QUOTE = rf"({QUOTE})(?:[\w.@+/=-]+[:,%]?)?\Z"  # also where it opens more than the secret: '-px y', 'ci:x y'
 _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
@@ -20,7 +20,7 @@ _PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run
 
 def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harmless: tuple[str, ...]) -> SecretKind:
     """After one of `programs`, the secret is what follows `lead`. A space in either is the gap between arguments."""
-    trigger = r"(?:^|\W)(?:" + programs.replace(" ", ".{1,6}") + r""")(?:\.exe)?[\s\\"',]"""
+    trigger = r"(?:^|\W)(?:" + programs.replace(" ", r"\W+b?\W?") + r""")(?:\.exe)?[\s\\"',]"""
     program = rf"(?:{programs.replace(' ', _GAP)})(?:\.exe)?(?={_GAP})"
     lead = lead.replace(" ", _GAP).replace("ARGUMENT", _ARGUMENT)
 
@@ -73,7 +73,7 @@ KINDS = (
         "password after -p",
         r"login|sshpass|twine|(?:poetry|uv|vsce|ovsx) publish|nuget|mysql[a-z]*|mariadb(?:-[a-z]+)?|mongo[a-z]*|cqlsh"
         r"|cypher-shell|beeline|useradd|7za?|unrar|altool|signtool|certutil|(?:create|unlock)-keychain|conan user"
-        r"|-u|--username",
+        r"|maturin|-u|--username",
         r" (?:-p(?: |=|(?!assword|ort\b|:))|/p )",
         secrets=(
             "docker login -u ci -p {word} registry.example.com",
@@ -85,6 +85,8 @@ KINDS = (
             "mysql -h db -p{short} shop; mariadb -p'{word}'; mongodump -p {word}",
             "mariadb-admin '-p{word} {word}' ping; mysql -p-{word}",
             "Command '['mysql', '-p{word} {word}']' failed",
+            '"cmd": [\n    "docker",\n    "login",\n    "-p",\n    "{word}",\n    "reg"\n]',
+            "maturin upload -p {word}",
             "cqlsh -p {word}; cypher-shell -p {word}; beeline -p {word}; useradd -p {word} ci; ovsx publish -p {word}",
             "oras push -u ci -p {word}; helm push --username ci -p {word}; conan user -p {word}",
             "7z x -p{word} a.7z; unrar x -p{word} a.rar",
@@ -111,9 +113,12 @@ KINDS = (
     ),
     _command(
         "password after -a or -w",
-        r"(?:redis|valkey)-cli|hatch publish|ldap[a-z]+|add-generic-password",
+        r"(?:redis|valkey|keydb)-(?:cli|benchmark)|hatch publish|ldap[a-z]+|add-generic-password",
         _option("aw"),
-        secrets=("redis-cli -a {word}; hatch publish -a {word}; ldapsearch -w {word}; add-generic-password -w {word}",),
+        secrets=(
+            "redis-cli -a {word}; hatch publish -a {word}; ldapsearch -w {word}; add-generic-password -w {word}",
+            "keydb-cli -a {word}; redis-benchmark -a {word}",
+        ),
         harmless=("redis-cli -h cache ping",),
     ),
     _command(
@@ -138,11 +143,12 @@ KINDS = (
     ),
     _command(
         "password after a keyword",
-        r"keytool|mysqladmin|(?:redis|valkey)-cli|db2 connect",
-        r" (?:-new|password|AUTH|auth|using) (?!on |incorrect)",
+        r"keytool|mysqladmin|(?:redis|valkey)-cli|db2 connect|openssl dgst|pk12util",
+        r" (?:-new|-hmac|-W|password|AUTH|auth|using) (?!on |incorrect)",
         secrets=(
             "keytool -storepasswd -new {word}; db2 connect to shop user ci using {word}",
             "Command '['mysqladmin', '-u', 'root', 'password', '{word}']' failed",
+            "openssl dgst -sha256 -hmac {word}; pk12util -i a.p12 -W {word}",
             "redis-cli AUTH {word}; valkey-cli -h cache auth {word}",
         ),
         harmless=("keytool error: password was incorrect", "mysqladmin: Using a password on the command line"),
@@ -160,11 +166,12 @@ KINDS = (
     _command(
         "token as the first argument",
         r"(?:cargo|vault|wandb) login|snyk auth|set[Aa]pi[Kk]ey|add-authtoken|ConvertTo-SecureString"
-        r"|operator unseal|set-initial-password|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+",
+        r"|operator unseal|set-initial-password|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+|conda token set",
         r"\A(?: -[\w=-]+)* (?![a-z]+\b[^-])",
         secrets=(
             "cargo login {short}; vault login -no-print {short}; wandb login {hex32}; snyk auth {hex32}",
-            "neo4j-admin set-initial-password {short}",
+            "neo4j-admin set-initial-password {short}; conda token set {short}",
+            "[\n  'cargo',\n  'login',\n  '{short}'\n]",
             "vault operator unseal {short}; openssl passwd -6 {short}; nuget push a.nupkg {short}",
             "composer config github-oauth.github.com {short}",
             "nuget setApiKey {short}; ngrok config add-authtoken {short}; ConvertTo-SecureString -String '{short}'",

@@ -117,7 +117,7 @@ FRAMINGS = (
     Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, LEVEL_FOLLOWS),
     Framing("clock", _CLOCK + rb" " + _END, "10:15:04  hello", b"012[", 0.8, LEVEL_FOLLOWS),  # Jenkins' timestamper
     Framing("clock", _CLOCK + _END, "[10:15:04] hello", b"012[", 0.8, LEVEL_FOLLOWS),
-    Framing("build", _BUILD_CLOCK, "10:15:04,123 hello", b"012[(", 0.3, needs=_BUILD_TOOL_SPEAKS),
+    Framing("build", _COLOUR + _BUILD_CLOCK, "10:15:04,123 hello", b"012[(", 0.3, needs=_BUILD_TOOL_SPEAKS),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = regex(rb"Started by |\[Pipeline\] ")
