@@ -75,6 +75,23 @@ def test_a_hang_names_the_test_or_command_that_was_running(output, title):
     assert (finding.title, finding.category, finding.infrastructure) == (title, "timeout", False)
 
 
+@pytest.mark.parametrize(
+    ("wrapper", "title"),
+    [
+        ("Error: Command failed: docker run -p 8080:80 shop", "Error: Command failed: docker run -p 8080:80 shop"),
+        ("make: *** [Makefile:12: check-secrets] Error 2", "make: [Makefile:12: check-secrets] Error 2"),
+        ("Error: cargo login failed with status 101", "Error: cargo login failed with status 101"),
+    ],
+)
+def test_a_wrappers_line_is_the_title_where_the_step_printed_nothing_else(wrapper, title):
+    assert findings_of(f"Started by user Ann\n{wrapper}\nFinished: FAILURE\n".encode())[0].title == title
+
+
+def test_plain_words_in_a_step_without_a_name_come_with_the_command_that_failed():
+    log = b"Started by user Ann\n3 keys in vault.txt\nmake: *** [check-secrets] Error 2\nFinished: FAILURE\n"
+    assert findings_of(log)[0].title == "3 keys in vault.txt (just before `make: [check-secrets] Error 2`)"
+
+
 def test_hangs_in_different_tests_are_different_causes():
     one, other = (findings_of(cancelled_after(30, f"[ RUN      ] Cart.{name}"))[0] for name in ("Pays", "Empty"))
     assert one.cause != other.cause

@@ -6,7 +6,15 @@ from dataclasses import replace
 from itertools import dropwhile, islice, pairwise, takewhile
 
 from cisift.find.builds.kinds import CAUSES, STRONG
-from cisift.find.builds.prose import is_advice, is_chatter, is_narration, is_vague, is_wrapped, lacks_reason
+from cisift.find.builds.prose import (
+    is_advice,
+    is_chatter,
+    is_narration,
+    is_vague,
+    is_wrapped,
+    lacks_reason,
+    names_something,
+)
 from cisift.find.tests.reasons.comparison import compared_values, joined_pair, unindented
 from cisift.judge.builds.rows import NO_EXPLANATION, ROW_KINDS, fields_from, names_from, only_row
 from cisift.judge.builds.statement import Statement, indent, is_under
@@ -49,6 +57,7 @@ _RULER = regex(r"\*{3}|(?:- ){4}")
 _OPENS_JSON = regex(r'\s*(?:"\w+": )?[{\[]$')
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
+_CODES_AND_FILES = regex(r"\[[^\[\]]*\]|\S+\.\w\S*")  # of "Cart.hs:4: error: [GHC-66111]"
 _CHAINED = regex(r"During handling of the above exception|The above exception was the direct cause")
 _SELF_CONTAINED = frozenset({"marked", "verdict", "diagnostic", "located", "lint"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
@@ -137,6 +146,8 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
     if text.endswith((":", "(", "[", "{", ",")) or re.search(r"Failure/Error:|: the following \w+ is [\w ]+$", text):
         return True
     is_indented = is_under(following.text, text)
+    if is_indented and "[" in sentence and not names_something(_CODES_AND_FILES.sub("", sentence)):
+        return True
     if message.kind in _SELF_CONTAINED and not message.heading:
         return is_indented and lacks_reason(sentence) and not _PLACE.search(sentence)
     is_a_path = message.kind in ROW_KINDS and "/" in sentence and " " not in sentence

@@ -14,6 +14,7 @@ from cisift.model.result import BuildLine, Location
 _POINTER_BELOW = regex(
     r"""\s*(?: -->[ ] | [┌╭└,][─▸-] | │?\s+on\ \S*\ ?line   # rustc, Ruff; oxlint, SWC, Elixir; Terraform
              | (?:at|from|in|\#|❯|File:?|Location:|file:)\ | ┃\ +\S+:\d | \#\d+:?[ ]  # a stack frame
+             | ==\d+==\ +(?:at|by)\ 0x                         # Valgrind's
              | \S+:\d+\ \(\w+\)$                               # CMake
              | \S+\.ya?ml:\d+\ Task/ | ›\ file: | \S+\.s[ac]ss\ \d+:\d+                  # Ansible; AVA; Sass
              | \S+\.\w+:\d+\S*(?:\ \+0x\w+)?$ )                # a place alone""",

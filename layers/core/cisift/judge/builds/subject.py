@@ -45,7 +45,7 @@ def subject_of(statement: Statement) -> str:
         return readable(statement.above[-1].text)
     if not headers and message.kind == "network" and (complaint := _complaint_above(statement)):
         return readable(complaint.text)
-    if not headers and message.kind in _ROWS:
+    if not headers and (message.kind in _ROWS or message.rule == "cross-mark"):
         return _heading_of(statement)
     return ": ".join(readable(line.text) for line in headers if not line.text.startswith("* What went wrong"))
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from cisift.find.builds.catalog import PLAIN, classify, match_position
 from cisift.find.builds.prose import is_advice, is_specific, names_something
@@ -37,17 +38,8 @@ _QUOTED_CODE = regex(r"\d+ \|")  # 12 | val tax: Int = "ten"
 def title_of(statement: Statement, location: Location | None, wrapper: Statement | None = None) -> str:
     """`wrapper` says what failed, where the statement is the reason that was found for it."""
     message = statement.message
-    if statement.is_inconclusive and message.rule == "cancelled":
-        return fit("No cause found; the job was cancelled", ending=_in_step(statement))
-    if statement.is_inconclusive:
-        return fit(readable(message.text) or message.text.strip(), name="No cause found; the log ends with")
-    if statement.is_time_out and message.kind != "limit":
-        return fit("Timed out", ending=_while_running(statement))
-    if message.kind == "echo" and (command := last_command(statement)):
-        return fit(f"The script stopped at `{start_of(command, _LONGEST_NAME)}`", readable(message.text))
-    if message.kind == "echo":
-        return fit(readable(message.text), name=f"No cause found{_in_step(statement)}")
-
+    if title := _for_want_of_a_cause(statement):
+        return title
     subject, parts = subject_of(statement), told(statement)
     is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
     if not (wrapper or is_placed or parts[1:]) and statement.lines[0].kind in _MAY_NAME_NOTHING:
@@ -72,13 +64,45 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     running = _while_running(statement) if is_unnamed and any(map(_is_sudden, statement.lines)) else ""
     said = " ".join(parts)
     remark = running + (_remark(statement, location, f"{subject} {said}{running}") if location or not running else "")
-    if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines) and statement.block.step_name:
-        remark = f" (in the last lines of `{start_of(statement.block.step_name, _LONGEST_COMMAND)}`)"
+    if not (remark or wrapper) and all(line.kind == "plain" for line in statement.lines):
+        remark = _where_printed(statement)
     key = said[match_position(message.rule, said) :][:_KEY_CHARS]
     is_a_test = "#test_" in subject or any(line.kind in ("test", "assertion") for line in (wrapper or statement).lines)
     if " " in subject and not is_a_test:
         return fit(subject, *parts, ending=remark, key=key)  # a sentence, which may hold the reason
     return fit(*parts, name=subject.removesuffix("."), ending=remark, key=key)
+
+
+def _for_want_of_a_cause(statement: Statement) -> str:
+    """The title of a step that stopped without saying why, or else ""."""
+    message = statement.message
+    if statement.is_inconclusive and message.rule == "cancelled":
+        return fit("No cause found; the job was cancelled", ending=_in_step(statement))
+    if statement.is_inconclusive:
+        return fit(readable(message.text) or message.text.strip(), name="No cause found; the log ends with")
+    if statement.is_time_out and message.kind != "limit":
+        return fit("Timed out", ending=_while_running(statement))
+    if message.kind == "echo" and (command := last_command(statement)):
+        return fit(f"The script stopped at `{start_of(command, _LONGEST_NAME)}`", readable(message.text))
+    if message.kind == "echo" and (words := _failed_command(statement.above)):
+        return fit(words)
+    if message.kind == "echo":
+        return fit(readable(message.text), name=f"No cause found{_in_step(statement)}")
+    return ""
+
+
+def _failed_command(lines: Sequence[BuildLine]) -> str:
+    """The first wrapper's line that names what failed, of those with which the lines end."""
+    echoes = list(takewhile(lambda line: line.kind == "echo", reversed(lines)))
+    return next((words for line in reversed(echoes) if names_something(words := readable(line.text))), "")
+
+
+def _where_printed(statement: Statement) -> str:
+    """Plain words mean little without the command that ended on them."""
+    if step := statement.block.step_name:
+        return f" (in the last lines of `{start_of(step, _LONGEST_COMMAND)}`)"
+    wrapper = _failed_command([line for line in statement.below if line.kind == "echo"])
+    return f" (just before `{start_of(wrapper, _LONGEST_COMMAND)}`)" if wrapper else ""
 
 
 def _is_only_a_name(words: str) -> bool:
