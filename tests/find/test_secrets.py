@@ -1,6 +1,7 @@
 """Secrets through the whole analysis."""
 
 import io
+import json
 
 import pytest
 
@@ -63,6 +64,14 @@ def test_a_word_that_the_log_has_other_uses_for_stays_in_the_cause(given):
 def test_a_password_with_a_space_is_masked_again_far_below(given):
     report = report_of([given.format(SECRET), *["working"] * 500, f"Error: refused open {SECRET}"], outcome="failed")
     assert report.findings[0].title.endswith(f"refused {MASK}")
+
+
+@pytest.mark.parametrize("distance", range(6))
+@pytest.mark.parametrize("command", ["docker login -u ci -p {} reg", "mysql -h db -p{}", "deploy --password {} eu"])
+def test_a_list_of_arguments_that_the_context_cuts_keeps_its_secret(command, distance):
+    listed = json.dumps({"cmd": command.format(SECRET).split()}, indent=4).split("\n")
+    report = report_of([*["working"] * 30, *listed, *["working"] * distance, "Error: refused"], outcome="failed")
+    assert SECRET.encode() not in to_json(report)
 
 
 def test_a_tests_message_does_not_repeat_a_password_from_its_trace():

@@ -21,10 +21,12 @@ _GIVES_A_VALUE = r"""(?i)(?:
     | redis-cli\ (?:\S+\ )*-a[ ] | \ (?-i:-P)[ ] | \ (?:-u|--user)\ \S+:                 # curl -u ci:x
 ) (?: [^\s*$]{6} | ["'][^*$"']{6} )
 | [ "'](?:-u|--user)(?:["'],)?[ ]["'][^\s:]+:[^*$"']{6}                                  # curl -u 'ci:x y'
+| ^\ +["']-(?:p\S*|[a-z-]*(?:pass|password|token))["'],?$                                # a list with a line for each
 | ://[^\s:/]+:[^\s@/]{6,}@ | -stdin | add-mask:: | Password\ for\ \S
 """
 _MOST_LINES = 50  # of a block
 _LINE_BYTES = 2000
+_LIST_LINES = 12
 _SURROUNDING_BYTES = 8000  # these tell whether a password is also an ordinary word of this log
 _MOST_KNOWN = 200
 _MEMBERS_AT_ONCE = 1000
@@ -41,8 +43,9 @@ class Gate:
             if len(self._known) >= _MOST_KNOWN:
                 return
             line = text[start : start + _LINE_BYTES].partition(b"\n")[0]
-            if b"-stdin" in line:  # `set -x` prints the `echo` that feeds it on a line of its own, above or below
-                above = text[max(0, start - _LINE_BYTES) : start].split(b"\n")[-2:]
+            # `set -x` prints the `echo` that feeds a login on a line of its own, and a list's program stands above.
+            if reach := 1 if b"-stdin" in line else _LIST_LINES if line.lstrip().startswith((b'"-', b"'-")) else 0:
+                above = text[max(0, start - _LINE_BYTES) : start].split(b"\n")[-reach - 1 :]
                 line = b"\n".join(above) + b"\n".join(text[start : start + _LINE_BYTES].split(b"\n")[:2])
             around = text[max(0, start - _SURROUNDING_BYTES) : start + _SURROUNDING_BYTES].decode("utf-8", "replace")
             self._known |= dict.fromkeys(secret_values(line.decode("utf-8", "replace"), around))
