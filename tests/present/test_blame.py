@@ -16,6 +16,7 @@ from tests.present.reports import START, evidence, finding, report
 
 NEW = {"blame": "change", "status": "new"}
 OLD = {"blame": "change", "status": "recurring"}
+USUAL = {"blame": "change", "status": "usual"}
 ON_MAIN = {"blame": "default_branch", "status": "recurring", "broken_since": RunMark("8830", "9ab04c1")}
 OUTAGE = {"blame": "infrastructure", "infrastructure": True}
 FLAKE = {"blame": "flaky"}
@@ -37,6 +38,7 @@ def blamed(*causes, **run):
         ([NEW] * 3, MAIN, "Probably this change: all 3 causes are new."),
         ([OLD], PULL_REQUEST, "Probably this change: the cause is not on trunk now."),
         ([OLD, OLD], MAIN, "Probably this change: both causes were not in the run before."),
+        ([USUAL], MAIN, "Probably this change: the cause is in passing runs too, but did not stop them."),
         ([NEW, ON_MAIN], BRANCH, f"Probably this change: one cause is new; the other is broken on trunk too, {SINCE}."),
         (
             [NEW, FLAKE, NEW, OUTAGE, FLAKE],

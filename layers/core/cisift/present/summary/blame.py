@@ -75,6 +75,8 @@ def _predicates(finding: Finding, report: Report, causes: Sequence[Finding]) -> 
     match finding.blame:
         case "change" if finding.status == "new":
             return "is new", "are new"
+        case "change" if finding.status in ("usual", "surge"):
+            return "is in passing runs too, but did not stop them", "are in passing runs too, but did not stop them"
         case "change" if on_default_branch(report):
             return "was not in the run before", "were not in the run before"
         case "change":
