@@ -196,7 +196,10 @@ def _fits(found: _Assignment) -> bool:
         return values.changes_case_often(value) or _OPAQUE.fullmatch(value) is not None
     if not ends_name or word == "password":
         is_sure = name.isupper() or (word == "password" and name.lower() != "pass" and not name.startswith("test"))
-        return len(value) >= 6 and (is_sure or (values.looks_generated(value) and not values.is_object_name(value)))
+        is_generated = values.looks_generated(value) and not values.is_object_name(value)
+        if len(value) < 6:
+            return len(value) >= 4 and is_sure and is_generated and not _NOT_A_VALUE.fullmatch(value)
+        return is_sure or is_generated
     if word == "secret" and _KUBERNETES_SECRET.fullmatch(name):
         return not values.is_object_name(value)
     if name.lower() == "token":
@@ -212,6 +215,7 @@ KINDS = (
         secrets=(
             "PGPASSWORD={word} psql -h db",
             "DB_PASS={word}&{short}",
+            "DB_PASSWORD_PROD={short}",
             "DB_PASSWORD=Ab({word})!",
             "STRIPE_KEY={hex32}",
             "+ export DEPLOY_KEY={word}",

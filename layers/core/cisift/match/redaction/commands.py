@@ -192,15 +192,17 @@ KINDS = (
     ),
     _command(
         "user and password in one argument",
-        r"curl|http|etcdctl|lftp|smbclient|sqlplus|(?:exp|imp)dp|bundle config",
+        r"curl|http|etcdctl|lftp|smbclient|sqlplus|(?:exp|imp)dp|bundle config|mysqlsh",
         rf" (?:-[A-Za-z]{{0,5}}[uU]|-a(?![a-z])|--user|--proxy-user|--cert)(?: |=)?(?:{QUOTE})?[\w.@+/-]{{0,100}}+[:,%]"
-        r"|\A(?: -\w+)* \w+/(?=\S+@|[^\s./]+(?!\S))|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:",
+        r"|\A(?: -\w+)* \w+/(?=\S+@|[^\s./]+(?!\S))|\A(?: set)?(?: -[\w-]+)* \w+\.[\w.-]+ [\w.-]+:"
+        r"|\A(?: -[\w-]+)* \w+:(?=[^\s/]\S*@)",
         secrets=(
             "curl -sS -u admin:{word} localhost",
             "curl -u 'admin:{word} {word}' localhost; curl -u ci:-{word}",
             "http -a ci:{word} localhost; bundle config set --global gems.example.com ci:{word}",
             "curl --cert certs/ci.pem:{word} localhost; expdp shop/{word}",
             "['curl', '--user', 'admin:{word}', 'localhost']",
+            "mysqlsh --sql ci:{word}@db; ['mysqlsh', 'ci:{word}@db']",
             "etcdctl --user=root:{word}; lftp -u ci,{word} host; smbclient -U ci%{word}; sqlplus -s shop/{word}@db",
         ),
         harmless=("curl -u admin localhost", "curl -u ci:$TOKEN localhost", "curl --proto -all,+https localhost"),

@@ -15,7 +15,8 @@ MARKERS = (r"(?:[^\s>].* >|  Test) .* FAILED(?: \(.*\))?$", r"\d+ tests? complet
 _RESULT = regex(
     r"""(?: (?:Gradle\ Test\ \w+\ \S+\ >\ )*+ (?P<owners> [^\s>].* ) \ >   # CartTest > discount() FAILED
           | \ \ Test                                                       # the test-logger plug-in
-        ) \ (?P<name>.+) \ (?P<verdict>FAILED|PASSED) (?:\ \(.*\))?$
+        ) \ (?!Task\ :)                                                    # a task's header, behind a prefix
+        (?P<name>.+) \ (?P<verdict>FAILED|PASSED) (?:\ \(.*\))?$
     """,
     re.VERBOSE,
 )
