@@ -9,7 +9,7 @@ from cisift.match.excerpt import shorten
 from cisift.model.result import Line
 from cisift.read.text import Block
 
-_HELD_BYTES = 16 << 20
+_HELD_BYTES = 12 << 20
 _LONGEST_LINE = 1000
 
 
