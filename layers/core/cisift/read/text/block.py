@@ -1,6 +1,7 @@
 """A run of whole lines, and the way back from each to its place in the member."""
 
 import io
+from array import array
 from bisect import bisect_left
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -77,7 +78,7 @@ class Block(Struct):
     prefixed: bytes | None = None  # the text with its prefixes, if it had any
     _prefixes: list[bytes] | None = None
     _lines: list[bytes] = []
-    _starts: list[int] = []
+    _starts: Sequence[int] = ()
 
     def lines(self) -> list[bytes]:
         """With their newlines. Every scanner shares the list, so ask only once the text is final."""
@@ -86,7 +87,7 @@ class Block(Struct):
 
     def index_at(self, start: int) -> int:
         """The index of the line that starts at this position of the text."""
-        self._starts = self._starts or list(accumulate(map(len, self.lines()), initial=0))
+        self._starts = self._starts or array("I", accumulate(map(len, self.lines()), initial=0))
         return bisect_left(self._starts, start)
 
     def origin(self, index: int) -> Origin:
