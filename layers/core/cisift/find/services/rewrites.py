@@ -21,7 +21,7 @@ from cisift.model.result import Candidate, Evidence, MemberCoverage, Period
 from cisift.read.archive.member import add_note
 
 MAX_FOLLOWED = 2048
-MAX_WRITES = 8000  # of all the objects that are followed; each takes about 600 bytes
+MAX_WRITES = 6000  # of all the objects that are followed; each takes about 600 bytes
 _TOO_MANY = f"more than {MAX_FOLLOWED:,} written objects or {MAX_WRITES:,} writes"
 LOST_TRACK = f"{_TOO_MANY} had to be followed at once, so rewrites may be missing"
 
