@@ -28,6 +28,7 @@ JSON_SAMPLES = {
     "journald": '{"MESSAGE":"sync failed: disk full","PRIORITY":"3","__REALTIME_TIMESTAMP":"1772446504000000"}',
     "Datadog": '{"date":1772446504,"status":"error","service":"shop","message":"sync failed: disk full"}',
     "PostgreSQL": '{"timestamp":"2026-03-02T10:15:04Z","error_severity":"FATAL","message":"sync failed: disk full"}',
+    "MySQL": '{"prio":1,"msg":"sync failed: disk full","time":"2026-03-02T10:15:04Z","label":"Error"}',
     "Loguru": '{"record":{"level":{"name":"ERROR","no":40},"message":"sync failed: disk full","time":1772446504}}',
     "Kubernetes": '{"ts":1772446504120.5,"caller":"sync.go:42","msg":"sync failed","err":"disk full"}',
 }

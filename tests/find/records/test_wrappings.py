@@ -95,8 +95,17 @@ WRAPPINGS = {
         f"shop: [1772446504.1, {dump({'log': logfmt(r).replace('level=', 'a=b level=')})}]" for r in log
     ),
     "Testcontainers": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api -- STDOUT: {dump(r)}" for r in log),
+    "Testcontainers, logfmt": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api - STDERR: {logfmt(r)}" for r in log),
+    "Testcontainers, text": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api - STDOUT: {as_text(r)}" for r in log),
     "Fluent Bit's stdout": lambda log: lines(
         f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log
+    ),
+    "words after it": lambda log: lines(f"Mar  2 10:15:04 node-1 shop[7]: {dump(r)} source=stdout" for r in log),
+    "Splunk": lambda log: lines(dump({"time": 1772446504, "sourcetype": "shop", "event": dump(r)}) for r in log),
+    "Splunk, in an array": lambda log: dump([{"host": "node-1", "event": as_text(r)} for r in log], 2),
+    "Rich": lambda log: lines(
+        f"{'' if at else '[03/02/26 10:15:01]':20}{r['level'].upper():9}{r.get('error', r['msg'])}"
+        for at, r in enumerate(log)
     ),
     "CloudWatch in columns": lambda log: lines(f"EVENTS\t1772446504000\t{dump(r)}\t1772446504000" for r in log),
     "logcli's default": lambda log: lines(f'{r["ts"]} {{app="shop"}} {as_text(r)}' for r in log),
@@ -175,6 +184,8 @@ def test_a_trace_in_an_envelope_belongs_to_its_record():
         dump({"reason": "compiler-message", "message": {"level": "error", "message": "mismatched", "spans": []}}),
         """+ echo '{"level":"error","msg":"boom"}'""",
         'Expected: {"level":"error","msg":"boom"}',
+        '+ notify --data {"level":"error","msg":"boom"} --to ops',
+        "           ERROR in the generated client",
         "+ helm install shop --set level=error",
         "[ERROR] 10:15: expected a value",
         "10:15 error x is not defined",

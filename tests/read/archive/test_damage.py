@@ -235,6 +235,14 @@ def test_text_that_turns_to_garbage_says_so(data, complete):
     assert (entry.read, entry.complete, "garbage" in (entry.note or "")) == (True, complete, not complete)
 
 
+@pytest.mark.parametrize(
+    ("data", "has_note"), [(log(400) + bytes(5000), True), (log(400) + bytes(5000) + log(3), False)]
+)
+def test_text_that_ends_in_zero_bytes_says_so(data, has_note):
+    (entry,) = Walked(data).coverage
+    assert (entry.complete, "zero bytes" in (entry.note or "")) == (True, has_note)
+
+
 @pytest.mark.parametrize("zip64", [False, True])
 @pytest.mark.parametrize("field", [26, 28], ids=["name", "extra"])
 @pytest.mark.parametrize("change", [-3, 40, 60_000])

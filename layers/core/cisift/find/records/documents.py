@@ -24,6 +24,7 @@ Found = tuple[Record | bytes, Place]
 # Beside these, a level is the shipper's guess: Google Cloud calls all of standard error ERROR.
 _RAW_LINE_KEYS = ("log", "textPayload", "MESSAGE")
 _LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "_raw", "content", "LogMessage", "LogEntry")
+_SPLUNK_KEYS = frozenset({"sourcetype", "source", "host"})  # elsewhere, an `event` is only a name
 _LONGEST_HELD = 1 << 20
 _DEEPEST = 12
 
@@ -36,7 +37,7 @@ _NEXT_STRING = rb"[\s,]*+(?P<line>%s)" % _STRING
 _LABELS = regex(rb'"stream"\s*+:\s*+\Z')  # Loki's, which come before the lines that they apply to
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
 _MAY_HOLD_ENTRIES = (
-    rb'"(?:%s|values|value|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
+    rb'"(?:%s|values|value|event|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
 )
 _OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
@@ -67,7 +68,7 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
         return None
     if record and "log" not in fields and "textPayload" not in fields and "MESSAGE" not in fields:
         return record, place
-    keys = _RAW_LINE_KEYS if record else ("value",) if fields.get("field") == "@message" else _LINE_KEYS
+    keys = _RAW_LINE_KEYS if record else _line_keys_of(fields)
     for key in keys:
         if isinstance(wrapped := fields.get(key), str):
             logged = wrapped.encode("utf-8", "replace")
@@ -76,6 +77,12 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
                 return logged, inside.at(time_of(fields) or place.time)
     return (record, place) if record else None
+
+
+def _line_keys_of(fields: dict[str, Any]) -> tuple[str, ...]:
+    if fields.get("field") == "@message":  # CloudWatch Logs Insights
+        return ("value",)
+    return ("event",) if "event" in fields and not _SPLUNK_KEYS.isdisjoint(fields) else _LINE_KEYS
 
 
 def starts_with_entry(logged: bytes) -> bool:

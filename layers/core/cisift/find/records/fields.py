@@ -137,6 +137,8 @@ def _level(fields: dict[str, Any], keys: Sequence[str]) -> Level | None:
         return level_of("s", fields["s"]) or Level.INFO
     if "error_severity" in fields:  # PostgreSQL, whose FATAL ends one session
         return min(level_of("level", fields["error_severity"]) or Level.INFO, ERROR)
+    if "prio" in fields and "label" in fields:  # MySQL
+        return level_of("level", fields["label"]) or Level.INFO
     # Kubernetes' JSON format gives errors no verbosity, and nothing a level.
     if "msg" in fields and "ts" in fields and ("v" in fields or "err" in fields or "caller" in fields):
         return Level.INFO if "v" in fields or "err" not in fields else Level.ERROR

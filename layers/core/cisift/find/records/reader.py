@@ -11,6 +11,7 @@ from msgspec import MsgspecError
 from cisift.find.records import documents, json_format, traces
 from cisift.find.records.documents import Document, Found
 from cisift.find.records.entries import Entries, Interest
+from cisift.find.records.fields import structured_record
 from cisift.find.records.place import Place
 from cisift.find.records.record import Record
 from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
@@ -26,7 +27,8 @@ _QUOTES_JSON = regex(
     rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`(,\[]$"""
     rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
 )
-_TRAILER = b"] \t0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
+_PASSED_ON = regex(rb" STD(?:OUT|ERR): ")  # Testcontainers logs each line of a container after this
+_TRAILER = b"] \t\r0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
 
@@ -39,14 +41,20 @@ def _possible_entries() -> LineFinder:
         verbose(traces.CRASH_OPENING),
         *sorted({each.opening for each in text_formats()}),
     ]
-    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}[\] \t\d]*$|' + LOGFMT_LEVEL)
+    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}(?:[\] \t\d]*$|[ \t])|' + LOGFMT_LEVEL)
 
 
 def _only_passes_on(record: Record) -> bool:
     """Whether its whole message is another program's record, or it is logfmt that was found inside a JSON string."""
-    if record.message.startswith("{") or "STDOUT: {" in record.message or "STDERR: {" in record.message:
-        return True  # the last two are Testcontainers'
-    return "level" in record.fields and record.text.find(b"level=") > record.text.find(b'{"')
+    is_in_json = "level" in record.fields and record.text.find(b"level=") > record.text.find(b'{"')
+    return is_in_json or record.message.startswith("{")
+
+
+def _is_dated_record(text: bytes, words_after: bytes) -> bool:
+    """JSON in the middle of a line is mostly an argument or a quotation, so only a time shows that it was logged."""
+    fields = json_format.decode(text) if words_after[:1].isspace() else None
+    record = structured_record(fields, text) if fields else None
+    return bool(record and record.time and (record.message or record.error))
 
 
 class RecordReader:
@@ -151,6 +159,8 @@ class RecordReader:
             fields = json_format.decode(line) if len(line) < _LONGEST_SINGLE_RECORD else None
             self._read_object(fields, line, place) if fields else self._read_run_together(line, place)
             return
+        if (passed := _PASSED_ON.search(line, 0, _HEAD_BYTES)) and documents.starts_with_entry(line[passed.end() :]):
+            line, place = line[passed.end() :], place.right(passed.end()).at(time_in(line) or place.time)
         brace = _JSON_START.search(line)
         if brace and RECORD_GAP.search(line) and text_record(line[:_HEAD_BYTES]):
             self._read_run_together(line, place)
@@ -168,10 +178,11 @@ class RecordReader:
             self.entries.add_other_line(line, place)
 
     def _read_after_prefix(self, line: bytes, column: int, place: Place) -> bool:
-        prefix, text = line[:column], line[column:].rstrip().rstrip(_TRAILER)
+        end = line.rfind(b"}") + 1
+        prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
         if text.startswith(b'{"log"=>'):  # as Fluent Bit prints it
             text = text.replace(b'"=>', b'": ')
-        if not text.endswith(b"}") or _QUOTES_JSON.search(prefix[-_HEAD_BYTES:]):
+        if not text or _QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False
         place = place.after(prefix).at(time_in(prefix) or place.time)
         if (fields := json_format.decode(text)) is None:

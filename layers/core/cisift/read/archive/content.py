@@ -94,8 +94,11 @@ class GarbageWatch:
         if self.start is None and (found := self._find(chunk)):
             self.start = self._size + found.start()
         self._size += len(chunk)
-        if self.start is not None:
-            self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+        self._tail = (self._tail + chunk[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+
+    @property
+    def ends_in_zeros(self) -> bool:
+        return self._tail == bytes(_TAIL_BYTES)
 
     @property
     def reaches_end(self) -> bool:

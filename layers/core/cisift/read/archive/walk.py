@@ -196,6 +196,8 @@ class Walk:
             self._note(file, f"turns to garbage near byte {garbage.start:,}, and was understood only that far")
         elif garbage.start is not None and file.coverage:
             add_note(file.coverage, f"has binary data near byte {garbage.start:,}", lost=False)
+        elif garbage.ends_in_zeros and file.coverage:  # or else its writer only reserved the room
+            add_note(file.coverage, "ends in zero bytes, as a file does whose last writes were lost", lost=False)
 
     def _skip(self, file: _File, note: str | None, *, lost: bool) -> None:
         file.coverage = self._account(file.name, note, lost=lost)
