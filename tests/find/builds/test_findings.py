@@ -92,6 +92,26 @@ def test_strong_evidence_is_a_finding_without_an_outcome(log):
     assert len(findings(f"{filler(9)}\n{log}\n", outcome="unknown")) == 1
 
 
+def test_a_weakly_worded_cause_is_a_finding_if_the_log_ends_on_a_wrappers_failure():
+    log = f"{filler(9)}\ncart.erl:127: import lists:merge/1 is unused\nmake: *** [all] Error 1\n"
+    assert [finding.title for finding in findings(log, outcome="unknown")] == [
+        "cart.erl:127: import lists:merge/1 is unused"
+    ]
+    assert findings(f"{log}{filler(9)}\n", outcome="unknown") == []
+
+
+def test_configure_is_titled_by_its_reason_alone():
+    log = "configure: error: in `/src/shop':\nconfigure: error: OpenSSL library not found\n"
+    assert findings(log)[0].title == "configure: error: OpenSSL library not found"
+
+
+def test_a_title_leaves_out_the_long_label_that_a_wrapper_puts_before_every_line():
+    printed = ["cc -c cart.c", "cc -c tax.c", "cc -c stock.c", "cc: internal compiler error: Segmentation fault"]
+    log = "".join(f"(+{at * 7}.5s): setup.py:159:build_native: {text}\n" for at, text in enumerate(printed))
+    (finding,) = findings(log)
+    assert (finding.title, finding.location) == (printed[-1], None)
+
+
 def test_in_a_service_log_only_a_line_outside_any_record_counts():
     logged = f"{RECORDS}\n2026-05-04T08:01:00Z ERROR payment failed: no space left on device\n{TRACEBACK}\n{RECORDS}\n"
     assert findings(logged, service_log=True) == []

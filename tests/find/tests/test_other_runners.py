@@ -147,6 +147,12 @@ def test_a_row_from_gradle_is_shown_with_its_method():
     assert read(log).titles == ["CartTest.rounds › EUR: IOException: no rate"]
 
 
+def test_gradles_standard_error_may_come_between_a_test_and_its_exception():
+    between = "3 tests completed, 1 failed\n\nFAILURE: Build failed with an exception.\n"
+    result = read(f"CartTest > pays() FAILED\n{between}    java.io.IOException: no rate\n\nBUILD FAILED in 3s\n")
+    assert (result.titles, result.counts) == (["CartTest.pays: IOException: no rate"], (2, 1, 0, 0))
+
+
 def test_a_test_that_says_why_it_failed_comes_first():
     log = "=== Failed\n=== FAIL: cart TestA/empty (0.00s)\n=== FAIL: cart TestA (0.00s)\npanic: no cart\nDONE 2 tests\n"
     assert findings_of(log.encode())[0].title == "TestA: panic: no cart"

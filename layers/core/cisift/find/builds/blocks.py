@@ -123,7 +123,13 @@ def _is_conclusive(survey: Survey, described: LineFeatures) -> bool:
     stops = step.state == "failed" or any(echo > line.index for echo in survey.steps[step].echoes)
     if line.kind in CONCLUSIVE:
         return stops or (not features.keys() & {"passing_below", "progress_below"} and _is_last(survey, described))
+    if step.state != "failed" and _ends_on_a_wrapper(survey, step):  # something failed, however weakly it is worded
+        return True
     return line.kind in STRONG and (stops or (line.kind != "error" and step.end - line.index < _NEAR_THE_END))
+
+
+def _ends_on_a_wrapper(survey: Survey, step: Step) -> bool:
+    return any(survey.kind(step.end - up) == "echo" for up in range(_NEAR_THE_END))
 
 
 def _is_last(survey: Survey, described: LineFeatures) -> bool:

@@ -53,7 +53,7 @@ _DETAIL = regex(
 )
 CAUSED_BY = regex(r"\W*(?:Caused by|\[?cause\]?|Root cause):|\s*[╰├]─▶", re.IGNORECASE)
 _IS_A_VALUE = regex(r"(?i)\s*(?:(?:expected|actual|received):|--- expected$)")
-_RULER = regex(r"\*{3}|(?:- ){4}")
+_END_OF_VALUES = regex(r"\*{3}|(?:- ){4}| +stacktrace:$")
 _OPENS_JSON = regex(r'\s*(?:"\w+": )?[{\[]$')
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
@@ -92,7 +92,7 @@ def _compared(statement: Statement) -> list[str]:
     is_a_value = _IS_A_VALUE.match(message.text)
     if not (first.kind == "test" or message.kind == "assertion" or is_a_value) or first.rule == "pre-commit-hook":
         return []
-    own = takewhile(lambda line: line.kind not in _ENDS_A_TEST and not _RULER.match(line.text), statement.below)
+    own = takewhile(lambda row: row.kind not in _ENDS_A_TEST and not _END_OF_VALUES.match(row.text), statement.below)
     rows = unindented([unmarked(line.text) for line in (*[message] * bool(is_a_value), *own)])
     if message.text.startswith("Expected equality") and (pair := joined_pair(message.text, rows)):
         return [pair]

@@ -58,7 +58,8 @@ def _places(statement: Statement) -> Iterator[Location]:
     message = statement.message
     if message.infrastructure:
         return
-    own = [place for line in reversed(statement.lines) for place in _named_in(line.text)]
+    texts = (line.text.replace(statement.label, "", 1) for line in reversed(statement.lines))
+    own = [place for text in texts for place in _named_in(text)]
     yield from (place for place in own if place.line)
     above = [line.text for line in reversed(statement.above)]
     if row := _ROW_OF_A_FILE.match(unmarked(message.text)):

@@ -19,6 +19,8 @@ _REACH = 12  # lines from the key line, within which another may say it better
 _FAR_LESS_LIKELY = 2.5  # a line above the key line that scores this much less is an earlier, separate event
 _NEXT_LINES = 6  # below a test's header; further down only a strong line is its message
 _MAX_STATEMENTS = 5
+_LINES_WITH_A_LABEL = 3
+_SHORTEST_LABEL = 30  # a shorter one costs little, and may name the package
 _RUN = "##[group]Run "
 _ONLY_A_PLACE = regex(r"\S+\.\w+:\d+(?::\d+)?$")
 _MILD = regex(r"(?i)(?:^|[\s\[(])(?:warn(?:ing)?|info|hint)(?:[:\])]| •|  )")
@@ -65,6 +67,17 @@ class Statement:
         lines = (line for line in self._known if line.number > self.message.number)
         own = takewhile(lambda line: not END_OF_OUTPUT.match(line.text), lines)
         return [line for line in own if line.text.strip()]
+
+    @cached_property
+    def label(self) -> str:
+        """A long start of the message that the ordinary lines above have too: a wrapper puts it before all output."""
+        above = [line for line in self.above[-_LINES_WITH_A_LABEL:] if line.kind in ("plain", "progress", "script")]
+        if len(above) < _LINES_WITH_A_LABEL:
+            return ""
+        columns = zip(*(line.text.lstrip().split(": ")[:-1] for line in (self.message, *above)), strict=False)
+        shared = takewhile(lambda column: len({re.sub(r"\d+", "0", piece) for piece in column}) == 1, columns)
+        label = "".join(f"{column[0]}: " for column in shared)
+        return label if len(label) >= _SHORTEST_LABEL else ""
 
     @cached_property
     def _known(self) -> list[BuildLine]:

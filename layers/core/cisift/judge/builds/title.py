@@ -41,6 +41,7 @@ def title_of(statement: Statement, location: Location | None, wrapper: Statement
     if title := _for_want_of_a_cause(statement):
         return title
     subject, parts = subject_of(statement), told(statement)
+    parts[0] = parts[0].removeprefix(statement.label)
     is_placed = is_specific(" ".join(parts)) and (location or message.kind != "exception")
     if not (wrapper or is_placed or parts[1:]) and statement.lines[0].kind in _MAY_NAME_NOTHING:
         parts += filter(None, [particulars(statement)])

@@ -57,6 +57,7 @@ _CLUTTER = _compiled(
     (r"(?<=panicked)\ at\ '", ": "),
     (r"called\ `Result::unwrap\(\)`\ on\ an\ `Err`\ value:\ (?:Custom\ \{\ kind:\ \w+,\ error:\ )?", ""),
     (r"(command\ did\ not\ execute\ successfully|(?<=failed)(?=:\ \(Exit\ \d+\))):.{60,}", r"\1"),  # its command line
+    (r"^configure:\ error:\ in\ [`'].*':$", ""),  # the folder, above the reason
     (r"^Gem::Ext::BuildError:\ ERROR:\  | ,\ and\ Bundler\ cannot\ continue", ""),
     (r"(?<=panicked)\ at\ (?:src/lib(?:std|core)|/rustc)/\S+:(?=\ )", ":"),  # a place in the standard library
     (r"\ \(from\ versions:\ [^)]{30,}\) | \ on\ (?:unknown\ )?address\ 0x.*", ""),  # pip's; a sanitizer's
@@ -96,7 +97,7 @@ _CLUTTER = _compiled(
     (r"^(?:ERROR|Error|error):\ (?=Job\ failed|\w*(?:Error|error|ERROR)\b:?\ )", ""),  # Error: TypeError:
     (r"^(?:ERROR|error):\ (?:failed\ to\ build:\ )?(?=failed\ to\ solve)", ""),
     (r"\ +(?:failedTask|stackTrace)=.* | (?<=:)\ :(?=\ )", ""),
-    (r"\b([\w\ ]{5,30}:\ )\1", r"\1"),  # Compilation failure: Compilation failure:
+    (r"\b([\w\ ]{5,30}:)\ \1(?!\S)", r"\1"),  # Compilation failure: Compilation failure:
     (r"^(?:error|warning)\ (?=.*\ [\w@/-]+[/-][\w-]+$)(.*)\ (\S+)$", r"\1 [\2]"),  # ESLint puts its rule last
     (r"^diff\ (?:--git|-u)\ \S+\ (?:b/)?", "git diff shows changes in "),
     (r"^diff\ (?:current/\S+\ tidy/|\S+\.orig\ )", "diff shows changes in "),

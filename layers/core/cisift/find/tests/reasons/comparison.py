@@ -40,7 +40,7 @@ _HAS_VALUES = regex(
     """,
     re.VERBOSE,
 )
-_VALUES_FOLLOW = regex(r"left == right|:$|Strings differ at index")
+_VALUES_FOLLOW = regex(r"left == right|with ==+ failed|:$|Strings differ at index")
 _MINUS_IS_EXPECTED = {"-": "Expected: ", "+": "Received: "}
 _SIGNS = (  # by the words of a diff's legend
     ("+ expected", {"+": "Expected: ", "-": "Received: "}),
@@ -142,9 +142,9 @@ def _has_unreadable_values(message: str) -> bool:
 def _labelled_values(texts: Sequence[str]) -> list[tuple[str, str]]:
     """A value follows its label. Where there are several, each may be a paragraph below it."""
     labels = {at: found for at, text in enumerate(texts) if (found := _VALUE.match(text))}
-    inline = [
-        (found[0], value) for at, found in labels.items() if at < _NEAR_LINES and (value := texts[at][found.end() :])
-    ]
+    quotes_code = any(text.startswith("code: ") for text in texts[:2])  # ExUnit, however long the statement is
+    reach = len(texts) if quotes_code else _NEAR_LINES
+    inline = [(found[0], value) for at, found in labels.items() if at < reach and (value := texts[at][found.end() :])]
     if len(inline) == len(labels) == 2 and inline[0][1] == inline[1][1]:  # they differ below their first lines
         spans = pairwise([*labels, len(texts)])
         return [(labels[at][0], " ".join(texts[at:end])[labels[at].end() :].rstrip()) for at, end in spans]

@@ -21,12 +21,17 @@ _RESULT = regex(
     re.VERBOSE,
 )
 _TOTALS = regex(r"(\d{1,9}) tests? completed, ")
+# These go to standard error, so a CI can show them between a test and its exception.
+_OUT_OF_TURN = regex(r"\d{1,9} tests? completed, |FAILURE: Build |\* What went wrong:|Execution failed for task ")
+_MOST_OUT_OF_TURN = 4
 
 
 class Reader:
     def __init__(self, tests: TestCollector) -> None:
         self._tests = tests
         self._trace: tuple[TestName, Printout] | None = None
+        self._has_exception = False
+        self._out_of_turn: list[Line] = []
         self._failures: dict[TestName, Failure] = Capped()  # of this build
         self._of_this_task: set[TestName] = set()
         self._uncounted = 0
@@ -41,10 +46,15 @@ class Reader:
         result = _RESULT.match(text) if " FAILED" in text or " PASSED" in text else None
         if self._trace and not result and not text[:2].strip():
             self._trace[1].add(line)
+            self._has_exception |= bool(text)
             return True
+        is_awaited = self._trace and not self._has_exception and len(self._out_of_turn) < _MOST_OUT_OF_TURN
+        if is_awaited and _OUT_OF_TURN.match(text):
+            self._out_of_turn.append(line)
+            return bool(_TOTALS.match(text))
         self._end_trace()
         if result and result["verdict"] == "FAILED":
-            self._trace = _name(result), Printout([line])
+            self._trace, self._has_exception = (_name(result), Printout([line])), False
         elif result and (test := _name(result)) in self._of_this_task and test in self._failures:
             self._failures[test].flaky = True
         elif totals := _TOTALS.match(text):
@@ -88,6 +98,8 @@ class Reader:
             self._failures[test] = Failure(test, self._tests.explain(trace.lines, heading=1, package=test.scope))
             self._of_this_task.add(test)
             self._uncounted += 1
+        while self._out_of_turn:
+            self.read(self._out_of_turn.pop(0))
 
 
 def _name(result: re.Match[str]) -> TestName:
