@@ -230,3 +230,8 @@ def test_a_folded_line_does_not_take_the_place_of_the_cause():
         ("the price list is stale", None),
         ("Our title", "rule ours"),
     ]
+
+
+def test_a_script_that_a_browser_loaded_is_no_place_in_the_repository():
+    log = "TypeError: cart is undefined\n    at run (http://localhost:5678/__runner/runner.js:76205:18)\n"
+    assert findings(log)[0].location is None

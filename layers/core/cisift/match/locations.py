@@ -20,6 +20,7 @@ _LINE = r"""
 """
 _LOCATION = regex(f"{_FILE}(?:{_LINE})?", re.VERBOSE)
 _HOST = regex(r"^//|\.(?:com|org|net|io|dev|local|internal|svc|example|cloud)$")
+_NO_FILE_FOLLOWS = regex(r"(?:node|https?://[\w.-]++):\Z")  # node:internal/main.js, http://localhost:3000/main.js
 _CHECKOUT = regex(
     r"""^(?: .*?/(?:_?work|__w|[A-Z]:/a)/([^/]+)/\1/ | [A-Z]:/a/[^/]+/[^/]+/   # GitHub Actions
            | /github/workspace/ | /tmp/lint/ | /checkout/                    # its container actions
@@ -44,8 +45,8 @@ def locations(text: str) -> Iterator[Location]:
     """Each file of the user's that a line names, with its line number if it has one."""
     for found in _LOCATION.finditer(text):
         path = repository_path(found["file"])
-        is_runtime = text.endswith("node:", 0, found.start())  # node:internal/main.js
-        if not (_HOST.search(path) or _NOT_THE_USERS.search(path) or is_runtime):
+        is_no_file = _NO_FILE_FOLLOWS.search(text, max(0, found.start() - 100), found.start())
+        if not (_HOST.search(path) or _NOT_THE_USERS.search(path) or is_no_file):
             yield Location(path, int(found["line"]) if found["line"] else None)
 
 

@@ -58,6 +58,7 @@ _OPENS_JSON = regex(r'\s*(?:"\w+": )?[{\[]$')
 _VALUES_FOLLOW = regex(r"with expansion:|(?:due to unexpected exception )?with messages?:")  # Catch2
 _PLACE = regex(r"\.\w+:\d")  # the code that a tool quotes follows
 _CODES_AND_FILES = regex(r"\[[^\[\]]*\]|\S+\.\w\S*")  # of "Cart.hs:4: error: [GHC-66111]"
+_ANNOUNCES_THE_NEXT = regex(r"Failure/Error\b|: the following \w+ is [\w ]+$")  # RSpec; MSVC
 _CHAINED = regex(r"During handling of the above exception|The above exception was the direct cause")
 _SELF_CONTAINED = frozenset({"marked", "verdict", "diagnostic", "located", "lint"})
 _GOES_ON = frozenset({"error", "exception", "assertion", "shell", "network", "tool"})
@@ -143,7 +144,7 @@ def _is_unfinished(message: BuildLine, sentence: str, following: BuildLine) -> b
         return False
     if message.kind == "resource" or sentence.startswith("Reason: ") or without_advice(sentence) != sentence:
         return False
-    if text.endswith((":", "(", "[", "{", ",")) or re.search(r"Failure/Error:|: the following \w+ is [\w ]+$", text):
+    if text.endswith((":", "(", "[", "{", ",")) or _ANNOUNCES_THE_NEXT.search(sentence):
         return True
     is_indented = is_under(following.text, text)
     if is_indented and "[" in sentence and not names_something(_CODES_AND_FILES.sub("", sentence)):
