@@ -50,7 +50,7 @@ _OPENS = regex(
 
 def opens_document(line: bytes, text: bytes, position: int) -> bool:
     """Whether the `line` at this position of a block's text starts JSON that is more than one record a line."""
-    if line.startswith((b'{"', b'{ "')) and not line.rstrip().endswith((b"{", b"[")):
+    if line.startswith((b'{"', b'{ "')) and not line[-200:].rstrip().endswith((b"{", b"[")):
         # More keys follow below, or it is a long line that was cut in pieces.
         goes_on = text.startswith((b" ", b"\t"), position + len(line) + 1) or not json_format.starts_like_record(line)
         return line.endswith(b",") and goes_on
