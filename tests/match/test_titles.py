@@ -127,3 +127,8 @@ def test_a_list_in_a_services_error_keeps_the_words_that_it_quotes():
     rows = "{row,1}," * 10
     assert fit_for_a_service(f"no: [{rows}{{row,2}}]").endswith(" …]")
     assert fit_for_a_service(f'no: [{rows}"must own the table"]').endswith('"must own the table"]')
+
+
+def test_a_remark_of_data_goes_whole_rather_than_by_half():
+    message = f"{LONG} for route {'northern-' * 6}prices (gateways: [ingress/northern-region-gateway-one])"
+    assert shortened(message, 135) == message.partition(" (")[0]

@@ -19,6 +19,7 @@ VALUE = regex(
 _QUOTATION = regex(_QUOTED, re.VERBOSE)
 _URL = regex(r"""(\w+://[^/\s]+/)[^\s"'…]{12,}(/[^\s"'/]{1,70})""")
 PROSE = regex(r"(?i:[a-z]{2})(?: [a-z]{2,}){2}")
+_LAST_REMARK = regex(r" \([^()]*+\)$")
 _OPENING = regex(r"""^<?['"`]|^[<\[{]""")
 _CLOSING = str.maketrans("<[{", ">]}")
 _BOUNDARY = regex(r"[ _/]|(?<=[a-z])(?=[A-Z])")
@@ -49,6 +50,9 @@ def squeezed(clause: str, room: int, *, keeps_its_end: bool = True) -> str:
         spare -= sizes.pop(0)
     if 0 < len(sizes) <= _FEW_VALUES:  # a cut in each of many leaves nothing to read
         clause = VALUE.sub(partial(_short_value, length=max(_SHORT_VALUE, spare // len(sizes))), clause)
+    remark = _LAST_REMARK.search(clause)
+    if remark and remark[0] not in without_middle(clause, room) and not PROSE.search(remark[0]):
+        clause = clause[: remark.start()]  # half of its data would tell nothing
     return without_middle(clause, room) if keeps_its_end else start_of(clause, room)
 
 
