@@ -96,6 +96,9 @@ WRAPPINGS = {
     ),
     "Testcontainers": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api -- STDOUT: {dump(r)}" for r in log),
     "Testcontainers, logfmt": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api - STDERR: {logfmt(r)}" for r in log),
+    "Testcontainers, masked": lambda log: lines(
+        f"10:15:04.123 [main] INFO  tc.api - STDOUT: {dump(r).replace('[{', '***[{')}" for r in log
+    ),
     "Testcontainers, text": lambda log: lines(f"10:15:04.123 [main] INFO  tc.api - STDOUT: {as_text(r)}" for r in log),
     "Fluent Bit's stdout": lambda log: lines(
         f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log

@@ -50,6 +50,11 @@ def _only_passes_on(record: Record) -> bool:
     return is_in_json or record.message.startswith("{")
 
 
+def _is_an_entry(text: bytes) -> bool:
+    """Whole or damaged."""
+    return documents.starts_with_entry(text) or (text.startswith(b'{"') and json_format.starts_like_record(text))
+
+
 def _is_dated_record(text: bytes, words_after: bytes) -> bool:
     """JSON in the middle of a line is mostly an argument or a quotation, so only a time shows that it was logged."""
     fields = json_format.decode(text) if words_after[:1].isspace() else None
@@ -159,7 +164,7 @@ class RecordReader:
             fields = json_format.decode(line) if len(line) < _LONGEST_SINGLE_RECORD else None
             self._read_object(fields, line, place) if fields else self._read_run_together(line, place)
             return
-        if (passed := _PASSED_ON.search(line, 0, _HEAD_BYTES)) and documents.starts_with_entry(line[passed.end() :]):
+        if (passed := _PASSED_ON.search(line, 0, _HEAD_BYTES)) and _is_an_entry(line[passed.end() :]):
             line, place = line[passed.end() :], place.right(passed.end()).at(time_in(line) or place.time)
         brace = _JSON_START.search(line)
         if brace and RECORD_GAP.search(line) and text_record(line[:_HEAD_BYTES]):
