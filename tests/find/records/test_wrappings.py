@@ -106,6 +106,12 @@ WRAPPINGS = {
     "words after it": lambda log: lines(f"Mar  2 10:15:04 node-1 shop[7]: {dump(r)} source=stdout" for r in log),
     "Splunk": lambda log: lines(dump({"time": 1772446504, "sourcetype": "shop", "event": dump(r)}) for r in log),
     "Splunk, in an array": lambda log: dump([{"host": "node-1", "event": as_text(r)} for r in log], 2),
+    "an event's name beside the line": lambda log: lines(
+        dump({"event": "new line", "host": "node-1", "message": as_text(r)}) for r in log
+    ),
+    "an event's name beside the record": lambda log: lines(
+        dump({"event": "pod.log", "source": "shop", "data": r}) for r in log
+    ),
     "Rich": lambda log: lines(
         f"{'' if at else '[03/02/26 10:15:01]':20}{r['level'].upper():9}{r.get('error', r['msg'])}"
         for at, r in enumerate(log)
@@ -160,6 +166,17 @@ def test_records_are_found_with_their_positions(name, newline):
 def test_a_document_goes_on_over_many_blocks(name, monkeypatch):
     monkeypatch.setattr(documents, "_LONGEST_HELD", 4096)
     check(WRAPPINGS[name](records(300)).encode(), 300, Config(limits=Limits(record_bytes=2500)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "2026-03-02 10:15:04 ERROR the backup failed. STDERR: INFO starting",
+        'node-1 {"level":"error","msg":"the backup failed. STDERR: INFO starting"}',
+    ],
+)
+def test_an_error_that_quotes_a_commands_output_stays_an_error(line):
+    assert report_of([line]).coverage.errors == 1
 
 
 def test_lines_around_a_document_are_read_as_ever():

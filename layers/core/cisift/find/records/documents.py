@@ -25,6 +25,7 @@ Found = tuple[Record | bytes, Place]
 _RAW_LINE_KEYS = ("log", "textPayload", "MESSAGE")
 _LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "_raw", "content", "LogMessage", "LogEntry")
 _SPLUNK_KEYS = frozenset({"sourcetype", "source", "host"})  # elsewhere, an `event` is only a name
+_NAME = regex(r"[\w.:/-]*+")
 _LONGEST_HELD = 1 << 20
 _DEEPEST = 12
 
@@ -82,7 +83,8 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
 def _line_keys_of(fields: dict[str, Any]) -> tuple[str, ...]:
     if fields.get("field") == "@message":  # CloudWatch Logs Insights
         return ("value",)
-    return ("event",) if "event" in fields and not _SPLUNK_KEYS.isdisjoint(fields) else _LINE_KEYS
+    is_splunks = not _SPLUNK_KEYS.isdisjoint(fields) and isinstance(fields.get("event"), str)
+    return (*_LINE_KEYS, "event") if is_splunks and not _NAME.fullmatch(fields["event"]) else _LINE_KEYS
 
 
 def starts_with_entry(logged: bytes) -> bool:

@@ -13,7 +13,7 @@ from cisift.find.records.documents import Document, Found
 from cisift.find.records.entries import Entries, Interest
 from cisift.find.records.fields import structured_record
 from cisift.find.records.place import Place
-from cisift.find.records.record import Record
+from cisift.find.records.record import ERROR, Record
 from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
 from cisift.match.patterns import LineFinder, verbose
 from cisift.match.regex import regex
@@ -50,9 +50,12 @@ def _only_passes_on(record: Record) -> bool:
     return is_in_json or record.message.startswith("{")
 
 
-def _is_an_entry(text: bytes) -> bool:
-    """Whole or damaged."""
-    return documents.starts_with_entry(text) or (text.startswith(b'{"') and json_format.starts_like_record(text))
+def _is_passed_on(before: bytes, text: bytes) -> bool:
+    """Whether `text` is another program's entry, and not the output that an error quotes."""
+    outer = None if b'{"' in before else text_record(before)
+    if outer and text.startswith(b'{"'):
+        return documents.starts_with_entry(text) or json_format.starts_like_record(text)  # whole, or damaged
+    return outer is not None and outer.level < ERROR and documents.starts_with_entry(text)
 
 
 def _is_dated_record(text: bytes, words_after: bytes) -> bool:
@@ -164,7 +167,8 @@ class RecordReader:
             fields = json_format.decode(line) if len(line) < _LONGEST_SINGLE_RECORD else None
             self._read_object(fields, line, place) if fields else self._read_run_together(line, place)
             return
-        if (passed := _PASSED_ON.search(line, 0, _HEAD_BYTES)) and _is_an_entry(line[passed.end() :]):
+        passed = _PASSED_ON.search(line, 0, _HEAD_BYTES)
+        if passed and _is_passed_on(line[: passed.end()], line[passed.end() :]):
             line, place = line[passed.end() :], place.right(passed.end()).at(time_in(line) or place.time)
         brace = _JSON_START.search(line)
         if brace and RECORD_GAP.search(line) and text_record(line[:_HEAD_BYTES]):
