@@ -1,13 +1,9 @@
 """Cuts log text down to what a reader is shown. Secrets are masked first, since half of one is not recognized."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from typing import TypeVar
 
 from cisift.match.redaction import redact
 from cisift.model.result import Evidence, Line
-
-AnyLine = TypeVar("AnyLine", bound=Line)
 
 _MARGIN = 2000  # characters beyond a cut that are masked too, so that the cost does not grow with the line
 
@@ -30,13 +26,13 @@ def _cut(text: str, length: int, is_partial: bool) -> str:
     return text[: length - 1] + "…" if is_partial or len(text) > length else text
 
 
-def masked(lines: Sequence[AnyLine]) -> list[AnyLine]:
+def masked(lines: Sequence[Line]) -> list[Line]:
     """The lines without secrets. They are masked together, since a value's name can be on an earlier line."""
     whole = "\n".join([line.text for line in lines])
     if (safe := redact(whole)) == whole:
         return list(lines)
     texts = safe.split("\n")
-    return [line if line.text == text else replace(line, text=text) for line, text in zip(lines, texts, strict=False)]
+    return [line if line.text == text else line.saying(text) for line, text in zip(lines, texts, strict=False)]
 
 
 def excerpt(
@@ -49,20 +45,14 @@ def excerpt(
     lines = masked(lines)
     start, stop, _ = shown.indices(len(lines))
     first, last = lines[start], lines[stop - 1]
-    # Readers number the context by counting from the evidence, so it ends where a line is missing.
-    above = [line for at, line in enumerate(lines[:start]) if first.number - line.number == start - at <= context]
-    below = [line for at, line in enumerate(lines[stop:], 1) if line.number - last.number == at <= context]
-    before, text, after = (_joined(part, width) for part in (above, lines[start:stop], below))
-    return Evidence(
-        member,
-        first.number,
-        last.number,
-        first.offset,
-        text,
-        before=before.lstrip("\n") or None,
-        after=after.rstrip("\n") or None,
-    )
+    evidence = Evidence(member, first.number, last.number, first.offset, _joined(lines[start:stop], width))
+    if context:  # readers number it by counting from the evidence, so it ends where a line is missing
+        above = [line for at, line in enumerate(lines[:start]) if first.number - line.number == start - at <= context]
+        below = [line for at, line in enumerate(lines[stop:], 1) if line.number - last.number == at <= context]
+        evidence.before = _joined(above, width).lstrip("\n") or None
+        evidence.after = _joined(below, width).rstrip("\n") or None
+    return evidence
 
 
 def _joined(lines: Iterable[Line], width: int) -> str:
-    return "\n".join(shorten(line.text, width) for line in lines)
+    return "\n".join([shorten(line.text, width) for line in lines])

@@ -14,6 +14,10 @@ import re2
 _AT_START, _ANYWHERE = re2._Anchor.ANCHOR_START, re2._Anchor.UNANCHORED
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
 _SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")  # brackets and bars, and all that can hide one
+_NAMED_GROUP = re.compile(r"(?<!\\)\(\?P<\w+>")
+_FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:]|\\\+)(?![?*+{])")  # of those that are rare enough to skip to
+_ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
+_MOST_PASSES = 4
 _FIRST_GROUP = re.compile(r"(\\b)?\(\?:")
 
 
@@ -92,23 +96,79 @@ def is_in(pattern: Any, text: bytes) -> bool:
 
 
 class LineFinder:
-    """Finds the lines of a text that have a pattern. `^` and `$` hold at every line."""
+    """Finds the lines of a text that have a pattern. `^` and `$` hold at every line.
+
+    It is several times as fast if each choice opens with `^` or with one of a few characters, since RE2 can skip to
+    the next newline or to such a character. `without_any_opening` helps with that.
+    """
 
     def __init__(self, pattern: str) -> None:
-        pattern = re.sub(r"(?<!\\)\(\?P<\w+>", "(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
-        # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
-        self._match = re2.compile(rf"(?m)\C*?(?:{pattern})".encode(), _byte_options(within_a_line=True))._regexp.Match
+        pattern = _NAMED_GROUP.sub("(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
+        choices = _by_first_character(pattern)
+        openings = "|".join(choice[1:] for choice in choices.pop("^", ()))
+        self._openings = openings and _search(rf"\n(?:{_SYNTAX.sub(_without_newline, openings)})", within_a_line=False)
+        self._others = [(_search("|".join(alike)), _ANYWHERE) for alike in choices.values()]
+        if not openings and not choices:
+            # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
+            self._others = [(_search(rf"\C*?(?:{pattern})"), _AT_START)]
 
     def starts(self, text: bytes, position: int = 0, stop: int | None = None) -> Iterator[int]:
         """Where each starts. `position` and `stop` must be starts of lines too."""
-        match, stop = self._match, len(text) if stop is None else stop
-        while position < stop and (end := match(_AT_START, text, position, stop)[0][1]) > 0:
-            yield text.rfind(b"\n", 0, end) + 1
-            position = text.find(b"\n", end) + 1 or stop
+        stop = len(text) if stop is None else stop
+        found = [_lines_with(match, anchor, text, position, stop) for match, anchor in self._others]
+        if self._openings:
+            found.append(_lines_opening_with(self._openings, text, position, stop))
+        return found[0] if len(found) == 1 else iter(sorted(set().union(*found)))
 
     def is_in(self, text: bytes) -> bool:
-        found: bool = self._match(_AT_START, text, 0, len(text))[0][1] > 0
-        return found
+        for match, anchor in self._others:
+            if match(anchor, text, 0, len(text))[0][1] > 0:
+                return True
+        return bool(self._openings) and self._openings(_ANYWHERE, b"\n" + text, 0, len(text) + 1)[0][1] > 0
+
+
+def without_any_opening(pattern: str) -> str:
+    r"""Of a pattern whose start fits most lines, such as `^\S.*`, only what follows its last gap. Else all of it."""
+    return _ANY_OPENING.sub("", pattern)
+
+
+def _by_first_character(pattern: str) -> dict[str, list[str]]:
+    """The pattern's choices. Empty if RE2 could not skip to them, or would need too many passes."""
+    choices: dict[str, list[str]] = {}
+    for choice in [] if pattern.startswith("(?i)") else spelled_out(pattern):
+        first = _FIRST_CHARACTER.match(choice)
+        if not first or (first[0] not in choices and len(choices) == _MOST_PASSES):
+            return {}
+        choices.setdefault(first[0], []).append(choice)
+    return choices
+
+
+def _search(pattern: str, within_a_line: bool = True) -> Any:
+    return re2.compile(f"(?m){pattern}".encode(), _byte_options(within_a_line))._regexp.Match
+
+
+def _without_newline(token: re.Match[str]) -> str:
+    """Keeps a class or an escape from matching a newline. RE2's option for that would forbid the first one too."""
+    if token[0].startswith("[^"):
+        return r"[^\n" + token[0][2:].replace("-", r"\-", token[0][2] == "-")
+    if token[0] in (r"\W", r"\D"):
+        return rf"[^\n{token[0].lower()}]"
+    return r"[ \t\r\f]" if token[0] == r"\s" else token[0].replace(r"\s", r" \t\r\f")
+
+
+def _lines_with(match: Any, anchor: Any, text: bytes, position: int, stop: int) -> Iterator[int]:
+    while position < stop and (end := match(anchor, text, position, stop)[0][1]) > 0:
+        yield text.rfind(b"\n", 0, end) + 1
+        position = text.find(b"\n", end) + 1 or stop
+
+
+def _lines_opening_with(match: Any, text: bytes, position: int, stop: int) -> Iterator[int]:
+    added = not position  # the first line has no newline before it
+    if added:
+        text, position, stop = b"\n" + text[:stop], 1, stop + 1
+    position -= 1
+    while 0 < (position := match(_ANYWHERE, text, position, stop)[0][0] + 1) < stop:
+        yield position - added
 
 
 def _byte_options(within_a_line: bool) -> Any:

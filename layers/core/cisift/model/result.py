@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from msgspec import Struct
+
 from cisift.model.config import Rule
 from cisift.model.run import RunFacts
 
@@ -27,13 +29,15 @@ class Location:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
-@dataclass(slots=True)
-class Line:
-    """A clean line, and where it is in its member."""
+class Line(Struct, gc=False):
+    """A clean line, and where it is in its member. It is not stored."""
 
     number: int
     offset: int
     text: str
+
+    def saying(self, text: str) -> "Line":
+        return Line(self.number, self.offset, text)
 
 
 @dataclass(slots=True)
@@ -168,7 +172,10 @@ def title_of_tests(count: int, cause_title: str) -> str:
 
 
 @dataclass(slots=True)
-class BuildLine(Line):
+class BuildLine:
+    number: int
+    offset: int
+    text: str
     kind: str = "plain"  # one of cisift.find.builds.kinds.KINDS
     rule: str | None = None  # the built-in rule that gave it this kind
     infrastructure: bool = False

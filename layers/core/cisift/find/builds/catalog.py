@@ -14,7 +14,7 @@ from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.prose import is_vague
-from cisift.match.patterns import LineFinder, compile_pattern, pattern_set, spelled_out
+from cisift.match.patterns import LineFinder, compile_pattern, pattern_set, spelled_out, without_any_opening
 from cisift.match.regex import regex
 from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
@@ -208,7 +208,7 @@ def _line_matcher() -> _Matcher:
 
 @cache
 def _finders() -> tuple[LineFinder, LineFinder]:
-    sought = [pattern for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
+    sought = [without_any_opening(pattern) for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     words = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
     anywhere = {_FIRST_NUMBER.sub(r"\1\\d ", each) for pattern in words for each in spelled_out(pattern)}

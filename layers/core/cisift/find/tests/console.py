@@ -7,7 +7,7 @@ While it has a `printout`, all lines up to the next marker go there at once, whi
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
@@ -18,7 +18,7 @@ from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import LINE_CHARS
 from cisift.find.tests.runners import Runner
 from cisift.match.excerpt import shorten
-from cisift.match.patterns import LineFinder, pattern_set
+from cisift.match.patterns import LineFinder, pattern_set, spelled_out, without_any_opening
 from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
 
@@ -76,11 +76,13 @@ class ConsoleScanner:
         self.printouts = []
         position = index = 0
         for start in _marked_lines().starts(text):
+            line = text[start : text.index(b"\n", start)]
+            if not (marked_for := _runners_marked_in(line)):
+                continue
             if self._following and start > position:
                 self._read_unmarked(block, index, position, start, claimed)
-            index, position = block.index_at(start), text.index(b"\n", start) + 1
-            line = text[start : position - 1]
-            if self._read(block, index, line, self._writer(block, index), _runners_marked_in(line)):
+            index, position = block.index_at(start), start + len(line) + 1
+            if self._read(block, index, line, self._writer(block, index), marked_for):
                 claimed.add(index)
             index += 1
         if self._following:
@@ -164,15 +166,25 @@ def _markers_of(module: ModuleType) -> str:
 
 @cache
 def _marked_lines() -> LineFinder:
-    markers = "|".join(map(_markers_of, _modules().values()))
-    return LineFinder(f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{markers})")
+    """It finds a few more than have a marker."""
+    markers = [each for module in _modules().values() for each in spelled_out(_markers_of(module))]
+    sought = [without_any_opening(f"^{marker}") for marker in markers]
+    openings = "|".join(pattern[1:] for pattern in sought if pattern.startswith("^"))
+    others = [pattern for pattern in sought if not pattern.startswith("^")]
+    return LineFinder("|".join([f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{openings})", *others]))
 
 
 @cache
 def _marker_set() -> Callable[[bytes], list[int]]:
-    return pattern_set(f"^(?:{_markers_of(module)})" for module in _modules().values())
+    return pattern_set(map(_markers_of, _modules().values()), anchored=True)
 
 
 def _runners_marked_in(line: bytes) -> list[str]:
+    positions = _marker_set()(line.removeprefix(_ANNOTATION))
+    return _runners_at(*positions)
+
+
+@lru_cache(maxsize=256)
+def _runners_at(*positions: int) -> list[str]:
     names = list(_modules())
-    return [names[position] for position in sorted(_marker_set()(line.removeprefix(_ANNOTATION)) or ())]
+    return [names[position] for position in sorted(positions)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import accumulate
 from math import ceil
+from operator import attrgetter
 
 from cisift.find.builds.kinds import CAUSES, ECHOES, ROUTINE, STRONG
 from cisift.judge.builds.ranking import RankedBlock
@@ -184,7 +185,12 @@ def _evidence(block: BuildBlock, lines: list[BuildLine]) -> Evidence:
     before = block.before.split("\n") if block.before and last - first < len(block.lines) else []
     after = block.after.split("\n") if block.after else []
     numbered = [*enumerate(before, first - len(before)), *enumerate(after, last + 1)]
-    known = sorted([*block.lines, *(Line(number, 0, text) for number, text in numbered)], key=lambda line: line.number)
+    known = sorted([*_plain(block.lines), *(Line(number, 0, text) for number, text in numbered)], key=attrgetter("number"))
     above = [line for line in known if line.number < lines[0].number][-_CONTEXT:]
     below = [line for line in known if line.number > lines[-1].number][:_CONTEXT]
-    return excerpt(block.member, [*above, *lines, *below], slice(len(above), len(above) + len(lines)), context=_CONTEXT)
+    shown = slice(len(above), len(above) + len(lines))
+    return excerpt(block.member, [*above, *_plain(lines), *below], shown, context=_CONTEXT)
+
+
+def _plain(lines: list[BuildLine]) -> list[Line]:
+    return [Line(line.number, line.offset, line.text) for line in lines]

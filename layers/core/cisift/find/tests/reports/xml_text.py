@@ -3,7 +3,7 @@
 import codecs
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import chain
 
 from cisift.find.tests.printout import LINE_CHARS, Printout
@@ -77,7 +77,7 @@ class Text:
     @property
     def lines(self) -> list[Line]:
         self.end_line()
-        return [replace(line, text=shorten(visible(line.text), LINE_CHARS)) for line in self._printout.lines]
+        return [line.saying(shorten(visible(line.text), LINE_CHARS)) for line in self._printout.lines]
 
 
 def visible(text: str) -> str:

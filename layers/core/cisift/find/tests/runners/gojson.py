@@ -1,6 +1,5 @@
 """go test -json: one event a line, with the packages interleaved."""
 
-from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -33,7 +32,7 @@ class Reader:
         name, test, action = (str(event.get(key, "")) for key in ("Package", "Test", "Action"))
         text = str(event.get("Output", "")).rstrip().replace("\n", " ")
         if action in ("output", "build-output") and not test and not text.startswith(_FRAMING):
-            self._remember(str(event.get("ImportPath", name)), replace(line, text=text))
+            self._remember(str(event.get("ImportPath", name)), line.saying(text))
         if action == "build-fail":  # since Go 1.24
             self._blame(str(event.get("ImportPath")), "did not build")
         if action.startswith("build-"):
@@ -44,12 +43,12 @@ class Reader:
             self._packages[name] = Package(self._tests)
         package = self._packages[name]
         if action == "run":
-            package.start(test, replace(line, text=f"=== RUN   {test}"))
+            package.start(test, line.saying(f"=== RUN   {test}"))
         elif action == "output":
             if starts_a_crash(text):
-                package.crash(test, replace(line, text=text))
+                package.crash(test, line.saying(text))
             elif not text.startswith(("=== ", "FAIL\t")):
-                package.say(test, replace(line, text=text))
+                package.say(test, line.saying(text))
         elif action in ("pass", "fail", "skip") and test:
             package.end(test, action, _period(event) if action == "fail" else None)
         elif action in ("pass", "fail"):

@@ -1,6 +1,5 @@
 """An error in pytest itself or in a plug-in: a traceback with `INTERNALERROR>` before each line."""
 
-from dataclasses import replace
 
 from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import Printout
@@ -24,7 +23,7 @@ class Reader:
             self.close()
             return False
         self._traceback = self._traceback or Printout()
-        self._traceback.add(replace(line, text=line.text[len(_PREFIX) + 1 :]))
+        self._traceback.add(line.saying(line.text[len(_PREFIX) + 1 :]))
         return True
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from cisift.model.result import Line
 NODE = r"[^\s:]++(?:::[^\s\[]++(?:\[.*?\](?= - | [A-Z]|$))?)?"
 STOP_MARKERS = (
     r"\S+\.py(?: [.FEsxX]*)?$",  # a file's line of progress that never got its percentage
-    r".*(?:\+{5} Timeout \+{5}|Fatal Python error: )",
+    r".*(?:\+\+\+\+\+ Timeout \+{5}|Fatal Python error: )",
 )
 
 _STARTED = regex(rf"(?=[^\s:]++(?<=\.py)(?:::|(?: [.FEsxX]*+)?$))({NODE})")
