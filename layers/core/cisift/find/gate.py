@@ -14,6 +14,7 @@ T = TypeVar("T")
 
 # Made by cisift, not read from an upload.
 _TRUSTED = frozenset({"digest", "fingerprint", "cause", "category", "kind", "line_hashes"})
+_NUMBERS = (bool, int, float, int | None, float | None)
 _GIVES_A_VALUE = r"""(?i)(?:
     (?:pass(?:word|wd|phrase)?|pwd|psw|secret|token|api_?key|creds) (?:_\w+)? ["']? (?:\ ?=|:)\ ?  # DB_PASSWORD_PROD=
     | -(?:p|[a-z-]*(?:pass|password|token|creds))[ ]  # docker login -p
@@ -75,22 +76,20 @@ def _clean(value: Any, known: Collection[str]) -> Any:
     if isinstance(value, str):
         # File names can hold lone surrogates, which JSON cannot.
         return redact(value if value.isascii() else value.encode("utf-8", "replace").decode(), known)
-    if isinstance(value, list | tuple):
+    if isinstance(value, (list, tuple)):
         cleaned = [_clean(item, known) for item in value]
         return value if cleaned == list(value) else type(value)(cleaned)
-    if is_dataclass(value) and not isinstance(value, type):
-        changes = {}
-        for name in _untrusted_fields(type(value)):
-            old = getattr(value, name)
-            if old and not isinstance(old, int | float) and (new := _clean(old, known)) is not old and new != old:
-                changes[name] = new
-        return replace(value, **changes) if changes else value
-    return value
+    changes = {}
+    for name in _untrusted_fields(type(value)):
+        if (old := getattr(value, name)) and (new := _clean(old, known)) is not old and new != old:
+            changes[name] = new
+    return replace(value, **changes) if changes else value
 
 
 @cache
 def _untrusted_fields(kind: type) -> list[str]:
-    return [field.name for field in fields(kind) if field.name not in _TRUSTED]
+    own = fields(kind) if is_dataclass(kind) else ()
+    return [field.name for field in own if field.name not in _TRUSTED and field.type not in _NUMBERS]
 
 
 @cache

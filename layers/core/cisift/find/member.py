@@ -79,7 +79,7 @@ def read_log(
         test.step = step.name if step else None
     for note in [*services.notes(), *(builds.notes() if builds and not is_service_log else ())]:
         add_note(member.coverage, note, lost=False)
-    if records.has_unknown_format and ci_reader.system is None and tests == _NOTHING:
+    if ci_reader.system is None and tests == _NOTHING and records.has_unknown_format:
         add_note(member.coverage, _UNKNOWN_FORMAT, lost=False)
     candidates[:0] = tests.candidates
     if candidates or causes or hashes or console or ci_reader.timed_out:

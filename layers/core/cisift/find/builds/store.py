@@ -1,7 +1,7 @@
 """Holds on to the few lines of a long log that may yet be shown."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from operator import itemgetter
 
 from cisift.find.builds.catalog import PLAIN, classify, find
@@ -24,7 +24,7 @@ class LineStore:
         self.claimed: set[int] = set()  # by a test runner
         self._patterns = patterns  # the user's, whose matches must survive the cutting of a line
         self._lines: dict[int, Line] = {}
-        self._blocks: list[tuple[int, Block]] = []
+        self._blocks: list[tuple[int, Block, Set[int]]] = []  # with its first index, and its claimed lines
         self._size = 0
 
     def __contains__(self, index: int) -> bool:
@@ -33,27 +33,28 @@ class LineStore:
     def __getitem__(self, index: int) -> Line:
         if index not in self._lines:
             text = self._shorten(self.kept[index][:-1])
-            first, block = self._blocks[bisect_right(self._blocks, index, key=itemgetter(0)) - 1]
+            first, block, _ = self._blocks[bisect_right(self._blocks, index, key=itemgetter(0)) - 1]
             self._lines[index] = Line(*block.locate(index - first), text)
         return self._lines[index]
 
     def logged(self, index: int) -> bytes:
         """The line's text in UTF-8. Empty if it was not kept."""
-        text = self.kept.get(index, b"")
-        return text[:-1] if len(text) <= _LONGEST_LINE and text.isascii() else self[index].text.encode()
+        text = self.kept.get(index, b"")[:-1]
+        if len(text) > _LONGEST_LINE:
+            return self[index].text.encode()
+        return text if text.isascii() else text.decode("utf-8", "replace").encode()
 
     @property
     def is_full(self) -> bool:
         return self._size > _HELD_BYTES
 
-    def add(self, block: Block, first_index: int, claimed: Iterable[int]) -> None:
-        self.claimed.update(map(first_index.__add__, claimed))
-        self._blocks.append((first_index, block))
+    def add(self, block: Block, first_index: int, claimed: Set[int]) -> None:
+        self._blocks.append((first_index, block, claimed))
         self._size += len(block.text) + len(block.raw.data) + 100 * block.line_count
 
     def texts(self) -> list[bytes]:
         """Of the blocks that still wait."""
-        return [block.text for _, block in self._blocks]
+        return [block.text for _, block, _ in self._blocks]
 
     def keep(self, ranges: Iterable[range]) -> None:
         """Forget every line outside the ranges."""
@@ -62,10 +63,11 @@ class LineStore:
         self._lines = {index: line for index, line in self._lines.items() if index in wanted}
         self.claimed &= wanted
         in_order = sorted(wanted)
-        for first, block in self._blocks:
+        for first, block, claimed in self._blocks:
             here = in_order[bisect_left(in_order, first) : bisect_left(in_order, first + block.line_count)]
             lines = block.lines() if here else []
             self.kept |= {index: lines[index - first] for index in here}
+            self.claimed.update([index for index in here if index - first in claimed] if claimed else ())
 
     def release_blocks(self) -> None:
         self.kept = {index: f"{self[index].text}\n".encode() for index in self.kept}

@@ -49,9 +49,8 @@ def _key_lines(lines: Iterable[re.Match[str]], may_be_short: bool = False) -> It
 
 
 def _unmarked(text: str) -> Iterator[Span]:
-    if b"x" * 64 not in text.encode("ascii", "replace").translate(_BASE64_AS_X):  # far quicker than any pattern
-        return
-    for line in re.finditer(_UNMARKED, text):
+    start = text.encode("ascii", "replace").translate(_BASE64_AS_X).find(b"x" * 64)  # far quicker than any pattern
+    for line in re.compile(_UNMARKED).finditer(text, start) if start >= 0 else ():
         if changes_case_often(line[1]) and line[1] not in (line[1].lower(), line[1].upper()):
             yield from (line.span(group) for group in (1, 2) if line[group])
 

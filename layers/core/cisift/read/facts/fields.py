@@ -24,7 +24,8 @@ def _name(value: object) -> str:
         value = int(value)
     if isinstance(value, bool) or not isinstance(value, str | int | float):
         raise ValueError("should be a string or a number")
-    name = " ".join("".join(char if char.isprintable() else " " for char in str(value)[: _LONGEST_NAME * 2]).split())
+    name = str(value)[: _LONGEST_NAME * 2]
+    name = " ".join((name if name.isprintable() else "".join(c if c.isprintable() else " " for c in name)).split())
     if len(name) > _LONGEST_NAME:
         raise ValueError(f"is longer than {_LONGEST_NAME} characters")
     return name

@@ -3,7 +3,7 @@
 import io
 from array import array
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
 from functools import lru_cache, partial
 from itertools import accumulate
@@ -38,26 +38,33 @@ class RawLines(Struct):
     offset: int
     encoding: str = "utf-8"
     cut: bool = False  # its one line was longer than the limit
-    _lines: list[bytes] = []
     _offsets: list[int] = []
+    _starts: list[int] = []  # the offsets that the lines would have in UTF-8
 
     def offsets(self) -> list[int]:
-        if not self._lines:
-            self._lines = [*io.BytesIO(self.data).readlines(), b""]
-            size = len if self.encoding == "utf-8" else partial(stored_length, encoding=self.encoding)
-            self._offsets = list(accumulate(map(size, self._lines), initial=self.offset))
+        if not self._offsets:
+            self._offsets = self._starts = self._sums(len)
+            if self.encoding != "utf-8":
+                self._offsets = self._sums(partial(stored_length, encoding=self.encoding))
         return self._offsets
+
+    def _sums(self, size: Callable[[bytes], int]) -> list[int]:
+        return list(accumulate(map(size, io.BytesIO(self.data)), initial=self.offset))
+
+    def _line(self, index: int) -> bytes:
+        start, *end = self._starts[index : index + 2]
+        return self.data[start - self.offset : end[0] - self.offset] if end else b""
 
     def locate(self, index: int) -> tuple[int, int]:
         return self.first_line + index, (self._offsets or self.offsets())[index]
 
     def origin(self, index: int) -> Origin:
-        return Origin(*self.locate(index), self._lines[index][:_PREFIX_BYTES])
+        return Origin(*self.locate(index), self._line(index)[:_PREFIX_BYTES])
 
     def offset_within(self, index: int, column: int, text: bytes) -> int:
         """Where `text` is, given that it starts at `column` of the cleaned line; else where the line is."""
         start = self.locate(index)[1]
-        line = self._lines[index]
+        line = self._line(index)
         found = line.find(text[:64], column)  # cleaning only removes, so it cannot be further left
         if found < 0:
             return start
