@@ -3,13 +3,12 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
+from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
@@ -47,8 +46,7 @@ _CONTEXT = regex(
 _FIRST_NUMBER = regex(r"^(\(\?i\))?(?:\[1-9\]\\d\*|\\d\+) ")  # its last digit will do
 
 
-@dataclass(frozen=True, slots=True)
-class BuildRule:
+class BuildRule(Struct, frozen=True):
     id: str
     kind: str
     patterns: Sequence[str]
@@ -63,7 +61,7 @@ class BuildRule:
         return _any_of(self.patterns)
 
 
-class Reading(NamedTuple):
+class Reading(Struct, frozen=True, gc=False):
     rule: BuildRule
     shape: int  # only of a sought kind
 

@@ -52,8 +52,8 @@ class BuildScanner:
             index = first + block.index_at(start)
             if index - first in claimed and index - first + 1 in claimed and start not in matched:
                 continue  # only the last line of a runner's report can say how the step went on
-            built_in, shape = examine(text[start : text.find(b"\n", start)])
-            kind, rule = built_in.kind, matched.get(start)
+            reading = examine(text[start : text.find(b"\n", start)])
+            kind, shape, rule = reading.rule.kind, reading.shape, matched.get(start)
             if kind in CAUSES and index - first in claimed:
                 kind = "claimed"
             is_suspect = kind in SOUGHT and index not in self._job.structure and not (rule and rule.fold)

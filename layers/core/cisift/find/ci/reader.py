@@ -54,7 +54,7 @@ class MemberReader:
         if job.cut_off:
             add_note(member.coverage, job.cut_off)
         if self.system:
-            stated = systems()[self.system].read_facts("\n" + self._head.decode(errors="replace"))
+            stated = systems()[self.system].read_facts(b"\n" + self._head)
             # Not the end's time: that would move the run in its job's history, which goes by the upload's.
             told = {"outcome": job.outcome, "started_at": job.started}
             facts = _facts({**stated, **_named_by_ref(stated.get("ref")), **told})

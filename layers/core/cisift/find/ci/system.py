@@ -37,14 +37,14 @@ class System(Struct, frozen=True):
     file_name: str | None = None  # how the names of its logs end
     framing: str | None = None  # what it puts around each line
 
-    def read_facts(self, head: str) -> dict[str, str]:
-        known: dict[str, str] = {}
+    def read_facts(self, head: bytes) -> dict[str, str]:
+        known: dict[str, bytes] = {}
         for fact in self.facts:
-            matches = (match.groupdict() for match in re.finditer(fact["pattern"], head) if match.lastgroup)
+            matches = (match.groupdict() for match in re.finditer(fact["pattern"].encode(), head) if match.lastgroup)
             first = next(matches, {})
             if not fact.get("sole") or all(other == first for other in matches):
                 known = first | known
-        return known
+        return {name: value.decode(errors="replace") for name, value in known.items() if value}
 
 
 @cache

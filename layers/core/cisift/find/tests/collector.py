@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from typing import TypeVar
 from zlib import crc32
+
+from msgspec import Struct
 
 from cisift.find.ci.step import Step
 from cisift.find.tests.attempts import FIRST, SUPERSEDED, attempt_of
@@ -37,8 +38,7 @@ class Capped(dict[K, V]):
             super().__setitem__(key, value)
 
 
-@dataclass(slots=True)
-class Failure:
+class Failure(Struct):
     test: TestName
     explanation: Explanation
     flaky: bool = False
@@ -166,9 +166,8 @@ class TestCollector:
             self.doubt(f"a session of {runner} in {self.coverage.name} did not finish")
         for test, lines in self._unfinished:
             if ending := how_it_ended(lines, step_at_line(lines[0].number)):
-                explanation = replace(
-                    self.explain(ending.lines, heading=len(ending.lines)), message=tidy_message(redact(ending.message))
-                )
+                explanation = self.explain(ending.lines, heading=len(ending.lines))
+                explanation.message = tidy_message(redact(ending.message))
                 self.add(Failure(test, explanation, is_counted=False, inconclusive=not ending.is_failure))
         if self.attempt == SUPERSEDED:  # the last attempt counts the others again
             self.counts = TestCounts(failed=self.counts.failed)

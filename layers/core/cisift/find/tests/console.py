@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from operator import attrgetter
 from pkgutil import iter_modules
 from types import ModuleType
 
@@ -24,6 +25,7 @@ from cisift.read.text import Block
 
 _MOST_WRITERS = 500
 _MANY_LINES = 5
+_FOLLOWING = attrgetter("following")
 _ANNOTATION = b"##[error]"  # Actions puts it before the lines that a problem matcher knows
 
 
@@ -46,7 +48,7 @@ class _Writer:
             if runner not in readers:
                 readers = [*readers, runner]
                 is_claimed |= runner.read(line)
-        self.following = [runner for runner in readers if runner.following]
+        self.following = list(filter(_FOLLOWING, readers))
         return is_claimed
 
     def close(self) -> None:

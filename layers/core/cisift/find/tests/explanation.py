@@ -1,8 +1,9 @@
 """Turns the output of one failed test into the reason and the lines that show it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import takewhile
+
+from msgspec import Struct
 
 from cisift.find.tests.mentions import find_mentions
 from cisift.find.tests.message import tidy_message
@@ -21,11 +22,10 @@ _VALUES = ("Expected", "Received", "left:", "right:", "got:", "want:", "but:")
 _SHORT_FRAME = regex(r"\S+:\d+: in ")  # pytest's --tb=short, which does not mark the statement
 
 
-@dataclass(slots=True)
-class Explanation:
+class Explanation(Struct):
     message: str = ""
-    evidence: list[Evidence] = field(default_factory=list)
-    mentions: list[str] = field(default_factory=list)
+    evidence: list[Evidence] = []
+    mentions: list[str] = []
     location: Location | None = None
     recognized: bool = False  # its message is worded as a failure, and not just the likeliest line
 

@@ -1,8 +1,9 @@
 """Weighs a run's blocks against each other and against the baseline."""
 
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
 from math import exp
+
+from msgspec import Struct
 
 from cisift.find.builds.kinds import STRONG
 from cisift.find.builds.ranker import pooled
@@ -16,14 +17,13 @@ _FULLER = 3  # a runner names a failure as it happens, and later reports it in t
 _SOFTENING = 1.5  # the ranker is surer of itself on the tools that it was trained on than it should be on others
 
 
-@dataclass(slots=True, eq=False)
-class RankedBlock:
+class RankedBlock(Struct, eq=False):
     block: BuildBlock
     score: float
     statement: Statement
     share: float = 1.0  # its probability among the run's blocks
     familiar: bool = False
-    repeats: list["RankedBlock"] = field(default_factory=list)  # the same cause elsewhere
+    repeats: list["RankedBlock"] = []  # the same cause elsewhere
 
     @property
     def step_key(self) -> StepKey:

@@ -3,9 +3,10 @@
 import math
 import re
 from collections.abc import Iterator, Set
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
+
+from msgspec import Struct
 
 from cisift.find.builds.catalog import classify
 from cisift.find.builds.kinds import CAUSES, STRONG, telling
@@ -32,8 +33,7 @@ END_OF_OUTPUT = regex(
 )
 
 
-@dataclass
-class Statement:
+class Statement(Struct, dict=True):
     block: BuildBlock
     lines: list[BuildLine]  # the last is the message; before it may come a test's name or a heading
 

@@ -1,14 +1,13 @@
 """A finding while it is being judged, beside the candidate that it came from."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from cisift.model.history import Occurrence
 from cisift.model.report import Finding, FoldedBy
 from cisift.model.result import Candidate
 
 
-@dataclass(slots=True)
-class Entry:
+class Entry(Struct):
     candidate: Candidate
     finding: Finding
 

@@ -1,7 +1,9 @@
 """Makes a run of its archives. The order in which they arrived makes no difference."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+
+from msgspec import Struct
 
 from cisift.find.merge import Merger
 from cisift.find.tests.settle import settle_tests
@@ -14,8 +16,7 @@ from cisift.model.run import Outcome, Run, RunFacts, first_known
 _MAX_LISTED_MEMBERS = 100_000
 
 
-@dataclass(slots=True)
-class Merged:
+class Merged(Struct):
     run: Run
     result: Result  # what all its archives hold
     unreadable_archives: int

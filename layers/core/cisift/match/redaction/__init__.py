@@ -17,7 +17,7 @@ KINDS: tuple[SecretKind, ...] = tuple(
     for module in (private_keys, tokens, requests, commands, blocks, sentences, assignments)
     for kind in module.KINDS
 )
-_LONGEST_CACHED = 1000
+_LONGEST_CACHED = 4000
 _LONGEST_IN_HASTE = 250  # a title is masked with care however late it is
 _PASSES = 4  # a mask can put a word boundary before another secret
 _ESCAPED_LINE_END = regex(r"\\(?:\\{0,7}r\\)?\\{0,7}n")
@@ -50,7 +50,7 @@ def _redact(text: str) -> str:
     return text
 
 
-_redact_short = lru_cache(maxsize=2048)(_redact)  # names, messages and lines of evidence come again and again
+_redact_short = lru_cache(maxsize=1024)(_redact)  # names, messages and lines of evidence come again and again
 
 
 def _find(text: str) -> list[Span]:

@@ -6,9 +6,9 @@ The directory at the end only serves to check that nothing was missed or changed
 
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from zlib_ng import zlib_ng
 
 from cisift.read.archive import compression
@@ -45,8 +45,7 @@ class _Header(NamedTuple):
         return bool(self.flags & 8)
 
 
-@dataclass(slots=True)
-class _Progress:
+class _Progress(Struct):
     """What the reader of an entry's data and the search for its descriptor tell each other."""
 
     checksum: int  # as the header states it, or later the descriptor

@@ -61,12 +61,13 @@ _SECONDS = regex(rb"\n(?:#\d+ )?\d+\.\d+ ?")
 # An annotation, or a time that may be the logger's own. Both mean something, so the clean line keeps them.
 MARK = r"(?:##\[error\]|::error(?: [^:]*)?::|\[?\d\d:\d\d:\d\d(?:\.\d+)?\]? |\d{4}-\d\d-\d\dT[\d:.]+Z )"
 _STRAY_NEWLINE = r"nl(?![\w.:=/-])|nl(?=[A-Z][a-z]|/Users/|error|warning)"  # left by Travis's macOS terminals
-_MARKS = regex(f"(?=[n#:0-9[])(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
+_MARKS_START_WITH = b"n#:[0123456789"
+_MARKS = regex(f"(?:{_STRAY_NEWLINE}|{MARK}){{1,2}}".encode())
 
 
 def without_marks(line: bytes) -> bytes:
     """What a clean line says after `##[error]` or a time."""
-    marks = _MARKS.match(line)
+    marks = line and line[0] in _MARKS_START_WITH and _MARKS.match(line)
     return line[marks.end() :] if marks else line
 
 
