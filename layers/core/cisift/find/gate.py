@@ -80,7 +80,8 @@ def _clean(value: Any, known: Collection[str]) -> Any:
         cleaned = [_clean(item, known) for item in value]
         return value if cleaned == list(value) else type(value)(cleaned)
     changes = {}
-    for name in _untrusted_fields(type(value)):
+    kind: type = type(value)
+    for name in _untrusted_fields(kind):
         if (old := getattr(value, name)) and (new := _clean(old, known)) is not old and new != old:
             changes[name] = new
     return replace(value, **changes) if changes else value

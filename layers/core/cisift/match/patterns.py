@@ -17,6 +17,7 @@ _SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")  # brackets and bars, and 
 _NAMED_GROUP = re.compile(r"(?<!\\)\(\?P<\w+>")
 _FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:]|\\\+)(?![?*+{])")  # of those that are rare enough to skip to
 _ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
+_KEEPS_A_NEWLINE = re.compile(r"(?<!\\)\[(?!\^)[^\]]*\\[WDn]")  # such as [\W_], which cannot be rewritten
 _MOST_PASSES = 4
 _FIRST_GROUP = re.compile(r"(\\b)?\(\?:")
 
@@ -108,7 +109,8 @@ class LineFinder:
         openings = "|".join(choice[1:] for choice in choices.pop("^", ()))
         self._openings = openings and _search(rf"\n(?:{_SYNTAX.sub(_without_newline, openings)})", within_a_line=False)
         self._others = [(_search("|".join(alike)), _ANYWHERE) for alike in choices.values()]
-        if not openings and not choices:
+        self.skips = bool(openings or choices)
+        if not self.skips:
             # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
             self._others = [(_search(rf"\C*?(?:{pattern})"), _AT_START)]
 
@@ -121,10 +123,7 @@ class LineFinder:
         return found[0] if len(found) == 1 else iter(sorted(set().union(*found)))
 
     def is_in(self, text: bytes) -> bool:
-        for match, anchor in self._others:
-            if match(anchor, text, 0, len(text))[0][1] > 0:
-                return True
-        return bool(self._openings) and self._openings(_ANYWHERE, b"\n" + text, 0, len(text) + 1)[0][1] > 0
+        return next(self.starts(text), None) is not None
 
 
 def without_any_opening(pattern: str) -> str:
@@ -137,7 +136,7 @@ def _by_first_character(pattern: str) -> dict[str, list[str]]:
     choices: dict[str, list[str]] = {}
     for choice in [] if pattern.startswith("(?i)") else spelled_out(pattern):
         first = _FIRST_CHARACTER.match(choice)
-        if not first or (first[0] not in choices and len(choices) == _MOST_PASSES):
+        if not first or _KEEPS_A_NEWLINE.search(choice) or len({*choices, first[0]}) > _MOST_PASSES:
             return {}
         choices.setdefault(first[0], []).append(choice)
     return choices

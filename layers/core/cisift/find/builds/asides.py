@@ -1,6 +1,7 @@
 """Finds the passages in which no line is a cause, whatever its words: quoted code, dumps of data, help and advice."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from itertools import accumulate, chain, count, islice, takewhile
@@ -42,8 +43,9 @@ _THROW_LINES = 3
 def asides(lines: LineStore) -> dict[int, BuildRule]:
     """The rule that each line of such a passage gets in place of its own."""
     found: dict[int, BuildRule] = {}
-    indexes = dict(zip(accumulate(map(len, lines.kept.values()), initial=0), lines.kept, strict=False))
-    for start in map(indexes.__getitem__, _possible_openings().starts(b"".join(lines.kept.values()))):
+    indexes, ends = list(lines.kept), list(accumulate(map(len, lines.kept.values())))
+    for position in _possible_openings().starts(b"".join(lines.kept.values())):
+        start = indexes[bisect_right(ends, position)]
         if start not in found and (opening := _OPENING.match(lines[start].text)):
             length = _length(opening, (lines[index].text for index in takewhile(lines.__contains__, count(start + 1))))
             found |= dict.fromkeys(range(start, start + length), _RULES.get(opening.lastgroup, QUOTED))

@@ -3,6 +3,7 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from itertools import takewhile
+from operator import attrgetter
 
 from cisift.find.builds.blocks import blocks_of
 from cisift.find.builds.catalog import examine, mention_shapes, notable_lines
@@ -117,7 +118,7 @@ class BuildScanner:
     def _steps_worth_keeping(self, settled: int) -> list[Step]:
         steps = {*self._steps, *self._job.steps.all}
         failed, undecided, others = [], [], []
-        for step in sorted(steps, key=lambda step: step.number):
+        for step in sorted(steps, key=attrgetter("number")):
             if step.state == "failed":
                 failed.append(step)
             elif step.state in ("open", "presumed") or step.end >= settled or step is self._job.steps.last_work:
@@ -126,7 +127,7 @@ class BuildScanner:
                 self._steps[step].thin_out()
                 others.append(step)
         del failed[_FIRST_FAILED_STEPS:-_LAST_FAILED_STEPS]
-        return sorted([*failed, *undecided, *others[-_OTHER_STEPS:]], key=lambda step: step.number)
+        return sorted([*failed, *undecided, *others[-_OTHER_STEPS:]], key=attrgetter("number"))
 
     def _wanted(self) -> Iterator[range]:
         anchors = [self._job.line_count, self._job.steps.settled, *(index for index, *_ in self._waiting)]

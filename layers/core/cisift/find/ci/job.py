@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from operator import attrgetter
 
 from cisift.find.ci.recent import RecentLines, time_of
 from cisift.find.ci.step import Step
@@ -52,12 +53,12 @@ class Job:
 
     def step_at(self, index: int) -> Step | None:
         """The step that printed a line. None for the echo of a script."""
-        step = self.steps.all[bisect_right(self.steps.all, index, key=lambda step: step.start) - 1]
+        step = self.steps.all[bisect_right(self.steps.all, index, key=attrgetter("start")) - 1]
         return step if step.start <= index and (step.state == "open" or index <= step.end) else None
 
     def step_at_line(self, number: int) -> Step | None:
         """The same by a line's number, once the log has ended."""
-        position = bisect_right(self.steps.all, number, key=lambda step: step.first_line)
+        position = bisect_right(self.steps.all, number, key=attrgetter("first_line"))
         step = self.steps.all[position - 1] if position else None
         return step if step and number <= (step.last_line or number) else None
 

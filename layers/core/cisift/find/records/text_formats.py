@@ -119,8 +119,9 @@ def time_in(prefix: bytes) -> str | None:
 
 def is_quiet_entry(line: bytes) -> bool:
     """True if the start of a line already shows an entry below warning level. Few starts differ in more than digits."""
-    may_pass_one_on = b'{"' in line or b" STD" in line
-    return not may_pass_one_on and _is_quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
+    if line.find(b'{"') >= 0 or line.find(b" STD") >= 0:  # it may pass another entry on; `in` is half as fast on bytes
+        return False
+    return _is_quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
 
 
 @lru_cache(maxsize=4096)

@@ -75,7 +75,7 @@ def prose_of(message: str) -> str:
 
 def phrases_beside_names(message: str) -> set[str]:
     """To update `shop/status-page` is not to update a status."""
-    return phrases_in(_NAME.sub(r"\1x", message).encode("utf-8", "replace"))
+    return phrases_in(_NAME.sub(lambda name: f"{name[1]}x", message).encode("utf-8", "replace"))
 
 
 def _tells_of_a_write(message: str) -> bool:

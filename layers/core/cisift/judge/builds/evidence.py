@@ -185,7 +185,9 @@ def _evidence(block: BuildBlock, lines: list[BuildLine]) -> Evidence:
     before = block.before.split("\n") if block.before and last - first < len(block.lines) else []
     after = block.after.split("\n") if block.after else []
     numbered = [*enumerate(before, first - len(before)), *enumerate(after, last + 1)]
-    known = sorted([*_plain(block.lines), *(Line(number, 0, text) for number, text in numbered)], key=attrgetter("number"))
+    known = sorted(
+        [*_plain(block.lines), *(Line(number, 0, text) for number, text in numbered)], key=attrgetter("number")
+    )
     above = [line for line in known if line.number < lines[0].number][-_CONTEXT:]
     below = [line for line in known if line.number > lines[-1].number][:_CONTEXT]
     shown = slice(len(above), len(above) + len(lines))

@@ -1,6 +1,5 @@
 """An error in pytest itself or in a plug-in: a traceback with `INTERNALERROR>` before each line."""
 
-
 from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import Printout
 from cisift.model.result import Line
