@@ -266,13 +266,50 @@ def test_a_loggers_own_time_is_not_taken_for_a_framing(time, layout):
         ["[INFO] Scanning for projects...", "[ERROR] /w/Cart.java:[12,9] cannot find symbol", "[INFO] BUILD FAILURE"],
         ["[info] compiling 3 Scala sources", "[error] /w/A.scala:3:1: not found: value tax", "[error] one error found"],
         ["INFO: Analyzed 3 targets", "a.cc:3:1: error: unknown type name 'tax_t'", "INFO: Elapsed time: 3s"],
+        ["Collecting cart>=9", "WARNING: Retrying after a broken connection", "ERROR: No matching distribution found"],
+        ["   Compiling shop v0.1.0", "warning: unused import: `Tax`", "error[E0425]: cannot find value `tax`"],
+        ["Cloning into 'shop'...", "error: RPC failed; curl 56 GnuTLS recv error", "fatal: early EOF"],
+        ["Checking formatting...", "[warn] cart.ts", "[warn] Code style issues found in the above file."],
     ],
-    ids=["Maven", "sbt", "Bazel"],
+    ids=["Maven", "sbt", "Bazel", "pip", "Cargo", "Git", "Prettier"],
 )
 def test_a_build_tool_that_puts_a_time_on_its_lines_is_no_service(time, output):
     timed, plain = report_of([f"{time} {line}" for line in output]), report_of(output)
     assert timed.coverage.errors == 0
     assert [(finding.kind, finding.title) for finding in timed.findings] == [("build", plain.findings[0].title)]
+
+
+STAMPS = [
+    "2026-03-02 10:15:04",
+    "[2026-03-02 10:15:04]",
+    "2026-03-02T10:15:04,123",
+    "Mar 02 10:15:04",
+    "Mar  2 10:15:04",
+]
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+def test_a_console_with_a_date_on_every_line_has_the_same_failed_test(stamp):
+    output = [
+        "  Cart",
+        "    1) adds tax",
+        "",
+        "  0 passing (5ms)",
+        "  1 failing",
+        "",
+        "  1) Cart",
+        "       adds tax:",
+        "     AssertionError: expected 10 to equal 12",
+    ]
+    [finding] = report_of([f"{stamp} {line}" for line in output]).findings
+    assert (finding.kind, finding.title) == ("test", report_of(output).findings[0].title)
+
+
+@pytest.mark.parametrize("stamp", STAMPS)
+def test_a_service_that_gives_only_its_errors_a_level_keeps_its_times(stamp):
+    log = [*(f"Collecting metrics of shard {number}" for number in range(20)), "ERROR: the cart has no price list"]
+    report = report_of(["Cloning into 'shop'...", "", *(f"{stamp} {line}" for line in log)])
+    assert report.coverage.errors == 1
 
 
 def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():

@@ -22,9 +22,9 @@ def lines_of(data, read_size=None, **options):
 
 @pytest.mark.parametrize("framing", FRAMINGS, ids=lambda framing: framing.sample[:30])
 def test_each_framing_unwraps_its_sample(framing):
-    banner = b"[INFO] Scanning for projects...\n" if framing.needs else b""
-    (block,) = read_blocks([banner + framing.sample.encode()])
-    assert (block.text, block.framing) == (banner + b"hello\n", {framing.name})
+    first = {"build": "[INFO] Scanning for projects...", "clock": "  indented"}[framing.name] if framing.needs else "hi"
+    (block,) = read_blocks([f"{framing.sample.replace('hello', first)}\n{framing.sample}".encode()])
+    assert (block.text, block.framing) == (f"{first}\nhello\n".encode(), {framing.name})
 
 
 @pytest.mark.parametrize("wrapping", WRAPPINGS)

@@ -39,10 +39,19 @@ _BEFORE_LEVEL = b"|".join(
 LEVEL_FOLLOWS = rb" *+(?:%s(?:%s)%s ++){0,6}?%s(?:[\w.-]{1,60}\.|[\[(<] ?)?%s[\s\])>:\x1b]" % (
     (_COLOUR, _BEFORE_LEVEL, _COLOUR, _COLOUR, LEVEL)
 )
-# Build tools can put a time and a level on each line too. What they then say tells them from a service.
+_DATED_CLOCK = (  # 10:15:04,123 or [2026-03-02 10:15:04] or, as `ts` writes it, Mar 02 10:15:04
+    r"[\[(]?(?:\d{4}-\d\d-\d\d[T ]|[JFMASOND][a-z][a-z] [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-][\d:]+)?[\])]?"
+)
+# A logger gives no time to an empty or an indented line. A program that stamps another's output does.
+_STAMPS_ANY_LINE = rf"\n{_DATED_CLOCK}(?: *\r?(?:\n|$)| (?:\t|  +[^\s\d]))"
+# Build tools can have a time and a level on each line too. What they then say tells them from a service.
 _BUILD_TOOL_SPEAKS = (
     r"\[INFO\] (?:Scanning for projects|--- [\w.-]+:\S+ \(|BUILD [SF]|Download\w+ from )"  # Maven
     r"|\[info\] (?:welcome to sbt|[cC]ompiling \d+ Scala)|\[LIFECYCLE\] \[|INFO: (?:Invocation ID|Analyzed )"
+    rf"|\n{_DATED_CLOCK} +(?:Collecting \S+[=<>~]=|Requirement already satisfied: |Using pip \d|WARNING: pip "
+    r"|(?:Compiling|Checking) \S+ v\d|yarn (?:run|install) v\d|> \S+@\d\S* \w|Checking formatting\.\.\."
+    r"|Cloning into '|Step \d+/\d+ : |\[INFO\] Compiling \d+ source|INFO: Found \d+ (?:test )?target"
+    r"|=+ test session starts|=== RUN  |test\w+ \(.*\) \.\.\. |.*\.{10}(?:Passed|Failed))"
 )
 _END = rb"(?: |(?=\r?$))"
 
@@ -91,7 +100,8 @@ class Framing(Struct, frozen=True):
 
 _ACTIONS_STAMP = rb"(?:|\xef\xbb\xbf)....-..-..T..:..:..\.\d......Z" + _END  # a dot is faster than a digit
 _CLOCK = rb"\[?\d\d:\d\d:\d\d\]?"
-_BUILD_CLOCK = rb"[\[(]?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-][\d:]+)?[\])]?(?: \[main\])?" + _END
+_BUILD_CLOCK = _DATED_CLOCK.encode() + rb"(?: \[main\])?" + _END
+_CLOCK_BYTES = b"012[(JFMASOND"
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 
 FRAMINGS = (
@@ -117,12 +127,15 @@ FRAMINGS = (
     Framing("jenkins", rb"\[" + STAMP + rb"\]" + _END, "[2026-03-02T10:15:04.123Z] hello", b"[", 0.01, LEVEL_FOLLOWS),
     Framing("clock", _CLOCK + rb" " + _END, "10:15:04  hello", b"012[", 0.8, LEVEL_FOLLOWS),  # Jenkins' timestamper
     Framing("clock", _CLOCK + _END, "[10:15:04] hello", b"012[", 0.8, LEVEL_FOLLOWS),
-    Framing("build", _COLOUR + _BUILD_CLOCK, "10:15:04,123 hello", b"012[(", 0.3, needs=_BUILD_TOOL_SPEAKS),
+    Framing("build", _COLOUR + _BUILD_CLOCK, "10:15:04,123 hello", _CLOCK_BYTES, 0.3, needs=_BUILD_TOOL_SPEAKS),
+    Framing("clock", _BUILD_CLOCK, "Mar 02 10:15:04 hello", _CLOCK_BYTES, 0.8, LEVEL_FOLLOWS, needs=_STAMPS_ANY_LINE),
 )
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = regex(rb"Started by |\[Pipeline\] ")
 # Every framing has a line that starts like this. It spares most small files the search for each.
-_MAY_BE_FRAMED = regex(rb'\n(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |[^\t\n{]{1,200}+\t.*Z\b)')
+_MAY_BE_FRAMED = regex(
+    rb'\n(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |\w+ +\d+ \d\d:|[^\t\n{]{1,200}+\t.*Z\b)'
+)
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
