@@ -82,6 +82,37 @@ def test_only_the_secret_goes(text, expected):
     assert redact(filled(text)) == expected.replace("#", MASK)
 
 
+@pytest.mark.parametrize(
+    ("command", "password"),
+    [
+        ("mysql -uroot -p{} shop", "1234"),
+        ("sshpass -p {} ssh -p 2222 host", "0042"),
+        ("redis-cli -p 6379 -a {} ping", "12345"),
+        ("curl -u ci:{} localhost:8080", "1234"),
+        ("docker login -u ci -p {} registry", "-Xk29dj3LqP0"),
+        ("Command '['docker', 'login', '-p', '{}']' failed", "-Xk29dj3LqP0"),
+        ("deploy --password {} --dry-run", "-Xk29dj3LqP0"),
+    ],
+)
+def test_a_password_that_looks_like_a_port_or_an_option_is_masked(command, password):
+    assert redact(command.format(password)) == command.format(MASK)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "sshpass -e ssh -p 2222 host",
+        "docker run -u 1000 -p 8080 shop",
+        "psql --username ci -p 5432",
+        "mysql -h db -p 3306",
+        "mysql -p -P3306 -hdb1.example",
+        "mysql -p -ushop_2024",
+    ],
+)
+def test_a_port_or_an_option_stays_readable(command):
+    assert redact(command) == command
+
+
 @pytest.mark.parametrize("prefix", ["", "    ", "E       ", "#12 3.041 "])
 def test_any_window_of_a_private_key_is_masked(prefix):
     body = key_lines()

@@ -124,7 +124,7 @@ def _is_secret(found: _Assignment, match: re.Match[str]) -> bool:
     if match["space"] and not found.is_flag:
         is_secret = _is_secret_after_a_space(found, match["space"])
     elif match["space"]:
-        is_secret = not found.value.startswith("-") and not _NOT_A_VALUE.fullmatch(found.value) and _fits(found)
+        is_secret = not values.is_option(found.value) and not _NOT_A_VALUE.fullmatch(found.value) and _fits(found)
     elif found.quoted and not match["quoted_name"] and found.value[0] in ",}] \t":
         return False  # that quote closed the string that the name was in
     elif found.sign.strip() == ":" and not match["quoted_name"]:

@@ -7,15 +7,18 @@ import re
 from collections.abc import Iterator
 
 from cisift.match.redaction.kind import Finder, SecretKind, Span, matching
-from cisift.match.redaction.values import QUOTE, is_given, value_end
+from cisift.match.redaction.values import QUOTE, is_given, is_option, value_end
 
 # Between two arguments: spaces, a continued line, or "', '" in a list, which can have a line for each.
 _GAP = rf"(?:(?:{QUOTE})?(?:,(?:\r*\n(?=[ \t]*+[bu]?{QUOTE}))?|[ \t]|\\\r?\n){{1,40}}+(?:[bu]?{QUOTE})?)"
+_COMMAND_CHARS = 300
 _ARGUMENT = r"""[^\s"',]{1,200}+"""
 _REST_OF_COMMAND = r"""(?:\\\r?\n|["'],\r*\n(?=[ \t]*+\\*+["'])|(?![ \t]\||&&|;[ \t]|(?<!\\)\\n)[^\n])*+"""
 _PROGRAM_START = r"(?<![\w-])(?<!-[opsk] )(?<!--name )(?!(?<=/)login|-u -)"  # not "gcc -o login", "python -u -m"
 _OPENING_QUOTE = rf"({QUOTE})(?:[\w.@+/=-]+[:,%]?)?\Z"  # also where it opens more than the secret: '-px y', 'ci:x y'
-_PORT = r"\d{1,5}(?:[.:]\d{1,5})*(?:/tcp|/udp)?"  # what -p means to `docker run` and `ssh`
+_NUMBERS = r"\d{1,3}|\d{1,5}(?:(?:[.:]\d{1,5})+|(?:[.:]\d{1,5})*/(?:tcp|udp))"  # a count, an address, "80:8080/tcp"
+# A command up to a -p that can mean a port: any program's with a user, one that another runs, or `mysql -p 3306`.
+_TAKES_A_PORT = r"""(?s)(?:--?u|.*\b(?:ssh|scp|sftp|run|create)\b|(?:mysql|maria)(?=.*-p\W+\Z)).*-p\W*"""
 
 
 def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harmless: tuple[str, ...]) -> SecretKind:
@@ -25,32 +28,36 @@ def _command(name: str, programs: str, lead: str, secrets: tuple[str, ...], harm
     lead = lead.replace(" ", _GAP).replace("ARGUMENT", _ARGUMENT)
 
     def find(text: str) -> Iterator[Span]:
-        for start, stop in _arguments(program, text):
+        for called, start, stop in _arguments(program, text):
             for found in re.finditer(lead, text[start:stop]):
-                if span := _argument_at(text, start + found.end(), found[0]):
+                end = start + found.end()
+                if span := _argument_at(text, end, found[0], command=text[max(called, end - _COMMAND_CHARS) : end]):
                     yield span
 
     return SecretKind(name, trigger, find, secrets, harmless)
 
 
-def _arguments(program: str, text: str) -> Iterator[Span]:
-    """Where the arguments of each call of a program are."""
+def _arguments(program: str, text: str) -> Iterator[tuple[int, int, int]]:
+    """Where each call of a program starts, and where its arguments start and end."""
     done = 0
     for name in re.finditer(program, text):
         if name.start() >= done and re.compile(_PROGRAM_START).match(text, name.start()):
             rest = re.compile(_REST_OF_COMMAND).match(text, name.end())
             done = rest.end() if rest else name.end()
-            yield name.end(), done
+            yield name.start(), name.end(), done
 
 
-def _argument_at(text: str, start: int, lead: str) -> Span | None:
+def _argument_at(text: str, start: int, lead: str, command: str) -> Span | None:
     quote = re.search(_OPENING_QUOTE, lead)
     if not quote and (quote := re.match(f"({QUOTE})", text[start : start + 8])):  # -p'x'
         start += quote.end()
     end = value_end(text, start, quote[1] if quote else None, len(text))
     value = text[start : min(end, start + 200)]
-    is_next_option = value.startswith("-") and not lead.endswith(("-p", ":", "="))
-    return (start, end) if is_given(value) and not is_next_option and not re.fullmatch(_PORT, value) else None
+    is_next_option = is_option(value) and not lead.endswith(("-p", ":", "="))
+    is_port = value.isdecimal() and len(value) <= len("65535") and re.fullmatch(_TAKES_A_PORT, command)
+    return (
+        (start, end) if is_given(value) and not (is_next_option or is_port or re.fullmatch(_NUMBERS, value)) else None
+    )
 
 
 def _option(letters: str) -> str:

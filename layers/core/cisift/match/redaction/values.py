@@ -36,6 +36,7 @@ _VALIDATION = regex(r"(?i)(?:is|can't|cannot|must|should|does ?n[o']t|(?:this |t
 _PATH = regex(r"(?:~|\.{0,2})/[a-z0-9_./-]*|[A-Z]:[\\/].*|/(?:Users|home|tmp|var|etc)/.*")
 _WORDS = regex(r"[A-Za-z_./:' -]+")
 _RUN = regex(r"[a-z]+|[A-Z][a-z]{2,}|[A-Z]+|\d+")
+_RANDOM_AFTER_A_HYPHEN = regex(r"-.(?=.*[a-z])(?=.*[A-Z])(?=.*\d)[\w-]{8,}")
 _OBJECT_NAME = regex(
     r"""(?x) [a-z][a-z0-9-]*/[a-z][a-z0-9.-]*                                        # "shop/db-login"
     | (?:(?>[a-z]+\d{0,2}\b|[a-z0-9]{1,5})[-/.])++(?:[a-z]+\d{0,2}|[a-z0-9]{1,5})    # "default-token-x7k2p"
@@ -72,6 +73,11 @@ def is_placeholder(value: str) -> bool:
 def is_prose(word: str) -> bool:
     word = word.lower().rstrip(".,:;!")
     return word in _PROSE or (word.endswith(("ed", "error", "exception")) and _COMPLAINT.fullmatch(word) is not None)
+
+
+def is_option(word: str) -> bool:
+    """False for one random token in 64, which starts with a hyphen too: `-Xk29dj3LqP0`."""
+    return word.startswith("-") and not _RANDOM_AFTER_A_HYPHEN.fullmatch(word)
 
 
 def is_object_name(value: str) -> bool:
