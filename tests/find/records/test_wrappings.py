@@ -312,6 +312,21 @@ def test_a_service_that_gives_only_its_errors_a_level_keeps_its_times(stamp):
     assert report.coverage.errors == 1
 
 
+@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize(
+    "usual",
+    [
+        "2026-03-02T10:15:01Z\tINFO\tsynced",
+        'time="2026-03-02T10:15:01Z" level=info msg=synced',
+        '{"level":"info","ts":1772446501,"msg":"synced"}',
+    ],
+)
+def test_a_lone_error_in_another_format_is_read_behind_a_date(stamp, usual):
+    log = [*[usual] * 100, "E0302 10:15:04.123456       1 lease.go:42] the lease was lost"]
+    [finding] = report_of([f"{stamp} {line}" for line in log]).findings
+    assert (finding.kind, finding.title) == ("error", "the lease was lost")
+
+
 def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():
     log = [
         "Shop.Api: 2026-03-02 10:15:01,123 ERROR [main] c.e.Sync - failed",

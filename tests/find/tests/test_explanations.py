@@ -49,9 +49,10 @@ def test_the_location_is_where_the_users_code_raised(log, name, location):
         ("System.Exception : no\n at A.B() in /builds/o/shop/src/Cart.cs:line 61", "src/Cart.cs:61"),
         ("no\n at A.B(Int32 n) in D:\\a\\shop\\shop\\Unit Tests\\My Cart.cs:line 6", "Unit Tests/My Cart.cs:6"),
         ("TypeError: no\n at f (node_modules/a/index.js:1:2)", "None"),
+        ('Error: Command failed: scan\n[src/scan.rs:104:9] &path = "/shop"', "None"),
     ],
 )
-def test_libraries_are_no_location(text, location):
+def test_libraries_and_debug_prints_are_no_location(text, location):
     assert str(explained(text).location) == location
 
 

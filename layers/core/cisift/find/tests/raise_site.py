@@ -12,6 +12,7 @@ _HAS_PLACE = regex(
     r"\.(?:py|go|rs|java|kts?|scala|groovy|rb|cs|php|c(?:c|pp)?|exs?|swift|dart|bats|lua|vue|[cm]?[jt]sx?)"
     r'(?::|"?, line )'
 )
+_DEBUG_PRINT = regex(r"\s*+\[\S+\.rs:[\d:]+\] ")  # Rust's dbg!
 _PYTHON_FRAME = regex(r'\s*+(?:E\s+)?File "|\S+\.py:\d+:')
 _SCRIPT_FRAME = regex(r"\s*+(?:at|❯) .*\.[cm]?[jt]sx?:\d")
 _DOTNET_FRAME = regex(r"\s*+at [^)]*+\) in (.+):line (\d{1,7})$")  # its path may have spaces
@@ -44,7 +45,7 @@ def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | 
     if frames := [frame for text in texts if ":line " in text and (frame := _DOTNET_FRAME.match(text))]:
         frame = min(frames, key=lambda frame: frame[1].startswith("/_/"))
         return Location(repository_path(frame[1]), int(frame[2]))
-    texts = [text if _HAS_PLACE.search(text) else "" for text in texts]
+    texts = [text if _HAS_PLACE.search(text) and not _DEBUG_PRINT.match(text) else "" for text in texts]
     above = texts[:key][::-1]
     nearest_first = [*texts[key : key + 1], *above[:1], *texts[key + 1 :], *above[1:]]
     if jvm_frames := [frame for text in (*texts[key:], *above) if (frame := _JVM_FRAME.match(text))]:

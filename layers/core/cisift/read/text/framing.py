@@ -42,8 +42,9 @@ LEVEL_FOLLOWS = rb" *+(?:%s(?:%s)%s ++){0,6}?%s(?:[\w.-]{1,60}\.|[\[(<] ?)?%s[\s
 _DATED_CLOCK = (  # 10:15:04,123 or [2026-03-02 10:15:04] or, as `ts` writes it, Mar 02 10:15:04
     r"[\[(]?(?:\d{4}-\d\d-\d\d[T ]|[JFMASOND][a-z][a-z] [ \d]\d )?\d\d:\d\d:\d\d(?:[.,]\d+)?(?:Z|[+-][\d:]+)?[\])]?"
 )
-# A logger gives no time to an empty or an indented line. A program that stamps another's output does.
-_STAMPS_ANY_LINE = rf"\n{_DATED_CLOCK}(?: *\r?(?:\n|$)| (?:\t|  +[^\s\d]))"
+_OWN_TIME = r"""(?:\[|time="?|ts=)?\d{4}-\d\d-\d\d[T ]\d|[IWEF]\d{4} \d\d:|\{.*"(?:ts|@?time|@?timestamp)":"""
+# A program that stamps another's output also stamps what no logger would: a line that is empty, indented or has a time.
+_STAMPS_ANY_LINE = rf"\n{_DATED_CLOCK}(?: *\r?(?:\n|$)| (?:\t|  +[^\s\d]|{_OWN_TIME}))"
 # Build tools can have a time and a level on each line too. What they then say tells them from a service.
 _BUILD_TOOL_SPEAKS = (
     r"\[INFO\] (?:Scanning for projects|--- [\w.-]+:\S+ \(|BUILD [SF]|Download\w+ from )"  # Maven
