@@ -312,7 +312,7 @@ def test_a_service_that_gives_only_its_errors_a_level_keeps_its_times(stamp):
     assert report.coverage.errors == 1
 
 
-@pytest.mark.parametrize("stamp", STAMPS)
+@pytest.mark.parametrize("stamp", [*STAMPS, "Shop.Api:", "Mar 02 10:15:04 host api[12]:", "[  12.345]"])
 @pytest.mark.parametrize(
     "usual",
     [
@@ -321,10 +321,27 @@ def test_a_service_that_gives_only_its_errors_a_level_keeps_its_times(stamp):
         '{"level":"info","ts":1772446501,"msg":"synced"}',
     ],
 )
-def test_a_lone_error_in_another_format_is_read_behind_a_date(stamp, usual):
+def test_a_lone_error_in_another_format_is_read_behind_a_prefix(stamp, usual):
     log = [*[usual] * 100, "E0302 10:15:04.123456       1 lease.go:42] the lease was lost"]
     [finding] = report_of([f"{stamp} {line}" for line in log]).findings
     assert (finding.kind, finding.title) == ("error", "the lease was lost")
+
+
+@pytest.mark.parametrize("prefix", ["Mar 02 10:15:04 host api[12]:", "2026-03-02T10:15:04.123000+00:00 ecs/api/ab12"])
+def test_a_banner_does_not_hide_the_records_behind_a_prefix_with_a_time(prefix):
+    log = [
+        *["~ Shop API ~"] * 20,
+        "info: Shop.Sync[0]",
+        "      started",
+        "fail: Shop.Sync[0]",
+        "      the disk is full",
+    ]
+    assert report_of([f"{prefix} {line}" for line in log]).coverage.errors == 1
+
+
+def test_a_number_in_a_prefix_may_be_padded():
+    log = [*["~ Shop API ~"] * 10, *["02-Mar-2026 10:15:04.123 SEVERE [main] shop.Sync.run the disk is full"] * 2]
+    assert report_of([f"[{number:4}.123] {line}" for number, line in enumerate(log)]).coverage.errors == 2
 
 
 def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():

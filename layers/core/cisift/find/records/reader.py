@@ -23,7 +23,7 @@ from cisift.read.text.lines import RECORD_GAP
 
 _JSON_START = regex(rb'\{ ?"')
 # After these, JSON is what a command or a test says, and nobody has logged it.
-_QUOTES_JSON = regex(
+QUOTES_JSON = regex(
     rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`(,\[]$"""
     rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
 )
@@ -191,7 +191,7 @@ class RecordReader:
         prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
         if text.startswith(b'{"log"=>'):  # as Fluent Bit prints it
             text = text.replace(b'"=>', b'": ')
-        if not text or _QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
+        if not text or QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False
         place = place.after(prefix).at(time_in(prefix) or place.time)
         if (fields := json_format.decode(text)) is None:

@@ -9,7 +9,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from cisift.find.records.fields import LEVEL_KEYS
-from cisift.find.records.text_formats import is_quiet_entry, text_record
+from cisift.find.records.reader import QUOTES_JSON
+from cisift.find.records.text_formats import is_quiet_entry, is_stamped, text_record
 from cisift.match.patterns import LineFinder
 from cisift.match.regex import regex
 from cisift.read.text import Block
@@ -18,11 +19,13 @@ from cisift.read.text.framing import LEVEL
 _HEAD_BYTES = 1 << 14
 _PREFIX_BYTES = 200
 _MOST_PREFIXES = 100
-_MOST_MISSES = 5  # lines with a time but no entry, for each prefix that is known and before the first
+_MOST_MISSES = 50  # lines with a time but no entry: room for a banner, where the prefix has the time
+_MISSES_PER_PREFIX = 5
 
 _NOTHING = regex(rb"(?!)")
 _DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
-_WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?=\S)")
+_WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?:\d++:)?(?=\S)")  # also after grep's "api.log:12:"
+_BEFORE_FIELDS = regex(rb'[^={]{1,%d}(?<=[\s|>\]:])(?=\{"|time=|ts=)' % _PREFIX_BYTES)
 _IS_NO_PREFIX = regex(
     rb"""\W*\w?\W*\Z | (?:\S+\ )? \W* %s (?![\w./-])   # "+ ", "E   ", "[INFO] ", "npm error "
        | \s+ \S+\.go:\d+:                           # a Go test's own line, which its runner's reader needs
@@ -71,13 +74,14 @@ class _LearnedPrefixes:
     def learn(self, text: bytes) -> None:
         misses = 0
         for start in _possible_entries().starts(text):
-            if misses >= _MOST_MISSES * (1 + len(self._patterns)) or len(self._patterns) >= _MOST_PREFIXES:
+            known = len(self._patterns)
+            if misses >= _MOST_MISSES + _MISSES_PER_PREFIX * known or known >= _MOST_PREFIXES:
                 return
             if self._any.match(text, start):
                 continue
             if prefix := _prefix_at(text, start):
-                # Numbers vary from line to line, and an empty line loses the space after its prefix.
-                pattern = re.sub(rb"\d+", rb"\\d++", re.escape(prefix.removesuffix(b" ")))
+                # Numbers and their padding vary from line to line, and an empty line loses the space after its prefix.
+                pattern = re.sub(rb"(?:\\ )*+\d++", rb" *+\\d++", re.escape(prefix.removesuffix(b" ")))
                 self._patterns.append(pattern + (rb"(?: |$)" if prefix.endswith(b" ") else b""))
                 self._patterns.sort(key=len, reverse=True)  # one can be the start of another
                 self._any = re.compile(rb"(?m)^(?:%s)" % b"|".join(self._patterns))
@@ -100,10 +104,20 @@ def _prefix_at(text: bytes, start: int) -> bytes:
         name = line.rstrip(b"{ \t")
         if _shape(below).startswith(_shape(name)) and below[len(name) :].lstrip().startswith(b'"'):
             prefix = line[:-1][: len(name) + 1] if _LEVEL_KEY.search(below) else b""
+    elif before := _before_timed_fields(line):
+        prefix = before
     elif not text_record(line):
-        cuts = (word.start() for word in _WORD_START.finditer(line[:_PREFIX_BYTES].partition(b'{"')[0]))
+        cuts = (word.end() for word in _WORD_START.finditer(line[:_PREFIX_BYTES].partition(b'{"')[0]))
         prefix = next((line[:cut] for cut in cuts if _is_unmistakable_entry(line[cut:])), b"")
     return b"" if _IS_NO_PREFIX.match(prefix) else prefix
+
+
+def _before_timed_fields(line: bytes) -> bytes:
+    """JSON and logfmt are read after anything, but the rare text record among them needs their prefix to be known."""
+    found = _BEFORE_FIELDS.match(line)
+    before, fields = (found[0], line[found.end() :]) if found else (b"", b"")
+    is_entry = (_LEVEL_KEY.search(fields) or _STRUCTURED.search(fields)) and is_stamped(fields)
+    return before if is_entry and not (text_record(before) or QUOTES_JSON.search(before)) else b""
 
 
 def _shape(text: bytes) -> bytes:
@@ -117,4 +131,4 @@ def _is_unmistakable_entry(text: bytes) -> bool:
 
 @cache
 def _possible_entries() -> LineFinder:
-    return LineFinder(rf"\d:\d\d[:AP ]|\{{[ \t]*$|{_DOT_NET}")
+    return LineFinder(rf'\d:\d\d[:AP ]|\{{[ \t]*$|"(?:ts|time)": ?\d|{_DOT_NET}')
