@@ -366,3 +366,18 @@ def test_a_trace_behind_an_unknown_prefix_stays_with_its_writer():
 )
 def test_a_builds_output_teaches_no_prefix(log):
     assert report_of(log).coverage.errors == 0
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_envelope_can_begin_in_one_block_and_have_its_text_in_the_next(line_end):
+    labels = {f"label_{number}": "x" * 100 for number in range(100)}
+    texts = [
+        f"2026-03-02 10:15:04 ERROR {word * 3} failed\n\tat shop.Sync.run(Sync.java:4)" for word in "abcdefghij" * 6
+    ]
+    lines = json.dumps([{"labels": labels, "textPayload": text} for text in texts], indent=2).split("\n")
+    report = report_of([line + line_end[:-1] for line in lines])
+
+    assert report.coverage.errors == len(texts)
+    for piece in (piece for finding in report.findings for piece in finding.evidence):
+        assert piece.text[:30] in lines[piece.first_line - 1]
+        assert piece.last_line == piece.first_line

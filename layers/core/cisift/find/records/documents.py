@@ -169,11 +169,19 @@ class Document:
         if fields is None and may_hold_entries(text[1:].partition(b"{")[0].partition(b"[")[0]):
             fields = json_format.salvage(text)
         if fields and (entry := read_object(fields, text, self._place_of(found.start()), on_its_own_line=False)):
-            yield entry
+            yield entry[0], self._in_its_block(entry[1])
             if is_closed:
                 return found.end()
         self._depth += 1
         return found.start() + 1
+
+    def _in_its_block(self, place: Place) -> Place:
+        """A field can stand in a later block than the start of its object."""
+        for _, later in self._places[1:]:
+            if (index := place.line_index - place.block.line_count) >= 0:
+                line_start = place.line_start - len(place.block.text)
+                place = replace(place, block=later.block, line_index=index, line_start=line_start)
+        return place
 
     def _is_unfinished(self, position: int) -> bool:
         is_short = len(self._text) - position < _LONGEST_HELD and self._depth < _DEEPEST
