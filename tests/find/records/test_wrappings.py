@@ -381,3 +381,28 @@ def test_an_envelope_can_begin_in_one_block_and_have_its_text_in_the_next(line_e
     for piece in (piece for finding in report.findings for piece in finding.evidence):
         assert piece.text[:30] in lines[piece.first_line - 1]
         assert piece.last_line == piece.first_line
+
+
+@pytest.mark.parametrize(
+    "envelope",
+    [
+        lambda line: {"log": line},
+        lambda line: {"severity": "INFO", "textPayload": line},
+        lambda line: {"PRIORITY": "6", "MESSAGE": line},
+        lambda line: {"streams": [{"stream": {"app": "api"}, "values": [["1772446504000000000", line]]}]},
+    ],
+    ids=["Fluent Bit", "Google Cloud", "journald", "Loki"],
+)
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"level":"error","key":***,"msg":"the disk is full"}',
+        'api-1  | {"level":"error","msg":"the disk is full"}',
+        "2026-03-02T10:15:04.123456789Z E0302 10:15:04.123456       1 sync.go:42] the disk is full",
+        "2026-03-02T10:15:04.123456789Z stderr F ERROR:shop.sync:the disk is full",
+    ],
+    ids=["damaged", "prefixed", "stamped", "from a container runtime"],
+)
+def test_an_envelope_can_hold_a_line_that_is_not_clean(envelope, line):
+    report = report_of([json.dumps(envelope(line))])
+    assert (report.coverage.errors, [finding.title for finding in report.findings]) == (1, ["the disk is full"])

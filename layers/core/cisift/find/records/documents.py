@@ -14,9 +14,10 @@ from msgspec.structs import replace
 from cisift.find.records import json_format
 from cisift.find.records.fields import LEVEL_KEYS, is_log_entry, structured_record, time_of
 from cisift.find.records.place import Place
-from cisift.find.records.record import Level, Record, level_named
+from cisift.find.records.record import ERROR, Level, Record, level_named
 from cisift.find.records.text_formats import text_record
 from cisift.match.regex import regex
+from cisift.read.text.block import STAMP
 
 # A record, or logged text that has yet to be read.
 Found = tuple[Record | bytes, Place]
@@ -26,6 +27,7 @@ _RAW_LINE_KEYS = ("log", "textPayload", "MESSAGE")
 _LINE_KEYS = (*_RAW_LINE_KEYS, "message", "line", "@message", "_raw", "content", "LogMessage", "LogEntry")
 _SPLUNK_KEYS = frozenset({"sourcetype", "source", "host"})  # elsewhere, an `event` is only a name
 _NAME = regex(r"[\w.:/-]*+")
+_RUNTIME_HEADER = regex(STAMP + rb" (?P<stream>std(?:out|err) F )?")
 _LONGEST_HELD = 1 << 20
 _DEEPEST = 12
 
@@ -72,8 +74,8 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
     keys = _RAW_LINE_KEYS if record else _line_keys_of(fields)
     for key in keys:
         if isinstance(wrapped := fields.get(key), str):
-            logged = wrapped.encode("utf-8", "replace")
-            if not record or starts_with_entry(logged):
+            logged = _without_runtime_header(wrapped.encode("utf-8", "replace"))
+            if not record or starts_with_entry(logged) or (record.level < ERROR and _has_json_entry(logged)):
                 value = _compiled(rb'"%s"\s*:\s*(%s)' % (key.encode(), _STRING)).search(text)
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
                 return logged, inside.at(time_of(fields) or place.time)
@@ -90,7 +92,20 @@ def _line_keys_of(fields: dict[str, Any]) -> tuple[str, ...]:
 def starts_with_entry(logged: bytes) -> bool:
     line = logged.partition(b"\n")[0]
     fields = json_format.decode(line) if line.startswith(b"{") else None
-    return (structured_record(fields, line) if fields else text_record(line)) is not None
+    if fields:
+        return structured_record(fields, line) is not None
+    return json_format.starts_like_record(line) if line.startswith(b'{"') else text_record(line) is not None  # damaged
+
+
+def _has_json_entry(logged: bytes) -> bool:
+    """Also after a prefix."""
+    return (start := logged.find(b'{"')) >= 0 and json_format.starts_like_record(logged[start:])
+
+
+def _without_runtime_header(logged: bytes) -> bytes:
+    """A shipper that has no parser for a container runtime's files passes their lines on whole."""
+    header = _RUNTIME_HEADER.match(logged)
+    return logged[header.end() :] if header and (header["stream"] or not starts_with_entry(logged)) else logged
 
 
 def _unquoted(string: bytes) -> bytes:
@@ -150,7 +165,8 @@ class Document:
         self.end, self._text = self._place_of(position), b""
 
     def _logged(self, found: re.Match[bytes]) -> tuple[bytes, Place]:
-        return _unquoted(found["line"]), _inside(self._place_of(found.start("line") + 1), found["line"])
+        logged = _without_runtime_header(_unquoted(found["line"]))
+        return logged, _inside(self._place_of(found.start("line") + 1), found["line"])
 
     def _with_label(self, logged: bytes) -> Record | bytes:
         if self._labelled is None or not logged[:1].strip() or logged.startswith(b"{") or starts_with_entry(logged):

@@ -53,9 +53,7 @@ def _only_passes_on(record: Record) -> bool:
 def _is_passed_on(before: bytes, text: bytes) -> bool:
     """Whether `text` is another program's entry, and not the output that an error quotes."""
     outer = None if b'{"' in before else text_record(before)
-    if outer and text.startswith(b'{"'):
-        return documents.starts_with_entry(text) or json_format.starts_like_record(text)  # whole, or damaged
-    return outer is not None and outer.level < ERROR and documents.starts_with_entry(text)
+    return outer is not None and (outer.level < ERROR or text.startswith(b'{"')) and documents.starts_with_entry(text)
 
 
 def _is_dated_record(text: bytes, words_after: bytes) -> bool:
