@@ -123,7 +123,10 @@ class LineFinder:
         return found[0] if len(found) == 1 else iter(sorted(set().union(*found)))
 
     def is_in(self, text: bytes) -> bool:
-        return next(self.starts(text), None) is not None
+        for match, anchor in self._others:
+            if match(anchor, text, 0, len(text))[0][1] > 0:
+                return True
+        return bool(self._openings) and 0 <= self._openings(_ANYWHERE, b"\n" + text, 0, len(text) + 1)[0][0] < len(text)
 
 
 def without_any_opening(pattern: str) -> str:

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from cisift.match.patterns import compile_pattern, is_in
+from cisift.match.patterns import LineFinder, compile_pattern, is_in
 from cisift.match.regex import regex
 from cisift.read.text.block import STAMP, Block, RawLines
 from cisift.read.text.decorations import undecorate
@@ -134,14 +134,17 @@ FRAMINGS = (
 _JENKINS = next(framing for framing in FRAMINGS if framing.name == "jenkins")
 _JENKINS_OPENING = regex(rb"Started by |\[Pipeline\] ")
 # Every framing has a line that starts like this. It spares most small files the search for each.
-_MAY_BE_FRAMED = regex(
-    rb'\n(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |\w+ +\d+ \d\d:|[^\t\n{]{1,200}+\t.*Z\b)'
-)
+_MAY_BE_FRAMED = r'^(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |\w+ +\d+ \d\d:|[^\t{]+\t.*Z\b)'
+
+
+@cache
+def _may_be_framed() -> LineFinder:
+    return LineFinder(_MAY_BE_FRAMED)
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:
     """The framings of a log that starts with `head`, outermost first."""
-    if not _MAY_BE_FRAMED.search(b"\n" + head):
+    if not _may_be_framed().is_in(head):
         return []
     lines = head.removeprefix(b"\xef\xbb\xbf").split(b"\n", _HEAD_LINES)[:_HEAD_LINES]
     text = b"\n".join(lines) + b"\n"
