@@ -107,7 +107,8 @@ class LineFinder:
         pattern = _NAMED_GROUP.sub("(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
         choices = _by_first_character(pattern)
         openings = "|".join(choice[1:] for choice in choices.pop("^", ()))
-        self._openings = openings and _search(rf"\n(?:{_SYNTAX.sub(_without_newline, openings)})", within_a_line=False)
+        after_a_newline = rf"\n(?:{_SYNTAX.sub(_without_newline, openings)})"
+        self._openings: Any = _search(after_a_newline, within_a_line=False) if openings else None
         self._others = [(_search("|".join(alike)), _ANYWHERE) for alike in choices.values()]
         self.skips = bool(openings or choices)
         if not self.skips:
