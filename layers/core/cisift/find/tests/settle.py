@@ -114,13 +114,15 @@ def _is_same(reported: Candidate, printed: Candidate) -> bool:
 def _joined(records: list[Candidate]) -> Candidate:
     """A test that both a report and a console name ran once, and the report knows best how it ended."""
     first = records[0]
+    if len(records) == 1:
+        return replace(first, subject_count=1, in_console=first.in_console or not _record(first).in_report)
     deciding = [each for each in records if _record(each).in_report == _record(first).in_report]
     flaky = all(each.flaky for each in deciding)
     by_telling = sorted(
         records, key=lambda each: (not each.rule, each.inconclusive, not each.message, each.flaky != flaky)
     )
     return replace(
-        combine(by_telling) if len(records) > 1 else first,
+        combine(by_telling),
         fingerprint=first.fingerprint,
         test=replace(_record(first), has_other_variants=any(_record(each).has_other_variants for each in records)),
         subjects=first.subjects,
