@@ -66,7 +66,7 @@ def _option(letters: str) -> str:
 
 _READS_A_SECRET = r"--[a-z-]*(?:password|token|secret|key)-stdin|--with-token|--passphrase-fd"
 _READS_A_SECRET += r"|chpasswd|passwd\ --stdin|sudo\ -S|kinit|vault\ login"
-_ECHO = r"""(?:echo(?:\ -[neE]+)*|Write-Output|printf(?:\ \\*["']?%s(?:\\+n)?\\*["']?)?)\ {1,8}"""
+_ECHO = r"""(?:echo(?:\ -[neE]+)*|Write-Output|cat\ <<<|printf(?:\ \\*["']?%s(?:\\+n)?\\*["']?)?)\ {1,8}"""
 _WORD = r"""(?:\\*"([^"\\\n]{1,4000}+)\\*" | '([^'\n]{1,4000}+)' | ([^\s"'|][^\s|]{0,4000}+))"""
 _TRACED = r"[^\n]{0,40}?\++\ "  # how `set -x` starts the line of each part of a pipeline
 
@@ -251,6 +251,7 @@ KINDS = (
             "printf '%s' \"{word} {word}\" | gh auth login --with-token",
             "echo -n {word} | base64 -d | gpg --passphrase-fd 0; echo ci:{word} | chpasswd; echo {word} | sudo -S id",
             "docker login --password-stdin <<< '{word}'",
+            "cat <<< '{word}' | docker login --password-stdin",
             "run(['docker', 'login', '--password-stdin'], input=b'{word}')",
             'Write-Output "{word}"  | docker login --password-stdin',
             "echo {word} | kinit ci; echo {word} | passwd --stdin ci; echo {word} | vault login -",
