@@ -103,6 +103,9 @@ WRAPPINGS = {
     "Fluent Bit's stdout": lambda log: lines(
         f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log
     ),
+    "Fluent Bit's stdout, parsed": lambda log: lines(
+        f"[0] shop: [[1772446504.1, {{}}], {json.dumps(r, ensure_ascii=False, separators=(', ', '=>'))}]" for r in log
+    ),
     "words after it": lambda log: lines(f"Mar  2 10:15:04 node-1 shop[7]: {dump(r)} source=stdout" for r in log),
     "Splunk": lambda log: lines(dump({"time": 1772446504, "sourcetype": "shop", "event": dump(r)}) for r in log),
     "Splunk, in an array": lambda log: dump([{"host": "node-1", "event": as_text(r)} for r in log], 2),
@@ -212,6 +215,7 @@ def test_a_trace_in_an_envelope_belongs_to_its_record():
         '    {\n      "level": "error",\n      "msg": "boom"\n    }',
         dump(["ERROR", "10:15:04"]),
         "[10:15:04] Finished with error count 3",
+        '  Parameters: {"level"=>"error", "msg"=>"boom"}',
     ],
 )
 def test_data_and_build_output_are_no_error_records(output):
@@ -227,6 +231,9 @@ def test_data_and_build_output_are_no_error_records(output):
         ('  {"timestamp": 1772446504000, "message": "no room"},', True),
         ('{\n  "textPayload": "no room",\n  "timestamp": "2026-03-02T10:15:04Z"\n}', True),
         ('  ["1772446504000000000", "no room"],', True),
+        ("---\nseverity: ERROR\ntextPayload: no room\ntimestamp: '2026-03-02T10:15:04Z'", True),
+        ("---\nseverity: HIGH\ntitle: an old library", False),
+        (dump(dump({"level": "error", "msg": "there is no room on this disk", "ts": 1772446504})), True),
         ("20260302T101504 <FEHLER> kein Platz", True),
         ("[   12.345678] INFO up", True),
         ('  {"when": "10:15:04", "how": "info"},', True),

@@ -28,6 +28,8 @@ QUOTES_JSON = regex(
     rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
 )
 _PASSED_ON = regex(rb" STD(?:OUT|ERR): ")  # Testcontainers logs each line of a container after this
+# Fluent Bit's own way to print a record: [0] shop: [[1772446504.1, {}], {"level"=>"error"}]
+_FLUENT_BIT = regex(rb': \[\[?\d{10}[.\d]*+, (?:\{\}\], )?\{"[^"]*+"=>')
 _TRAILER = b"] \t\r0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
@@ -187,7 +189,7 @@ class RecordReader:
     def _read_after_prefix(self, line: bytes, column: int, place: Place) -> bool:
         end = line.rfind(b"}") + 1
         prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
-        if text.startswith(b'{"log"=>'):  # as Fluent Bit prints it
+        if _FLUENT_BIT.search(line, 0, _HEAD_BYTES):
             text = text.replace(b'"=>', b'": ')
         if not text or QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False

@@ -170,4 +170,9 @@ def _with_context(rest: str) -> tuple[str, dict[str, Any]]:
     return message, fields
 
 
-_REST_READERS = {"pairs": _with_pairs, "columns": _in_columns, "context": _with_context}
+def _bracketed(rest: str) -> tuple[str, dict[str, Any]]:
+    """["sync failed"] [error="disk full"]"""
+    return _with_pairs(rest[1:].removesuffix("]").replace("] [", " "))
+
+
+_REST_READERS = {"pairs": _with_pairs, "columns": _in_columns, "context": _with_context, "bracketed": _bracketed}
