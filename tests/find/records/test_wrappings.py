@@ -231,7 +231,7 @@ def test_data_and_build_output_are_no_error_records(output):
         ('  {"timestamp": 1772446504000, "message": "no room"},', True),
         ('{\n  "textPayload": "no room",\n  "timestamp": "2026-03-02T10:15:04Z"\n}', True),
         ('  ["1772446504000000000", "no room"],', True),
-        ("---\nseverity: ERROR\ntextPayload: no room\ntimestamp: '2026-03-02T10:15:04Z'", True),
+        ("---\nseverity: ERROR \ntextPayload: no room\ntimestamp: '2026-03-02T10:15:04Z'", True),
         ("---\nseverity: HIGH\ntitle: an old library", False),
         (dump(dump({"level": "error", "msg": "there is no room on this disk", "ts": 1772446504})), True),
         ("20260302T101504 <FEHLER> kein Platz", True),

@@ -18,7 +18,7 @@ _LOGGED = regex(
     | \[\s*"\d{19}",                                                     # Loki"""
 )
 _UNREAD_LAYOUT = regex(
-    rb"""(?xm) ^ severity:\ [A-Z]++ \n (?:.*+\n){0,20}? timestamp:\ '\d   # YAML, as `gcloud logging read` prints it
+    rb"""(?xm) ^ severity:\ [A-Z] (?:.*+\n){1,20}? timestamp:\ '\d        # YAML, as `gcloud logging read` prints it
     | ^ \ *+ "\{\\" .*? \\"(?:ts|@?time(?:stamp)?)\\":                      # JSON as a string, from `jq` without -r"""
 )
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
