@@ -7,6 +7,7 @@ That interface is private, which is why pyproject.toml caps the version.
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import re2
@@ -138,7 +139,8 @@ def without_any_opening(pattern: str) -> str:
 def _by_first_character(pattern: str) -> dict[str, list[str]]:
     """The pattern's choices. Empty if RE2 could not skip to them, or would need too many passes."""
     choices: dict[str, list[str]] = {}
-    for choice in [] if pattern.startswith("(?i)") else spelled_out(pattern):
+    branches = [] if pattern.startswith("(?i)") else _branches(pattern)[0]
+    for choice in chain.from_iterable(map(spelled_out, branches)):  # one by one, since the first may settle it
         first = _FIRST_CHARACTER.match(choice)
         if not first or _KEEPS_A_NEWLINE.search(choice) or len({*choices, first[0]}) > _MOST_PASSES:
             return {}

@@ -1,9 +1,10 @@
 """The events that name an upload: S3's own, EventBridge's, and a backfill's."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import unquote_plus
+
+from msgspec import Struct
 
 from cisift.model.errors import UsageError
 from cisift.pipeline import clock
@@ -11,8 +12,7 @@ from cisift.pipeline import clock
 _BACKFILL_SOURCE = "cisift.backfill"
 
 
-@dataclass(frozen=True, slots=True)
-class Upload:
+class Upload(Struct, frozen=True):
     bucket: str
     key: str
     etag: str | None = None

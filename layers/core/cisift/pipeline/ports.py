@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple, Protocol
 
+from msgspec import Struct
+
 
 class NotYet(Exception):
     """A fault that time can cure. The message is safe to log; `seconds` is the least time to wait."""
@@ -30,8 +32,7 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True, slots=True)
-class OpenUpload:
+class OpenUpload(Struct, frozen=True):
     stream: Stream
     size: int
     etag: str
@@ -61,14 +62,13 @@ class Key(NamedTuple):
     sort: str
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class Item(Struct, frozen=True):
     key: Key
     expires_at: int
     data: bytes = b""  # an index does not hold it
     version: str = ""  # changes with every write
     tag: str = ""  # a word on the item that the indexes do hold
-    positions: Mapping[str, str] = field(default_factory=dict)  # its sort key in each index that lists it
+    positions: Mapping[str, str] = {}  # its sort key in each index that lists it
 
 
 class Table(Protocol):

@@ -1,14 +1,15 @@
 """Each function's environment, read once at start-up. A field is the variable of the same name in capitals."""
 
 import os
-from dataclasses import MISSING, dataclass, fields
 from typing import Any, Self
+
+from msgspec import Struct
+from msgspec.structs import fields
 
 from cisift.model.errors import UsageError
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Settings:
+class _Settings(Struct, frozen=True, kw_only=True):
     bucket_name: str
 
     @classmethod
@@ -17,7 +18,7 @@ class _Settings:
         for setting in fields(cls):
             name = setting.name.upper()
             if not (text := os.environ.get(name, "")):
-                if setting.default is MISSING:
+                if setting.required:
                     raise UsageError(f"the environment variable {name} is not set")
             elif setting.type is int and not (text.isdecimal() and int(text) > 0):
                 raise UsageError(f"the environment variable {name} must be a positive whole number")
@@ -26,29 +27,25 @@ class _Settings:
         return cls(**values)
 
 
-@dataclass(frozen=True, kw_only=True)
-class ParseSettings(_Settings):
+class ParseSettings(_Settings, frozen=True, kw_only=True):
     aggregate_queue_url: str
     existing_bucket: str = ""
     existing_bucket_prefix: str = ""
     key_pattern: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
-class _HistorySettings(_Settings):
+class _HistorySettings(_Settings, frozen=True, kw_only=True):
     table_name: str
     post_queue_url: str
     default_branch: str
     retention_days: int
 
 
-@dataclass(frozen=True, kw_only=True)
-class AggregateSettings(_HistorySettings):
+class AggregateSettings(_HistorySettings, frozen=True, kw_only=True):
     aggregate_queue_url: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class PostSettings(_HistorySettings):
+class PostSettings(_HistorySettings, frozen=True, kw_only=True):
     post_failure_queue_url: str
     webhook_secret_arn: str
     webhook_kind: str
@@ -58,6 +55,5 @@ class PostSettings(_HistorySettings):
     viewer_link_days: int = 0
 
 
-@dataclass(frozen=True, kw_only=True)
-class ViewerSettings(_Settings):
+class ViewerSettings(_Settings, frozen=True, kw_only=True):
     viewer_key_arn: str
