@@ -189,7 +189,7 @@ class RecordReader:
     def _read_after_prefix(self, line: bytes, column: int, place: Place) -> bool:
         end = line.rfind(b"}") + 1
         prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
-        if _FLUENT_BIT.search(line, 0, _HEAD_BYTES):
+        if text.startswith(b'{"log"=>') or _FLUENT_BIT.search(line, 0, _HEAD_BYTES):
             text = text.replace(b'"=>', b'": ')
         if not text or QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False
