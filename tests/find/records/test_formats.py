@@ -214,3 +214,9 @@ def test_a_lambda_that_raises_is_a_crash():
 def test_a_session_that_postgresql_ends_is_no_crash():
     (finding,) = report_of(['2026-03-02 10:15:04.123 UTC [77] FATAL:  role "app" does not exist']).findings
     assert not finding.crash
+
+
+def test_brackets_within_a_bracketed_field_stay():
+    line = '[2026/03/02 10:15:04.123 +00:00] [ERROR] [a.go:4] ["sync failed"] [error="[kv] [cart] has no such key"]'
+    (finding,) = report_of([line]).findings
+    assert finding.title == "[kv] [cart] has no such key"

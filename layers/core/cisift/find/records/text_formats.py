@@ -20,6 +20,7 @@ LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?(?:[A-Za-z]|[1-6]\d)"
 _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = regex(r'"((?:[^"\\]++|\\.)*+)"')
+_BETWEEN_BRACKETS = regex(r'("(?:[^"\\]++|\\.)*+"?)|\] \[')  # or a quoted string, which may hold the same
 _CLOCK = regex(rb":\d\d")  # a quick look for what every time has
 _OTHER_STAMP = regex(
     rb"""(?x) ts= | time= | \[? (?: \d{10}(?:\d{3})?\b       # seconds since the epoch
@@ -172,7 +173,7 @@ def _with_context(rest: str) -> tuple[str, dict[str, Any]]:
 
 def _bracketed(rest: str) -> tuple[str, dict[str, Any]]:
     """["sync failed"] [error="disk full"]"""
-    return _with_pairs(rest[1:].removesuffix("]").replace("] [", " "))
+    return _with_pairs(_BETWEEN_BRACKETS.sub(lambda found: found[1] or " ", rest[1:].removesuffix("]")))
 
 
 _REST_READERS = {"pairs": _with_pairs, "columns": _in_columns, "context": _with_context, "bracketed": _bracketed}
