@@ -6,7 +6,7 @@ That interface is private, which is why pyproject.toml caps the version.
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -16,7 +16,7 @@ _AT_START, _ANYWHERE = re2._Anchor.ANCHOR_START, re2._Anchor.UNANCHORED
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
 _SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")  # brackets and bars, and all that can hide one
 _NAMED_GROUP = re.compile(r"(?<!\\)\(\?P<\w+>")
-_FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:]|\\\+)(?![?*+{])")  # of those that are rare enough to skip to
+_FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:v]|\\[+{])(?![?*+{])")  # those rare enough to skip to
 _ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
 _KEEPS_A_NEWLINE = re.compile(r"(?<!\\)\[(?!\^)[^\]]*\\[WDn]")  # such as [\W_], which cannot be rewritten
 _MOST_PASSES = 4
@@ -115,14 +115,25 @@ class LineFinder:
         if not self.skips:
             # Anchoring a lazy skip spares RE2 the backward search for where the match begins.
             self._others = [(_search(rf"\C*?(?:{pattern})"), _AT_START)]
+        self._passes = [partial(_lines_with, match, anchor) for match, anchor in self._others]
+        self._passes += [partial(_lines_opening_with, self._openings)] if openings else []
 
     def starts(self, text: bytes, position: int = 0, stop: int | None = None) -> Iterator[int]:
         """Where each starts. `position` and `stop` must be starts of lines too."""
-        stop = len(text) if stop is None else stop
-        found = [_lines_with(match, anchor, text, position, stop) for match, anchor in self._others]
-        if self._openings:
-            found.append(_lines_opening_with(self._openings, text, position, stop))
+        found = [search(text, position, len(text) if stop is None else stop) for search in self._passes]
         return found[0] if len(found) == 1 else iter(sorted(set().union(*found)))
+
+    def cursor(self, text: bytes) -> Callable[[int], int]:
+        """A function that gives the first such line from a position on, or the text's end. Positions must not fall."""
+        ahead = dict.fromkeys(self._passes, -1)
+
+        def first_from(position: int) -> int:
+            for search, start in ahead.items():
+                if start < position:
+                    ahead[search] = next(search(text, position, len(text)), len(text))
+            return min(ahead.values())
+
+        return first_from
 
     def is_in(self, text: bytes) -> bool:
         for match, anchor in self._others:

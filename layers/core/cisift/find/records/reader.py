@@ -80,6 +80,7 @@ class RecordReader:
         self._block = block
         entries, text, may_be_notable = self.entries, block.text, self._interest.may_be_notable
         entries.begin_block(block)
+        next_entry = None
         position, index = self._read_document(0, 0) if self._document else (0, 0)
         while position < len(text):
             if block.interleaved:
@@ -99,7 +100,8 @@ class RecordReader:
                 self._read_line(line, Place(block, index, position))
             position, index = end + 1, index + 1
             if not entries.expects_more(block.interleaved):
-                position, index = self._pass_plain_lines(position, index)
+                next_entry = next_entry or _possible_entries().cursor(text)
+                position, index = self._pass_plain_lines(position, index, next_entry(position))
         return entries.error_lines
 
     def close(self) -> None:
@@ -109,9 +111,7 @@ class RecordReader:
             self._count_document_lines()
         self.entries.close()
 
-    def _pass_plain_lines(self, position: int, index: int) -> tuple[int, int]:
-        text = self._block.text
-        end = next(_possible_entries().starts(text, position), len(text))
+    def _pass_plain_lines(self, position: int, index: int, end: int) -> tuple[int, int]:
         if end > position:
             lines = self._block.lines()[index : self._block.index_at(end)]
             self.entries.plain_lines += len(lines) - sum(map(bytes.isspace, lines))

@@ -5,8 +5,9 @@ Unlike a framing, such a prefix can be on a few lines only, anywhere in a log, a
 
 import re
 from collections import Counter
+from functools import cache
 
-from cisift.match.patterns import compile_pattern, is_in
+from cisift.match.patterns import LineFinder, compile_pattern, is_in, verbose
 from cisift.match.regex import regex
 from cisift.read.text.block import Block
 from cisift.read.text.framing import LEVEL, LEVEL_FOLLOWS
@@ -42,6 +43,12 @@ _PREFIX = regex(
     % _PARTS,
     re.VERBOSE | re.MULTILINE,
 )
+# Most blocks have no prefix, which RE2 tells four times as fast. All that `_PREFIX` or `_REPEAT` matches must fit this.
+_MAY_BE_PREFIXED = r"""^(?: \#\d+[ ] | \ >\ \[ | [\d-]+T[\d:]+\.\d{7} | \ +\[(?:exec|j[au]) | DEBUG\ util | @\S+:
+    | \[ (?: [\d-]+\ [\d:]+\]\ \[[ab] | pod/ | [a-z\d-]+\ :[ ] | (?:\d|[a-z@][\w:/.-]*\ *)\](?:[ :]|$) )
+    | [a-z@][\w@/.-]* (?: \ +\| | :[a-z][\w:-]*: | \ (?:build|test|lint|typecheck|check)\S*: | > ) (?:\ |$)
+    | (?:[a-z][a-z0-9-]*\ )? [a-z][a-z0-9.-]*-(?:[bcdfghjklmnpqrstvwxz2456789]{5}|\d)\ [a-z]
+)"""
 # Names that nothing else looks like. Tables and sentences can start like the others, so those must recur.
 _UNMISTAKABLE = regex(rb"\S+[-_]\d{1,3} +\||\S+:%(task)s:|\S+/\S+ %(task)s:|\[(?:pod/|rank|.* : ).*" % _PARTS)
 _LABEL = regex(rb"\[[a-z][\w:-]* *\]")
@@ -71,6 +78,11 @@ def without_marks(line: bytes) -> bytes:
     return line[marks.end() :] if marks else line
 
 
+@cache
+def _may_be_prefixed() -> LineFinder:
+    return LineFinder(verbose(_MAY_BE_PREFIXED))
+
+
 class Prefixes:
     """Removes the prefixes of one member, and remembers the names that it has come to believe."""
 
@@ -80,7 +92,12 @@ class Prefixes:
 
     def remove(self, block: Block) -> None:
         if block.text.startswith(b"{") and not is_in(compile_pattern(_NO_JSON_LINE), block.text):
-            return  # nothing but JSON, which this test tells ten times faster than the search below
+            return  # nothing but JSON
+        if _may_be_prefixed().is_in(block.text):
+            self._remove(block)
+        block.interleaved = len(self._names) > 1 or "tekton" in block.framing
+
+    def _remove(self, block: Block) -> None:
         text = original = b"\n" + block.text
         if b"\n------\n > [" in text:
             text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text, _MOST_REPEATS)
@@ -98,7 +115,6 @@ class Prefixes:
             text = b"".join(parts)
         if text is not original:
             block.prefixed, block.text = block.text, text[1:]
-        block.interleaved = len(self._names) > 1 or "tekton" in block.framing
 
     def _disbelieved(self, counts: Counter[bytes], text: bytes, least: int) -> set[bytes]:
         labels = set(filter(_LABEL.fullmatch, counts)) - self._names
