@@ -179,20 +179,23 @@ class _Matcher:
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
         self._rules = rules
-        groups: dict[tuple[bool, bool, bool], dict[str, int]] = {}
+        groups: dict[tuple[bool, ...], dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
                 is_anchored, has_gap = _is_anchored(pattern), ".*" in pattern
-                group = is_anchored, has_gap, pattern.startswith("(?i)") and not (is_anchored or has_gap)
+                if rule.kind in SOUGHT and not _is_anchored(without_any_opening(pattern)):
+                    group = True, is_anchored, has_gap, pattern.startswith("(?i)") and not has_gap
+                else:
+                    group = False, is_anchored, has_gap and is_anchored, False
                 for each in [pattern] if is_anchored else spelled_out(pattern):
                     groups.setdefault(group, {}).setdefault(each, rank)
-        self._groups = [
-            (pattern_set(ranks, anchored=group[0]), list(ranks.values())) for group, ranks in groups.items()
-        ]
+        sets = [(key[0], (pattern_set(ranks, anchored=key[1]), list(ranks.values()))) for key, ranks in groups.items()]
+        self._all = [each for _, each in sets]
+        self._others = [each for is_sought_anywhere, each in sets if not is_sought_anywhere]
 
     def first(self, line: bytes) -> BuildRule | None:
         best = None
-        for match, ranks in self._groups:
+        for match, ranks in self._all if _finders()[1].is_in(line) else self._others:
             if found := match(line):
                 rank = ranks[min(found)]
                 best = rank if best is None or rank < best else best

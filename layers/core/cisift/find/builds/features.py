@@ -257,15 +257,13 @@ def _is_a_failed_task(survey: Survey, index: int) -> bool:
 
 
 def _of_section(survey: Survey, step: Step, line: SuspectLine) -> dict[str, float]:
-    """What the nearest heading above says. The lines are searched as one text, which is far cheaper than each alone."""
-    above = b"\n" + b"".join(
-        filter(None, map(survey.lines.kept.get, range(max(step.start, line.index - ABOVE), line.index)))
-    )
+    """What the nearest heading above says."""
+    above = b"".join([b"\n", *survey.headings(max(step.start, line.index - ABOVE), line.index)])
     group = above.rpartition(b"##[endgroup]")[2].rpartition(b"\n##[group]")
     title = group[2].partition(b"\n")[0] if group[1] else b""
     return {
         "marked_group": ("❌".encode() in title) - ("✅".encode() in title),  # by a task runner such as Nx
-        "in_clean_up": line.strong_before > 0 and b"\n+" in above and bool(_CLEAN_UP.search(above)),
+        "in_clean_up": line.strong_before > 0 and bool(_CLEAN_UP.search(above)),
     }
 
 

@@ -47,15 +47,15 @@ _COMPLAINT = regex(
       | \b(?:could\ not|couldn't|cannot|can't)\ \w | failed:\ \S | error\ occurred\ while
       | (?:is|are|was|were)\ (?:not|missing|required) | (?:must|should)(?:\ be|\ not|n't)
     """,
-    re.VERBOSE | re.IGNORECASE,
+    re.VERBOSE,
 )
 _ADVICE = regex(
-    rf"""\W* (?: {REMEDY_WORDS} | usage | use\ (?:the\ )?`?--?[\w-]+
-               | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
-               | <?https?:\S+$ | fix\ available | .*\ if\ this\ (?:is|was)\ (?:inten|expec)\w+
-               | .*\ to\ (?:bypass|skip|ignore|suppress|silence)\ this
-               | .*\ (?:fixable|can\ be\ (?:auto-)?fixed)
-               | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) ) \b""",
+    rf"""\W*+ (?: {REMEDY_WORDS} | usage | use\ (?:the\ )?`?--?[\w-]+
+                | hint | help | note | tip | (?:docs?|\w+\ reference)(?=:) | more\ info\w*
+                | https?:\S+$ | fix\ available ) \b
+       | .*\ (?: if\ this\ (?:is|was)\ (?:inten|expec)\w+ | to\ (?:bypass|skip|ignore|suppress|silence)\ this
+               | fixable | can\ be\ (?:auto-)?fixed ) \b
+       | .*\b(?:logs?|report|traceback)\ (?:can\ be|has\ been|is)\ (?:found|saved|written|available) \b""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NARRATION = regex(
@@ -129,7 +129,7 @@ def is_specific(line: str) -> bool:
 
 
 def is_complaint(line: str) -> bool:
-    return bool(_COMPLAINT.search(line))
+    return bool(_COMPLAINT.search(line.lower()))
 
 
 def is_advice(line: str) -> bool:

@@ -38,8 +38,8 @@ class LineStore:
         return self._lines[index]
 
     def logged(self, index: int) -> bytes:
-        """The line's text in UTF-8. Empty if it was not kept."""
-        text = self.kept.get(index, b"")[:-1]
+        """The line's text in valid UTF-8."""
+        text = self.kept[index][:-1]
         if len(text) > _LONGEST_LINE:
             return self[index].text.encode()
         return text if text.isascii() else text.decode("utf-8", "replace").encode()

@@ -1,9 +1,11 @@
 """What one pass has kept of a member."""
 
+from bisect import bisect_left
+
 from msgspec import Struct
 
 from cisift.find.builds.asides import asides
-from cisift.find.builds.catalog import SCRIPT, BuildRule, classify
+from cisift.find.builds.catalog import PLAIN, SCRIPT, BuildRule, classify
 from cisift.find.builds.kinds import CAUSES
 from cisift.find.builds.store import LineStore
 from cisift.find.builds.suspects import Suspects
@@ -34,6 +36,16 @@ class RuleMatch(Struct):
             self.index, self.step = index, step
 
 
+class _ReadLine(Struct, gc=False):
+    logged: bytes
+    text: bytes  # without marks and trailing spaces
+    rule: BuildRule
+    kind: str
+
+
+_ABSENT = _ReadLine(b"", b"", PLAIN, "absent")
+
+
 class Survey(Struct):
     member: str
     steps: dict[Step, Suspects]
@@ -44,38 +56,21 @@ class Survey(Struct):
     passed_job: bool = False
     speaks_of_trouble: bool = False
     _asides: dict[int, BuildRule] | None = None
-    _rules: dict[int, BuildRule] = {}
-    _kinds: dict[int, str] = {}
-    _texts: dict[int, bytes] = {}
+    _headings: list[int] | None = None
+    _read: dict[int, _ReadLine] = {}
 
     def rule(self, index: int) -> BuildRule:
-        if index not in self._rules:
-            own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
-            rule = SCRIPT if own and own.fold else classify(self.logged(index))
-            if rule.kind in CAUSES and index in self.lines.claimed:
-                rule = _CLAIMED
-            elif rule.kind != "echo":
-                if self._asides is None:
-                    self._asides = asides(self.lines)
-                rule = self._asides.get(index, rule)
-            self._rules[index] = rule
-        return self._rules[index]
+        return (self._read.get(index) or self._read_line(index)).rule
 
     def kind(self, index: int) -> str:
         """The line's kind, "blank", or "absent" if it was not kept."""
-        if index not in self._kinds:
-            if index not in self.lines.kept:
-                return "absent"
-            self._kinds[index] = self.rule(index).kind if self.text(index) else "blank"
-        return self._kinds[index]
+        return (self._read.get(index) or self._read_line(index)).kind
 
     def logged(self, index: int) -> bytes:
-        return self.lines.logged(index)
+        return (self._read.get(index) or self._read_line(index)).logged
 
     def text(self, index: int) -> bytes:
-        if index not in self._texts:
-            self._texts[index] = without_marks(self.logged(index)).rstrip()
-        return self._texts[index]
+        return (self._read.get(index) or self._read_line(index)).text
 
     def words(self, index: int) -> str:
         return self.text(index).decode("utf-8", "replace")
@@ -83,3 +78,26 @@ class Survey(Struct):
     def indent(self, index: int) -> int:
         text = self.text(index).expandtabs(4)
         return len(text) - len(text.lstrip())
+
+    def headings(self, start: int, stop: int) -> list[bytes]:
+        """The markers of groups and the traced commands among these lines."""
+        if self._headings is None:
+            self._headings = [index for index, text in self.lines.kept.items() if text.startswith((b"##[", b"+"))]
+        between = self._headings[bisect_left(self._headings, start) : bisect_left(self._headings, stop)]
+        return [self.lines.kept[index] for index in between]
+
+    def _read_line(self, index: int) -> _ReadLine:
+        if index not in self.lines.kept:
+            return _ABSENT
+        logged = self.lines.logged(index)
+        own = self.user_rules.first_match(self.lines[index].text) if self.matches else None
+        rule = SCRIPT if own and own.fold else classify(logged)
+        if rule.kind in CAUSES and index in self.lines.claimed:
+            rule = _CLAIMED
+        elif rule.kind != "echo":
+            if self._asides is None:
+                self._asides = asides(self.lines)
+            rule = self._asides.get(index, rule)
+        text = without_marks(logged).rstrip()
+        line = self._read[index] = _ReadLine(logged, text, rule, rule.kind if text else "blank")
+        return line
