@@ -21,7 +21,7 @@ from cisift.match.redaction import masking_until
 from cisift.match.rules import RuleSet, apply_rule
 from cisift.model.config import Config
 from cisift.model.result import Candidate, Coverage, MemberCoverage, Result
-from cisift.model.run import RunFacts, first_known
+from cisift.model.run import RunFacts
 from cisift.read.archive import Source, Walk
 from cisift.read.text import read_blocks
 
@@ -86,9 +86,9 @@ def _analyze(
     found = replace(merger.finish(), digest=walk.digest, coverage=Coverage.of(members))
     run.download.name_steps(found)
     _apply_rules([candidate for candidate in found.candidates if candidate.test], user_rules)
-    outcome = outcome_of_tests(settle_tests(found))
-    of_tests = RunFacts(outcome=outcome, outcome_source="tests" if outcome else None)
-    found.facts = first_known(run.facts(uploaded), of_tests)
+    found.facts = run.facts(uploaded)
+    if not found.facts.outcome and (outcome := outcome_of_tests(settle_tests(found))):
+        found.facts = replace(found.facts, outcome=outcome, outcome_source="tests")
     _fill_in_years(found.candidates, found.facts)
     return gate.without_secrets(found)
 

@@ -6,9 +6,10 @@ While it has a `printout`, all lines up to the next marker go there at once, whi
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
 from importlib import import_module
+from itertools import compress
 from operator import attrgetter
 from pkgutil import iter_modules
 from types import ModuleType
@@ -50,6 +51,18 @@ class _Writer:
                 is_claimed |= runner.read(line)
         self.following = list(filter(_FOLLOWING, readers))
         return is_claimed
+
+    def read_unmarked(self, lines: Iterable[Line]) -> Iterator[bool]:
+        """Whether each line is claimed, for as long as a runner follows."""
+        for line in lines:
+            if len(self.following) > 1:
+                yield self.read(line, ())
+            else:
+                yield (runner := self.following[0]).read(line)
+                if not runner.following:
+                    self.following = []
+            if not self.following:
+                return
 
     def close(self) -> None:
         for runner in self.runners.values():
@@ -101,20 +114,24 @@ class ConsoleScanner:
         # A runner without a prefix gets every line: what looks like another writer is then mostly its tests' output.
         only = next(iter(self._following)) if len(self._following) == 1 else None
         only = only if not block.interleaved or only is self._writers.get(b"") else None
-        printout = getattr(only.following[0], "printout", None) if only and len(only.following) == 1 else None
         indexes = range(first, block.index_at(end))
         lines = block.lines()[first : indexes.stop]
-        if printout and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes):
+        if not (only and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes)):
+            for index, line in enumerate(lines, first):
+                if not self._following:
+                    return
+                if self._read(block, index, line, only or self._writer(block, index)):
+                    claimed.add(index)
+        elif len(only.following) == 1 and (printout := getattr(only.following[0], "printout", None)):
             printout.add_all(len(indexes), lambda start, stop: _lines(block, first + start, lines[start:stop]))
             claimed.update(indexes)
             if len(indexes) > _MANY_LINES:
                 self.printouts.append((position, end - len(lines[-1])))
-            return
-        for index, line in enumerate(lines, first):
-            if not self._following:
-                return
-            if self._read(block, index, line, only or self._writer(block, index)):
-                claimed.add(index)
+        else:
+            located = map(Line, *block.locate_all(first, indexes.stop), map(_text, lines))
+            claimed.update(compress(indexes, only.read_unmarked(located)))
+            if not only.following:
+                self._following.clear()
 
     def _read(self, block: Block, index: int, text: bytes, writer: _Writer, marked_for: Sequence[str] = ()) -> bool:
         if index in self._job.structure and self._starts_a_step(self._job.line_count - block.line_count + index):
@@ -124,7 +141,7 @@ class ConsoleScanner:
             self._following.clear()
         if index in block.repeated or not (marked_for or writer.following):
             return False
-        is_claimed = writer.read(_line(block, index, text), marked_for)
+        is_claimed = writer.read(Line(*block.locate(index), _text(text)), marked_for)
         (self._following.add if writer.following else self._following.discard)(writer)
         return is_claimed
 
@@ -142,13 +159,13 @@ def may_tell_of_tests(text: bytes) -> bool:
     return _marked_lines().is_in(text)
 
 
-def _line(block: Block, index: int, text: bytes) -> Line:
-    number, offset = block.locate(index)
-    return Line(number, offset, shorten(text.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip(), LINE_CHARS))
+def _text(line: bytes) -> str:
+    text = line.removeprefix(_ANNOTATION).decode("utf-8", "replace").rstrip()
+    return text if len(text) <= LINE_CHARS else shorten(text, LINE_CHARS)
 
 
 def _lines(block: Block, first: int, lines: list[bytes]) -> Iterator[Line]:
-    """The same for consecutive lines."""
+    """Consecutive lines, decoded all at once."""
     whole = b"".join([b"\n", *lines]).replace(b"\n" + _ANNOTATION, b"\n").decode("utf-8", "replace")
     texts = list(map(str.rstrip, whole.split("\n")[1:]))
     if max(map(len, texts)) > LINE_CHARS:
