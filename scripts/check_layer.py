@@ -8,7 +8,7 @@ from pathlib import Path
 
 from scripts.build_output import LAYER
 
-NATIVE_PACKAGES = ("msgspec", "orjson", "pydantic_core", "re2", "xxhash", "zlib_ng", "zstandard")
+NATIVE_PACKAGES = ("msgspec", "orjson", "pydantic_core", "re2", "rtoml", "xxhash", "zlib_ng", "zstandard")
 ELF_MACHINES = {"aarch64": 183, "x86_64": 62}
 AMAZON_LINUX_2023 = {b"GLIBC": (2, 34), b"GLIBCXX": (3, 4, 29)}
 _SYMBOL_VERSION = re.compile(rb"\0(GLIBC|GLIBCXX)_(\d+(?:\.\d+)+)(?=\0)")

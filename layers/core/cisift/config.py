@@ -1,6 +1,5 @@
 """Reads and checks the configuration file. Every refusal names the setting or the rule at fault."""
 
-import tomllib
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
@@ -32,6 +31,8 @@ def read_config_file(path: str) -> bytes:
 
 
 def parse_config(data: bytes, source: str) -> Config:
+    import tomllib  # most runs have no configuration
+
     try:
         if len(data) > MAX_CONFIG_BYTES:
             raise UsageError(f"larger than the limit of {MAX_CONFIG_BYTES:,} bytes")

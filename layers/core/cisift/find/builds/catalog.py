@@ -1,13 +1,13 @@
 """The built-in rules for console output, and the RE2 matchers that are compiled from them on first use."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
 from zlib import crc32
 
+import rtoml
 from msgspec import Struct
 from xxhash import xxh3_64_intdigest
 
@@ -240,4 +240,4 @@ def _any_of(patterns: Iterable[str]) -> str:
 
 
 def _load(path: Path) -> Iterator[BuildRule]:
-    return (BuildRule(**entry) for entry in tomllib.loads(path.read_text(encoding="utf-8"))["rules"])
+    return (BuildRule(**entry) for entry in rtoml.load(path)["rules"])

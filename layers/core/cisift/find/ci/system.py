@@ -1,12 +1,12 @@
 """Loads the CI systems from `systems/`, and finds their markers: the lines that a CI system adds to a job's output."""
 
 import re
-import tomllib
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import rtoml
 from msgspec import Struct
 
 from cisift.match.patterns import LineFinder, pattern_set
@@ -51,7 +51,7 @@ class System(Struct, frozen=True):
 def systems() -> dict[str, System]:
     loaded = {}
     for path in sorted(Path(__file__).with_name("systems").glob("*.toml")):
-        entries = tomllib.loads(path.read_text(encoding="utf-8"))
+        entries = rtoml.load(path)
         markers = [Marker(path.stem, **marker) for marker in entries.pop("markers")]
         loaded[path.stem] = System(markers, **entries)
     return loaded

@@ -1,12 +1,12 @@
 """Reads the first line of a text record, by the formats in `formats.toml` or as logfmt."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
+import rtoml
 from msgspec import Struct
 
 from cisift.find.records import json_format
@@ -62,7 +62,7 @@ class TextFormat(Struct, dict=True):  # a dict, for the cached pattern
 
 @cache
 def _definitions() -> dict[str, Any]:
-    return tomllib.loads(Path(__file__).with_name("formats.toml").read_text(encoding="utf-8"))
+    return rtoml.load(Path(__file__).with_name("formats.toml"))
 
 
 @cache

@@ -1,18 +1,18 @@
 """What a message below error level says: that something is waited for, has worked, or was written."""
 
 import re
-import tomllib
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
+import rtoml
 from msgspec import Struct
 
 from cisift.find.services.subjects import kind_in
 from cisift.match.patterns import pattern_set, verbose
 from cisift.match.regex import regex
 
-PHRASES = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+PHRASES = rtoml.load(Path(__file__).with_suffix(".toml"))
 
 READ_LENGTH = 300
 _CACHED_MESSAGES = 4096

@@ -1,10 +1,11 @@
 """Matches rules with RE2, so that no pattern can take more than linear time on any text."""
 
-import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Protocol
+
+import rtoml
 
 from cisift.match.patterns import PatternError, compile_pattern, pattern_set
 from cisift.model.config import Rule
@@ -91,7 +92,7 @@ def apply_rule(candidate: Candidate, rule: Rule) -> None:
 
 def load_rules(path: Path) -> tuple[Rule, ...]:
     """Read built-in rules. Tests check these, so start-up does not have to."""
-    entries = tomllib.loads(path.read_text(encoding="utf-8"))["rules"]
+    entries = rtoml.load(path)["rules"]
     return tuple(
         Rule(**entry | {key: tuple(entry.get(key, ())) for key in ("examples", "counterexamples")}) for entry in entries
     )
