@@ -20,6 +20,7 @@ _FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:v]|\\[+{])(?![?*+{])")  # th
 _ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
 _KEEPS_A_NEWLINE = re.compile(r"(?<!\\)\[(?!\^)[^\]]*\\[WDn]")  # such as [\W_], which cannot be rewritten
 _MOST_PASSES = 4
+_FIRST_LOOP = re.compile(r"(\(\?i\)|)((?:\\[sSWd]| )[*+])(?!\?)")
 _FIRST_GROUP = re.compile(r"(\\b)?\(\?:")
 
 
@@ -49,6 +50,21 @@ def spelled_out(pattern: str) -> list[str]:
         else:
             spelled.append(flags + branch)
     return spelled
+
+
+def any_of(patterns: Iterable[str]) -> str:
+    r"""One pattern for all, with their common starts joined, so that RE2 builds its automaton sooner.
+
+    RE2 itself joins only neighbours, and never a start such as `\s*`.
+    """
+    by_start: dict[str, list[str]] = {}
+    for pattern in sorted(patterns):
+        loop = _FIRST_LOOP.match(pattern)
+        if loop and ("|" not in pattern or len(_branches(pattern)[0]) == 1):
+            by_start.setdefault(loop[2], []).append(f"(?:{loop[1]}{pattern[loop.end() :]})")
+        else:
+            by_start.setdefault("", []).append(f"(?:{pattern})")
+    return "|".join(f"{start}(?:{'|'.join(rest)})" if start else "|".join(rest) for start, rest in by_start.items())
 
 
 def _branches(pattern: str) -> tuple[list[str], str]:

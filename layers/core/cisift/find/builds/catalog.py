@@ -1,7 +1,7 @@
 """The built-in rules for console output, and the RE2 matchers that are compiled from them on first use."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from cisift.find.builds.kinds import KINDS, SOUGHT, STRONG
 from cisift.find.builds.prose import is_vague
-from cisift.match.patterns import LineFinder, compile_pattern, pattern_set, spelled_out, without_any_opening
+from cisift.match.patterns import LineFinder, any_of, compile_pattern, pattern_set, spelled_out, without_any_opening
 from cisift.match.regex import regex
 from cisift.model.result import Category
 from cisift.read.text.prefixes import MARK, without_marks
@@ -58,7 +58,7 @@ class BuildRule(Struct, frozen=True):
 
     @property
     def match(self) -> str:
-        return _any_of(self.patterns)
+        return any_of(self.patterns)
 
 
 class Reading(Struct, frozen=True, gc=False):
@@ -213,12 +213,12 @@ def _finders() -> tuple[LineFinder, LineFinder]:
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     words = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
     anywhere = {_FIRST_NUMBER.sub(r"\1\\d ", each) for pattern in words for each in spelled_out(pattern)}
-    return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{_any_of(starts)})"), LineFinder(_any_of(anywhere))
+    return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{any_of(starts)})"), LineFinder(any_of(anywhere))
 
 
 @cache
 def _mention_finder() -> LineFinder:
-    return LineFinder(_any_of(rule.match for rule in line_rules() if rule.kind == "mention"))
+    return LineFinder(any_of(rule.match for rule in line_rules() if rule.kind == "mention"))
 
 
 def _without_gap(pattern: str) -> str:
@@ -232,11 +232,6 @@ def _without_gap(pattern: str) -> str:
 
 def _is_anchored(pattern: str) -> bool:
     return pattern.removeprefix("(?i)").startswith("^")
-
-
-def _any_of(patterns: Iterable[str]) -> str:
-    """Sorted, because RE2 merges the common start of neighbours only."""
-    return "|".join(f"(?:{pattern})" for pattern in sorted(patterns))
 
 
 def _load(path: Path) -> Iterator[BuildRule]:

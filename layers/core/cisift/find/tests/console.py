@@ -20,7 +20,7 @@ from cisift.find.tests.collector import TestCollector
 from cisift.find.tests.printout import LINE_CHARS
 from cisift.find.tests.runners import Runner
 from cisift.match.excerpt import shorten
-from cisift.match.patterns import LineFinder, pattern_set, spelled_out, without_any_opening
+from cisift.match.patterns import LineFinder, any_of, pattern_set, spelled_out, without_any_opening
 from cisift.model.result import Line, MemberCoverage, Result
 from cisift.read.text import Block
 
@@ -188,7 +188,7 @@ def _marked_lines() -> LineFinder:
     """It finds a few more than have a marker."""
     markers = [each for module in _modules().values() for each in spelled_out(_markers_of(module))]
     sought = [without_any_opening(f"^{marker}") for marker in markers]
-    openings = "|".join(pattern[1:] for pattern in sought if pattern.startswith("^"))
+    openings = any_of(pattern[1:] for pattern in sought if pattern.startswith("^"))
     others = [pattern for pattern in sought if not pattern.startswith("^")]
     return LineFinder("|".join([f"^(?:{re.escape(_ANNOTATION.decode())})?(?:{openings})", *others]))
 

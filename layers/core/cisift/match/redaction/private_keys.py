@@ -77,7 +77,8 @@ KINDS = (
     ),
     SecretKind(
         "private key without its markers",
-        r"[a-z0-9][A-Z]",  # a count such as {64} would multiply the states of all the other triggers
+        # A count such as {64} would multiply the states of all the other triggers.
+        rf"(?:[a-z0-9][A-Z][{_BASE64}]*){{3}}[ \t]?(?:[\r\n]|$)",
         _unmarked,
         secrets=("{line}", "    {line}\n    {line}\n    {short}=="),
         harmless=(
