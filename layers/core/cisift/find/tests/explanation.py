@@ -1,7 +1,7 @@
 """Turns the output of one failed test into the reason and the lines that show it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import takewhile
+from itertools import compress, count, takewhile
 
 from msgspec import Struct
 
@@ -89,7 +89,7 @@ def spans(member: str, lines: Sequence[Line]) -> Iterator[Evidence]:
 
 def _choose(texts: list[str], key: int) -> list[list[int]]:
     """The lines around the cause, then as many of the others as a reader will take."""
-    filled = [index for index, text in enumerate(texts) if text.strip()]
+    filled = list(compress(count(), map(str.strip, texts)))
     if key not in filled:
         return [list(range(len(texts)))[:_LEADING_LINES]]
     at = filled.index(key)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import chain
 
 from cisift.match.locations import locations, repository_path
 from cisift.match.regex import regex
@@ -39,8 +40,9 @@ _GO_FOLDER = regex(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v
 def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:
     """`key` is the line with the reason. `package` is the test's Go package or JVM class."""
     # Python lists the innermost frame last. The others list it first, below the message or just above it.
-    if in_python := [text for text in texts if (".py:" in text or 'File "' in text) and _PYTHON_FRAME.match(text)]:
-        return _first_place(text for text in reversed(in_python) if "-packages/" not in text)
+    in_python = filter(_PYTHON_FRAME.match, reversed(texts))
+    if innermost := next(in_python, None):
+        return _first_place(text for text in chain([innermost], in_python) if "-packages/" not in text)
     # The frames of .NET's own libraries start with /_/, as do all of a deterministic build.
     if frames := [frame for text in texts if ":line " in text and (frame := _DOTNET_FRAME.match(text))]:
         frame = min(frames, key=lambda frame: frame[1].startswith("/_/"))

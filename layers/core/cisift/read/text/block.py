@@ -1,7 +1,6 @@
 """A run of whole lines, and the way back from each to its place in the member."""
 
 import io
-from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime
@@ -94,7 +93,7 @@ class Block(Struct):
 
     def index_at(self, start: int) -> int:
         """The index of the line that starts at this position of the text."""
-        self._starts = self._starts or array("I", accumulate(map(len, self.lines()), initial=0))
+        self._starts = self._starts or list(accumulate(map(len, self.lines()), initial=0))
         return bisect_left(self._starts, start)
 
     def origin(self, index: int) -> Origin:

@@ -3,6 +3,7 @@
 from itertools import compress, count, repeat
 from operator import contains
 
+from cisift.match.patterns import compile_pattern, is_in
 from cisift.match.regex import regex
 
 _BOM = b"\xef\xbb\xbf"
@@ -16,6 +17,7 @@ _ESCAPE = regex(
 _CARET_COLOUR = regex(rb"\^\[(?=\[[0-9;?]*+[A-Za-z])")  # as `cat -v` and `gh run view` spell ESC
 _QUOTED_COLOUR = regex(r"(?:\x1b|\\{1,4}(?:u00|x)1[bB])\[[0-9;]{0,40}[mK]")
 _BACKSPACES = regex(rb"(\x08\x08*+)")
+_MAY_BE_A_MARKER = "_(?:fold|time|start|end):"  # RE2 skips to each "_", which is faster than `in`
 _TRAVIS_MARKER = regex(rb"travis_(?:fold|time):(?:start|end):[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
 _GITLAB_MARKER = regex(rb"section_(?:start|end):\d+:[^\r\n\x1b ]*+(?:\r|(?=\x1b))")
 
@@ -31,11 +33,8 @@ def undecorate(text: bytes) -> bytes:
     if b"^" in text:
         text = _CARET_COLOUR.sub(b"\x1b", text)
     has_returns, has_escapes = b"\r" in text, b"\x1b" in text
-    if has_returns or has_escapes:
-        if b"travis_" in text:
-            text = _TRAVIS_MARKER.sub(b"", text)
-        if b"section_" in text:
-            text = _GITLAB_MARKER.sub(b"", text)
+    if (has_returns or has_escapes) and is_in(compile_pattern(_MAY_BE_A_MARKER), text):
+        text = _GITLAB_MARKER.sub(b"", _TRAVIS_MARKER.sub(b"", text))
     if has_escapes:
         text = _ESCAPE.sub(b"", text)
     if b"\x08" in text:

@@ -67,7 +67,7 @@ def unindented(lines: Sequence[str]) -> list[str]:
     """An unchanged line of a diff that begins with a sign, such as `--quiet`, keeps a space before it."""
     texts = list(map(str.strip, lines))
     margin = None
-    for at, text in [(at, text) for at, text in enumerate(texts) if text.startswith(("+", "-"))]:
+    for at, text in [(at, text) for at, text in enumerate(texts) if text and text[0] in "+-"]:
         if _LEGEND_AT_MARGIN.match(text):
             margin = lines[at].index(text)
         elif margin is not None and lines[at].index(text) > margin:
