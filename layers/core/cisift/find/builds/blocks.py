@@ -216,9 +216,9 @@ def _empty_block(survey: Survey, step: Step) -> BuildBlock:
 
 
 def _line(survey: Survey, index: int, text: str) -> BuildLine:
-    stored, rule = survey.lines[index], survey.rule(index)
-    line = BuildLine(stored.number, stored.offset, text, survey.kind(index), rule.id or None)
-    line.infrastructure, line.heading, line.shape = rule.infrastructure, rule.heading, shape_of(survey.logged(index))
-    if line.kind in STRONG and survey.kind(index + 1) == "retry":
-        line.kind = "retry"
+    stored, rule, kind = survey.lines[index], survey.rule(index), survey.kind(index)
+    if kind in STRONG and survey.kind(index + 1) == "retry":
+        kind = "retry"
+    line = BuildLine(stored.number, stored.offset, text, kind, rule.id or None, rule.infrastructure, rule.heading)
+    line.shape = shape_of(survey.logged(index))
     return line

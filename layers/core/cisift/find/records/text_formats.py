@@ -120,9 +120,9 @@ def time_in(prefix: bytes) -> str | None:
 
 def is_quiet_entry(line: bytes) -> bool:
     """True if the start of a line already shows an entry below warning level. Few starts differ in more than digits."""
-    if line.find(b'{"') >= 0 or line.find(b" STD") >= 0:  # it may pass another entry on; `in` is half as fast on bytes
-        return False
-    return _is_quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
+    is_quiet = _is_quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
+    # With these it may pass another entry on. `in` is half as fast on bytes.
+    return is_quiet and line.find(b'{"') < 0 and line.find(b" STD") < 0
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from cisift.match.masks import fingerprint
 from cisift.match.redaction import redact
@@ -23,7 +24,7 @@ _INCIDENTAL = regex(r" [›>](?= )|\(\)$| \(line \d+\)")
 _NAME_CHARS = 300
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class TestName:
     __test__ = False
 
@@ -40,7 +41,7 @@ class TestName:
         scope = re.sub(r"[/\\:]+", ".", redact(scope)[:_NAME_CHARS]).strip(".")
         return cls(scope, name, redact(variant)[:_NAME_CHARS], heading)
 
-    @property
+    @cached_property
     def path(self) -> str:
         """Scope and name as one, without the punctuation on which reporters differ."""
         name = _INCIDENTAL.sub("", self.name).replace("::", ".")

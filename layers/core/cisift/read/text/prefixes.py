@@ -101,7 +101,9 @@ class Prefixes:
         text = original = b"\n" + block.text
         if b"\n------\n > [" in text:
             text = _REPEAT.sub(lambda found: self._note_repeat(block, found), text, _MOST_REPEATS)
-        for _ in range(_MOST_NESTED):
+        for depth in range(_MOST_NESTED):
+            if depth and not _may_be_prefixed().is_in(text):
+                break
             parts = _PREFIX.split(text)  # text, a name or None, the space after it, text, ...
             if not (names := parts[1::3]):
                 break
