@@ -1,7 +1,7 @@
 """The built-in rules for console output, and the RE2 matchers that are compiled from them on first use."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import chain
 from pathlib import Path
@@ -170,35 +170,43 @@ def _examine(line: bytes) -> Reading:
     return Reading(rule, shape_of(line) if rule.kind in SOUGHT else 0)
 
 
+_RankedSet = tuple[Callable[[bytes], list[int]], list[int]]  # with the rank of each pattern's rule
+
+
 class _Matcher:
     """Finds the first of some rules that matches a line.
 
-    One automaton for all patterns would need a state for each combination of partial matches, and take four
-    times as long to build. So patterns are apart by whether they are anchored, have a gap, and ignore case.
+    One automaton for all patterns would need a state for each combination of partial matches, and take four times as
+    long to build. So patterns are in sets, by whether they are anchored, have a gap, and ignore case. A set of
+    sought patterns gets only the lines that their finder reports.
     """
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
         self._rules = rules
-        groups: dict[tuple[bool, ...], dict[str, int]] = {}
+        at_start, anywhere = _finders()
+        groups: dict[tuple[LineFinder | None, bool, bool, bool], dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
                 is_anchored, has_gap = _is_anchored(pattern), ".*" in pattern
-                if rule.kind in SOUGHT and not _is_anchored(without_any_opening(pattern)):
-                    group = True, is_anchored, has_gap, pattern.startswith("(?i)") and not has_gap
+                if rule.kind not in SOUGHT:
+                    group = None, is_anchored, False, False
+                elif _is_anchored(without_any_opening(pattern)):
+                    group = at_start, is_anchored, False, False
                 else:
-                    group = False, is_anchored, has_gap and is_anchored, False
+                    group = anywhere, is_anchored, has_gap, pattern.startswith("(?i)") and not has_gap
                 for each in [pattern] if is_anchored else spelled_out(pattern):
                     groups.setdefault(group, {}).setdefault(each, rank)
-        sets = [(key[0], (pattern_set(ranks, anchored=key[1]), list(ranks.values()))) for key, ranks in groups.items()]
-        self._all = [each for _, each in sets]
-        self._others = [each for is_sought_anywhere, each in sets if not is_sought_anywhere]
+        self._sets: dict[LineFinder | None, list[_RankedSet]] = {}
+        for (finder, is_anchored, *_), ranks in groups.items():
+            self._sets.setdefault(finder, []).append((pattern_set(ranks, anchored=is_anchored), list(ranks.values())))
 
     def first(self, line: bytes) -> BuildRule | None:
         best = None
-        for match, ranks in self._all if _finders()[1].is_in(line) else self._others:
-            if found := match(line):
-                rank = ranks[min(found)]
-                best = rank if best is None or rank < best else best
+        for finder, sets in self._sets.items():
+            for match, ranks in sets if not finder or finder.is_in(line) else ():
+                if found := match(line):
+                    rank = ranks[min(found)]
+                    best = rank if best is None or rank < best else best
         return None if best is None else self._rules[best]
 
 

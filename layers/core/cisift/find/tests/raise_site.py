@@ -40,7 +40,7 @@ _GO_FOLDER = regex(r"(?:github\.com|gitlab\.com|bitbucket\.org)/[^/]+/[^/]+/(?:v
 def raise_site(texts: Sequence[str], key: int, package: str = "") -> Location | None:
     """`key` is the line with the reason. `package` is the test's Go package or JVM class."""
     # Python lists the innermost frame last. The others list it first, below the message or just above it.
-    in_python = filter(_PYTHON_FRAME.match, reversed(texts))
+    in_python = (text for text in texts[::-1] if (".py:" in text or 'File "' in text) and _PYTHON_FRAME.match(text))
     if innermost := next(in_python, None):
         return _first_place(text for text in chain([innermost], in_python) if "-packages/" not in text)
     # The frames of .NET's own libraries start with /_/, as do all of a deterministic build.

@@ -62,7 +62,7 @@ class Reader:
             self._in_list = text == "failures:"
         elif text.startswith("test ") and not self._captured:
             self._end_output()
-            if found := _FAILED.match(text):
+            if text.endswith("FAILED") and (found := _FAILED.match(text)):
                 self._failed[found[1]] = line
         elif self._output:
             self._output[1].add(line)

@@ -57,7 +57,7 @@ _TOOK = r"(?: \[[\d.]++s\])?"  # a plug-in may add it
 _VERDICT_FIRST = regex(rf"(?:\[gw\d+\] (?:\[[ \d/%]+\] )?)?{_VERDICT}{_TOOK} ({NODE})(?: - (.*))?$")
 _VERDICT_LAST = regex(rf"({NODE}) {_VERDICT}{_TOOK}(?: +\[[ \d/%]+\])?$")
 _PROGRESS = regex(r"(?:\S+\.py )?([.RFEsxX]++)(?: +\[[ \d]+%\])?$")
-_SUBTEST = regex(r"^([\w.]++(?:\[[^\]]*+\])?) [\[(].*")  # test_rate (region='fr'), which its JUnit file lacks
+_SUBTEST = regex(r"([\w.]++(?:\[[^\]]*+\])?) [\[(]")  # test_rate (region='fr'), which its JUnit file lacks
 _CRASHED = regex(r"worker '\w+' crashed while running '(.+)'$")
 _FRAME = regex(r'(?:\s+File ")?([^\s:"]++)(?::\d+:|", line)')
 
@@ -189,7 +189,7 @@ class Reader:
             explanation = self._tests.explain(lines, heading=1, output=output)
             # xdist heads the crash of a worker with the file alone.
             crashed = next((found for line in lines[:4] if (found := _CRASHED.match(line.text))), None)
-            title = title_of_node(crashed[1]) if crashed else _SUBTEST.sub(r"\1", section.title)
+            title = title_of_node(crashed[1]) if crashed else _without_subtest(section.title)
             session.explained.append(_Explained(title, section.phase, file, explanation))
 
     def _end_session(self, totals: Counter[str] | None) -> None:
@@ -260,6 +260,10 @@ class Reader:
                     self._tests.coverage.name, [line]
                 )  # it has the id to rerun the test by
         return {node: Failure(name_of(node), explanation) for node, explanation in found.items()}
+
+
+def _without_subtest(title: str) -> str:
+    return found[1] if (found := _SUBTEST.match(title)) else title
 
 
 def _note_verdict(session: _Session, verdict: str, node: str, line: Line, message: str) -> None:
