@@ -38,7 +38,8 @@ _REASON_FIRST = regex(  # No tests found, exiting with code 1
 _MINIFIED = 6  # of those in one line
 # What a pattern asks of the text around its words. A search can do without, and then needs far fewer states.
 _CONTEXT = regex(
-    r"""\\b | ^(\(\?i\))? (?: \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
+    r"""\\b | ^(\(\?i\))? (?: \\\.\[[Aa][Za-z-]+\]\+ (?!\?) |         # a file's extension
+                              \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
                             | \(\?:\^\| (?:\[.+?\]|[^()\[])+ \) ) (?![+*?{])  # or such as (?:^|[ ,])
     """,
     re.VERBOSE,
@@ -220,7 +221,8 @@ def _finders() -> tuple[LineFinder, LineFinder]:
     sought = [without_any_opening(pattern) for rule in line_rules() if rule.kind in SOUGHT for pattern in rule.patterns]
     starts = [pattern.replace("^", "", 1) for pattern in sought if _is_anchored(pattern)]
     words = [_CONTEXT.sub(r"\1", _without_gap(pattern)) for pattern in sought if not _is_anchored(pattern)]
-    anywhere = {_FIRST_NUMBER.sub(r"\1\\d ", each) for pattern in words for each in spelled_out(pattern)}
+    choices = [_CONTEXT.sub(r"\1", each) for pattern in words for each in spelled_out(pattern)]
+    anywhere = {_FIRST_NUMBER.sub(r"\1\\d ", each) for each in choices}
     return LineFinder(f"^(?:nl)?{MARK}{{0,2}}(?:::error|##\\[error|{any_of(starts)})"), LineFinder(any_of(anywhere))
 
 

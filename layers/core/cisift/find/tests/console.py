@@ -116,7 +116,7 @@ class ConsoleScanner:
         only = only if not block.interleaved or only is self._writers.get(b"") else None
         indexes = range(first, block.index_at(end))
         lines = block.lines()[first : indexes.stop]
-        if not (only and self._job.structure.isdisjoint(indexes) and block.repeated.isdisjoint(indexes)):
+        if not only or _has_any(self._job.structure, indexes) or _has_any(block.repeated, indexes):
             for index, line in enumerate(lines, first):
                 if not self._following:
                     return
@@ -157,6 +157,10 @@ class ConsoleScanner:
 
 def may_tell_of_tests(text: bytes) -> bool:
     return _marked_lines().is_in(text)
+
+
+def _has_any(chosen: set[int], indexes: range) -> bool:
+    return bool(chosen) and not chosen.isdisjoint(indexes)
 
 
 def _text(line: bytes) -> str:
