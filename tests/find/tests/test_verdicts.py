@@ -146,8 +146,10 @@ def test_under_xdist_the_test_without_a_verdict_was_running():
     assert read(log).titles == ["test_hangs: was running when the output stopped"]
 
 
-def test_a_session_ends_with_its_step():
-    log = job(step("pytest", f"{PYTEST}=== FAILURES ===\n___ test_a ___\nE   KeyError: 1"), step("make", "E   other"))
+@pytest.mark.parametrize("earlier_lines", [0, 30_000])
+def test_a_session_ends_with_its_step_however_far_into_the_log(earlier_lines):
+    tests = "Collecting a package\n" * earlier_lines + f"{PYTEST}=== FAILURES ===\n___ test_a ___\nE   KeyError: 1"
+    log = job(step("pytest", tests), step("make", "E   other"))
     assert read(log).titles == ["test_a: KeyError: 1"]
 
 

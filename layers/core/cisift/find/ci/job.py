@@ -22,7 +22,7 @@ class Job:
         self.outcome: Outcome | None = None  # with several jobs in one log, the worst
         self.started: float | None = None
         self.cut_off: str | None = None  # a note, if the CI system dropped the rest of the log
-        self.structure: set[int] = set()  # the indexes of the latest block's markers that cannot be a cause
+        self.structure: set[int] = set()  # the latest block's markers that are no cause, by index in the member
         self._lines = RecentLines()
         self.steps = Steps(self._lines)
         self._endings: list[tuple[int, Marker]] = []  # the latest markers that may end the job, with their indexes

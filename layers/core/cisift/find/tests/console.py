@@ -79,6 +79,7 @@ class ConsoleScanner:
         self._job = job
         self._writers: dict[bytes, _Writer] = {}
         self._following: set[_Writer] = set()
+        self._structure: set[int] = set()  # the job's markers, by their indexes in the latest block
 
     @cached_property
     def _tests(self) -> TestCollector:
@@ -89,6 +90,8 @@ class ConsoleScanner:
         text = block.text
         claimed: set[int] = set()
         self.printouts = []
+        first = self._job.line_count - block.line_count
+        self._structure = {index - first for index in self._job.structure}
         position = index = 0
         for start in _marked_lines().starts(text):
             line = text[start : text.index(b"\n", start)]
@@ -116,7 +119,7 @@ class ConsoleScanner:
         only = only if not block.interleaved or only is self._writers.get(b"") else None
         indexes = range(first, block.index_at(end))
         lines = block.lines()[first : indexes.stop]
-        if not only or _has_any(self._job.structure, indexes) or _has_any(block.repeated, indexes):
+        if not only or _has_any(self._structure, indexes) or _has_any(block.repeated, indexes):
             for index, line in enumerate(lines, first):
                 if not self._following:
                     return
@@ -134,7 +137,7 @@ class ConsoleScanner:
                 self._following.clear()
 
     def _read(self, block: Block, index: int, text: bytes, writer: _Writer, marked_for: Sequence[str] = ()) -> bool:
-        if index in self._job.structure and self._starts_a_step(self._job.line_count - block.line_count + index):
+        if index in self._structure and self._starts_a_step(self._job.line_count - block.line_count + index):
             for each in self._writers.values():
                 if each.following:
                     each.close()
