@@ -42,7 +42,9 @@ class Printout:
     def add_all(self, count: int, lines_between: Callable[[int, int], Iterable[Line]]) -> None:
         """Asks only for the lines that it keeps, unless that would lose the start of pytest's error."""
         room = min(count, max(0, self._end_lines - len(self._head)))
-        self._head += lines_between(0, room)
+        self._head += lines_between(0, room) if room else ()
+        if room == count:
+            return
         start = max(room, count - self._end_lines)
         tail = list(lines_between(start, count))
         kept = [*self._tail, *tail][-self._end_lines :]

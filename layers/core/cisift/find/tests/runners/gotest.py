@@ -51,10 +51,10 @@ class Reader:
             return self._summary.read(line)
         elif text == "=== Failed":
             self._summary, self.following = Summary(self._tests), True
-        elif switch := _SWITCH.match(text):
+        elif text.startswith("=== ") and (switch := _SWITCH.match(text)):
             self._listen_to(switch[1], ended=False)
             self._package.start(switch[1], line)
-        elif result := _RESULT.match(text):
+        elif "--- " in text and (result := _RESULT.match(text)):
             self._read_result(result[2], result[1], line)
         elif package := _PACKAGE.match(text):
             is_explained = self._package.close(package[1], failed=text.startswith("FAIL"))
