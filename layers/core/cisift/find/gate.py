@@ -1,8 +1,8 @@
 """The last gate: no text leaves the analysis without passing the masking of secrets."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass, replace
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 from typing import Any, TypeVar, cast
 
@@ -69,20 +69,24 @@ def _clean_coverage(coverage: Coverage) -> Coverage:
 
 
 def without_secrets(value: T, known: Collection[str] = ()) -> T:
-    return cast(T, _clean(value, known))
-
-
-def _clean(value: Any, known: Collection[str]) -> Any:
-    if isinstance(value, str):
+    @lru_cache(maxsize=1024)  # the names of members, steps and objects come again and again
+    def safe(text: str) -> str:
         # File names can hold lone surrogates, which JSON cannot.
-        return redact(value if value.isascii() else value.encode("utf-8", "replace").decode(), known)
+        return redact(text if text.isascii() else text.encode("utf-8", "replace").decode(), known)
+
+    return cast(T, _clean(value, safe))
+
+
+def _clean(value: Any, safe: Callable[[str], str]) -> Any:
+    if isinstance(value, str):
+        return safe(value)
     if isinstance(value, (list, tuple)):
-        cleaned = [_clean(item, known) for item in value]
+        cleaned = [_clean(item, safe) for item in value]
         return value if cleaned == list(value) else type(value)(cleaned)
     changes = {}
     kind: type = type(value)
     for name in _untrusted_fields(kind):
-        if (old := getattr(value, name)) and (new := _clean(old, known)) is not old and new != old:
+        if (old := getattr(value, name)) and (new := _clean(old, safe)) is not old and new != old:
             changes[name] = new
     return replace(value, **changes) if changes else value
 
