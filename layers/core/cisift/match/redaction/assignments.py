@@ -23,8 +23,17 @@ _TRIGGER = rf"""(?i)
         (?: [\\"'`\] \t]*(?:[:=>]|%3D) | [\\"'`,\sn]*(?:parameter)?value | [ \t] | \\*["'][, ] )
     | token (?: [\\"'`\]=>] | %3D | :[^ ] | [ \t]+[:=] | ,?\s+value | :\ (?-i:[a-z]*[^a-z\n :"]|["\ ]|[a-z]{{12}}) )
 """
+
+
+def _from_a_rare_letter(word: str) -> str:
+    """A search stops at every letter that can begin a match, so "token" is sought as "ken" after "to"."""
+    start = next((word.index(letter) for letter in "jkbpucl" if letter in word), 0)
+    return f"{word[start:]}(?<={word})"
+
+
+_STEM = "|".join(map(_from_a_rare_letter, f"pass|token|{STEMS}".split("|")))
 # From a name's telling word to the start of its value, in lower case.
-_ASSIGNMENT = regex(rf"""(?x)(?:pass|token|{STEMS})[\w.-]{{0,60}}+(?P<name_end>)
+_ASSIGNMENT = regex(rf"""(?x)(?:{_STEM})[\w.-]{{0,60}}+(?P<name_end>)
     (?! (?:(?<=token)|(?<=secret)) :\ (?:[\w-]{{0,5}}|[a-z]{{1,11}}):? \ \w )  # "token: not valid", quickly
     (?:
         # name: A_TOKEN, value: x
