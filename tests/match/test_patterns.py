@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from cisift.match.patterns import (
     LineFinder,
     PatternError,
+    any_of,
     compile_pattern,
     pattern_set,
     spelled_out,
@@ -57,6 +58,17 @@ def test_a_finder_agrees_with_a_search_of_each_line_however_it_skips(pattern, li
     assert list(finder.starts(text)) == expected
     assert list(finder.starts(text, position, stop)) == [start for start in expected if position <= start < stop]
     assert finder.is_in(text) == bool(expected)
+    first_from = finder.cursor(text)
+    for start in starts[:: first + 1]:
+        assert first_from(start) == next((later for later in expected if later >= start), len(text))
+
+
+@given(st.text("aAb1 ", max_size=5))
+def test_joining_the_starts_of_patterns_changes_no_match(text):
+    patterns = [r"\s*a", r"(?i)\s*a1", r"\s*b|1", r"\S+b$", r"\S+?1 ", r" +(?:1|A)", "ab"]
+    assert any_of(patterns).count(r"\s*") == 2
+    expected = any(re.fullmatch(pattern, text) for pattern in patterns)
+    assert bool(compile_pattern(any_of(patterns)).fullmatch(text)) == expected
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,9 @@ WRAPPINGS = {
     "Fluent Bit's stdout": lambda log: lines(
         f'[0] shop: [[1772446504.1, {{}}], {{"log"=>"{as_text(r)}"}}]' for r in log
     ),
+    "Fluent Bit's stdout, with metadata": lambda log: lines(
+        f'[0] shop: [[1772446504.1, {{"otlp"=>{{"flags"=>1}}}}], {{"log"=>"{as_text(r)}"}}]' for r in log
+    ),
     "Fluent Bit's stdout, after another prefix": lambda log: lines(f'shop {{"log"=>"{as_text(r)}"}}' for r in log),
     "Fluent Bit's stdout, parsed": lambda log: lines(
         f"[0] shop: [[1772446504.1, {{}}], {json.dumps(r, ensure_ascii=False, separators=(', ', '=>'))}]" for r in log

@@ -27,6 +27,10 @@ def key_lines(count=6):
     return [body[start : start + 64] for start in range(0, len(body), 64)]
 
 
+def test_any_one_line_of_a_key_is_masked():
+    assert {redact(line) for line in key_lines(500)[:-1]} == {MASK}
+
+
 @pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
 def test_each_kind_has_examples_of_both_sorts(kind):
     assert kind.harmless

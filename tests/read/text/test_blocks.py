@@ -80,8 +80,9 @@ def test_a_spinner_leaves_no_trace():
     assert [line for line, _, _ in lines_of(b"Solving: - \b\b| \b\bfailed\n\bnext\n")] == [b"Solving: failed", b"next"]
 
 
-def test_classic_mac_line_endings():
-    assert [line for line, _, _ in lines_of(b"one\rtwo\rthree\rfour\rerror\r")][-2:] == [b"four", b"error"]
+@pytest.mark.parametrize("text", [b"one\ntwo\nthree\nerror\n", b"error 1\nerror 2\n", b"start\ndisk 100% full\nend"])
+def test_classic_mac_line_endings(text):
+    assert lines_of(text.replace(b"\n", b"\r")) == lines_of(text)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "utf-32-le"])
@@ -112,6 +113,19 @@ def test_a_cut_line_is_not_searched_again_for_each_fragment(monkeypatch):
 )
 def test_what_only_looks_like_a_prefix_stays(text):
     assert b"\n".join(line for line, _, _ in lines_of(text.encode())).decode() == text
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        *("#12 3.41 ", "    [javac] ", "     [exec] ", "[2026-03-02 10:15:04] [build-stdout] ", "DEBUG util.py:446:  "),
+        *("api  | ", "web:e2e: ", "packages/web test:unit: ", "shop-1.2> ", "api-x2x4z app ", "shop db-0 postgres "),
+        *("@shop/web: ", "[pod/api-0/app] ", "[e2e : run] ", "[0] ", "[rank0]:", "[@shop/web]: "),
+    ],
+)
+def test_each_tools_prefix_is_found_among_other_lines(prefix):
+    lines = lines_of(("Installing\n" * 100 + f"{prefix}Hello\n" * 3).encode())
+    assert [line for line, _, _ in lines[100:]] == [b"Hello"] * 3
 
 
 def test_a_line_knows_its_writer_and_its_time():

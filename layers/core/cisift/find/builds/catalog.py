@@ -38,8 +38,8 @@ _REASON_FIRST = regex(  # No tests found, exiting with code 1
 _MINIFIED = 6  # of those in one line
 # What a pattern asks of the text around its words. A search can do without, and then needs far fewer states.
 _CONTEXT = regex(
-    r"""\\b | ^(\(\?i\))? (?: \\\.\[[Aa][Za-z-]+\]\+ (?!\?) |         # a file's extension
-                              \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
+    r"""\\b | ^(\(\?i\))? (?: \\[sS] | \[\^[^\]]+\]                   # a first character such as \S or [^,]
+                            | \\\.\[[Aa][Za-z-]+\]\+                  # or a file's extension, \.[a-z]+
                             | \(\?:\^\| (?:\[.+?\]|[^()\[])+ \) ) (?![+*?{])  # or such as (?:^|[ ,])
     """,
     re.VERBOSE,
@@ -174,32 +174,41 @@ def _examine(line: bytes) -> Reading:
 _RankedSet = tuple[Callable[[bytes], list[int]], list[int]]  # with the rank of each pattern's rule
 
 
-class _Matcher:
-    """Finds the first of some rules that matches a line.
+class _Group(Struct, frozen=True):
+    """Patterns that share an automaton.
 
-    One automaton for all patterns would need a state for each combination of partial matches, and take four times as
-    long to build. So patterns are in sets, by whether they are anchored, have a gap, and ignore case. A set of
-    sought patterns gets only the lines that their finder reports.
+    One for all would need a state for each combination of partial matches, and take four times as long to build.
     """
+
+    finder: LineFinder | None  # only the lines that it reports can match
+    is_anchored: bool
+    has_gap: bool = False
+    ignores_case: bool = False
+
+
+def _group_of(pattern: str, *, is_sought: bool) -> _Group:
+    at_start, anywhere = _finders()
+    if not is_sought or _is_anchored(without_any_opening(pattern)):
+        return _Group(at_start if is_sought else None, _is_anchored(pattern))
+    has_gap = ".*" in pattern
+    return _Group(anywhere, _is_anchored(pattern), has_gap, pattern.startswith("(?i)") and not has_gap)
+
+
+class _Matcher:
+    """Finds the first of some rules that matches a line."""
 
     def __init__(self, rules: Sequence[BuildRule]) -> None:
         self._rules = rules
-        at_start, anywhere = _finders()
-        groups: dict[tuple[LineFinder | None, bool, bool, bool], dict[str, int]] = {}
+        groups: dict[_Group, dict[str, int]] = {}
         for rank, rule in enumerate(rules):
             for pattern in rule.patterns:
-                is_anchored, has_gap = _is_anchored(pattern), ".*" in pattern
-                if rule.kind not in SOUGHT:
-                    group = None, is_anchored, False, False
-                elif _is_anchored(without_any_opening(pattern)):
-                    group = at_start, is_anchored, False, False
-                else:
-                    group = anywhere, is_anchored, has_gap, pattern.startswith("(?i)") and not has_gap
-                for each in [pattern] if is_anchored else spelled_out(pattern):
+                group = _group_of(pattern, is_sought=rule.kind in SOUGHT)
+                for each in [pattern] if group.is_anchored else spelled_out(pattern):
                     groups.setdefault(group, {}).setdefault(each, rank)
         self._sets: dict[LineFinder | None, list[_RankedSet]] = {}
-        for (finder, is_anchored, *_), ranks in groups.items():
-            self._sets.setdefault(finder, []).append((pattern_set(ranks, anchored=is_anchored), list(ranks.values())))
+        for group, ranks in groups.items():
+            match = pattern_set(ranks, anchored=group.is_anchored)
+            self._sets.setdefault(group.finder, []).append((match, list(ranks.values())))
 
     def first(self, line: bytes) -> BuildRule | None:
         best = None

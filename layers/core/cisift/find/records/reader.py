@@ -29,7 +29,7 @@ QUOTES_JSON = regex(
 )
 _PASSED_ON = regex(rb" STD(?:OUT|ERR): ")  # Testcontainers logs each line of a container after this
 # Fluent Bit's own way to print a record: [0] shop: [[1772446504.1, {}], {"level"=>"error"}]
-_FLUENT_BIT = regex(rb': \[\[?\d{10}[.\d]*+, (?:\{\}\], )?\{"[^"]*+"=>')
+_FLUENT_BIT = regex(rb': \[(?:\d{10}[.\d]*+|\[\d{10}[.\d]*+, \{.{0,1000}?\}\]), (?=\{"[^"]*+"=>)')
 _TRAILER = b"] \t\r0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
@@ -187,9 +187,11 @@ class RecordReader:
             self.entries.add_other_line(line, place)
 
     def _read_after_prefix(self, line: bytes, column: int, place: Place) -> bool:
+        fluent_bit = _FLUENT_BIT.search(line, 0, _HEAD_BYTES)
+        column = fluent_bit.end() if fluent_bit else column  # past the metadata
         end = line.rfind(b"}") + 1
         prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
-        if text.startswith(b'{"log"=>') or _FLUENT_BIT.search(line, 0, _HEAD_BYTES):
+        if fluent_bit or text.startswith(b'{"log"=>'):
             text = text.replace(b'"=>', b'": ')
         if not text or QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False
