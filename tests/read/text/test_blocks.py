@@ -76,6 +76,12 @@ def test_a_long_progress_bar_is_not_a_cut_line():
     assert not any(block.cut_lines for block in blocks)
 
 
+@pytest.mark.parametrize("bar", [b"%d%%|###|\r", b"%dit [00:01, 5.2it/s]\r"])
+def test_a_log_that_opens_with_a_long_progress_bar_keeps_its_line_numbers(bar):
+    data = b"".join(bar % step for step in range(10_000)) + b"\nerror: no space\n"
+    assert lines_of(data)[-1][:2] == (b"error: no space", 2)
+
+
 def test_a_spinner_leaves_no_trace():
     assert [line for line, _, _ in lines_of(b"Solving: - \b\b| \b\bfailed\n\bnext\n")] == [b"Solving: failed", b"next"]
 

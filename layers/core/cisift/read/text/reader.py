@@ -12,6 +12,7 @@ from cisift.read.text.prefixes import Prefixes
 
 _HEAD_BYTES = 1 << 16
 _END = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
+_PROGRESS_BYTES = b"0123456789 .,:%#=>-|/\\[]()kKMGiB"
 
 
 def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_bytes: int = 1 << 18) -> Iterator[Block]:
@@ -19,7 +20,7 @@ def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_b
     encoding = sniff_encoding(head)
     if encoding != "utf-8":
         head, stream = _peek(as_utf8(stream, encoding))
-    if b"\n" not in head and b"\r" in head:  # classic Mac text
+    if _ends_lines_with_returns(head):
         head, stream = _peek(chunk.replace(b"\r", b"\n") for chunk in stream)
     framings = detect(head, record_bytes)
     names = frozenset([framing.name for framing in framings])
@@ -51,3 +52,12 @@ def _peek(chunks: Iterable[bytes]) -> tuple[bytes, Iterator[bytes]]:
         size += len(chunk)
     start = b"".join(taken)
     return start[:_HEAD_BYTES], chain([start], rest)
+
+
+def _ends_lines_with_returns(head: bytes) -> bool:
+    """True for classic Mac text, but not for a progress bar that redraws one line."""
+    if b"\n" in head or b"\r" not in head:
+        return False
+    if len(head) < _HEAD_BYTES:  # the whole file, so no newline follows
+        return True
+    return len(set(head.translate(None, _PROGRESS_BYTES).split(b"\r"))) > 3 and b"%" not in head.split(b"\r", 2)[1]
