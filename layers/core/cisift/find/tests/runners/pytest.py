@@ -102,7 +102,7 @@ class Reader:
     def following(self) -> bool:
         """While tests pass there is nothing to read, unless they may be reruns."""
         session = self._session
-        if session.part in ("", _START):
+        if session.part in ("", _START) or session.part.startswith("slowest "):
             return session.running.following or bool(session.part and self._earlier)
         return True
 
