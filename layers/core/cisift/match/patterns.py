@@ -14,7 +14,8 @@ import re2
 
 _AT_START, _ANYWHERE = re2._Anchor.ANCHOR_START, re2._Anchor.UNANCHORED
 _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments, unless escaped or in a class
-_SYNTAX = re.compile(r"\\.|\[(?:\\.|[^\]])+\]|[()|]")  # brackets and bars, and all that can hide one
+_UP_TO_A_SIGN = re.compile(r"(?:[^\\\[()|]++|\\.|\[(?:\\.|[^\]])+\])*+([()|]?)")  # a bracket or a bar, if not escaped
+_CLASS = re.compile(r"\\[\\\[sWD]|\[(?:\\.|[^\]])+\]")  # those that may hold a newline, and what can look like one
 _NAMED_GROUP = re.compile(r"(?<!\\)\(\?P<\w+>")
 _FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:v]|\\[+{])(?![?*+{])")  # those rare enough to skip to
 _ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
@@ -41,15 +42,15 @@ def spelled_out(pattern: str) -> list[str]:
     if "|" not in pattern:
         return [pattern]
     flags = "(?i)" if pattern.startswith("(?i)") else ""
-    spelled = []
-    for branch in _branches(pattern.removeprefix(flags))[0]:
-        group = _FIRST_GROUP.match(branch)
-        choices, rest = _branches(branch[group.end() :]) if group else ([], "")
-        if group and not rest.startswith(("?", "*", "+", "{")):
-            spelled += [each for choice in choices for each in spelled_out(f"{flags}{group[1] or ''}{choice}{rest}")]
-        else:
-            spelled.append(flags + branch)
-    return spelled
+    return [flags + each for branch in _branches(pattern.removeprefix(flags))[0] for each in _spelled_branch(branch)]
+
+
+def _spelled_branch(branch: str) -> list[str]:
+    group = _FIRST_GROUP.match(branch) if "|" in branch else None
+    choices, rest = _branches(branch[group.end() :]) if group else ([], "")
+    if not group or rest.startswith(("?", "*", "+", "{")):
+        return [branch]
+    return [each for choice in choices for each in _spelled_branch(f"{group[1] or ''}{choice}{rest}")]
 
 
 def any_of(patterns: Iterable[str]) -> str:
@@ -71,12 +72,15 @@ def _branches(pattern: str) -> tuple[list[str], str]:
     """The alternatives up to the end or to a bracket that it did not open, and what follows that bracket."""
     branches: list[str] = []
     start = depth = 0
-    for token in _SYNTAX.finditer(pattern):
-        depth += (token[0] == "(") - (token[0] == ")")
-        if depth < 0:
-            return [*branches, pattern[start : token.start()]], pattern[token.end() :]
-        if token[0] == "|" and not depth:
-            branches.append(pattern[start : token.start()])
+    for token in _UP_TO_A_SIGN.finditer(pattern):
+        if (sign := token[1]) == "(":
+            depth += 1
+        elif sign == ")" and depth:
+            depth -= 1
+        elif sign == ")":
+            return [*branches, pattern[start : token.start(1)]], pattern[token.end() :]
+        elif sign and not depth:
+            branches.append(pattern[start : token.start(1)])
             start = token.end()
     return [*branches, pattern[start:]], ""
 
@@ -124,7 +128,7 @@ class LineFinder:
         pattern = _NAMED_GROUP.sub("(?:", pattern)  # to fill a named group, RE2 would leave its fast engine
         choices = _by_first_character(pattern)
         openings = "|".join(choice[1:] for choice in choices.pop("^", ()))
-        after_a_newline = rf"\n(?:{_SYNTAX.sub(_without_newline, openings)})"
+        after_a_newline = rf"\n(?:{_CLASS.sub(_without_newline, openings)})"
         self._openings: Any = _search(after_a_newline, within_a_line=False) if openings else None
         self._others = [(_search("|".join(alike)), _ANYWHERE) for alike in choices.values()]
         self.skips = bool(openings or choices)
@@ -167,7 +171,7 @@ def _by_first_character(pattern: str) -> dict[str, list[str]]:
     """The pattern's choices. Empty if RE2 could not skip to them, or would need too many passes."""
     choices: dict[str, list[str]] = {}
     branches = [] if pattern.startswith("(?i)") else _branches(pattern)[0]
-    for choice in chain.from_iterable(map(spelled_out, branches)):  # one by one, since the first may settle it
+    for choice in chain.from_iterable(map(_spelled_branch, branches)):  # one by one, since the first may settle it
         first = _FIRST_CHARACTER.match(choice)
         if not first or _KEEPS_A_NEWLINE.search(choice) or len({*choices, first[0]}) > _MOST_PASSES:
             return {}
