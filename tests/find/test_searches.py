@@ -9,5 +9,5 @@ from cisift.find.tests.console import _marked_lines
 def test_the_searches_for_the_starts_of_lines_skip_the_rest_of_each():
     assert _finders()[0].skips
     assert _marked_lines().skips
-    assert _possible_entries().skips
+    assert _possible_entries(with_logfmt=False).skips
     assert marker_search("actions").possible.skips

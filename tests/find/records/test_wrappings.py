@@ -219,6 +219,7 @@ def test_a_trace_in_an_envelope_belongs_to_its_record():
         '    {\n      "level": "error",\n      "msg": "boom"\n    }',
         dump(["ERROR", "10:15:04"]),
         "[10:15:04] Finished with error count 3",
+        "building\nrun worker log_level=error message=hello",
         '  Parameters: {"level"=>"error", "msg"=>"boom"}',
     ],
 )

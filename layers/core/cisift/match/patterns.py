@@ -17,7 +17,7 @@ _LAYOUT = re.compile(r"(\\.|\[(?:\\.|[^\]])+\])|\s+|#.*")  # spaces and comments
 _UP_TO_A_SIGN = re.compile(r"(?:[^\\\[()|]++|\\.|\[(?:\\.|[^\]])+\])*+([()|]?)")  # a bracket or a bar, if not escaped
 _CLASS = re.compile(r"\\[\\\[sWD]|\[(?:\\.|[^\]])+\]")  # those that may hold a newline, and what can look like one
 _NAMED_GROUP = re.compile(r"(?<!\\)\(\?P<\w+>")
-_FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:v]|\\[+{])(?![?*+{])")  # those rare enough to skip to
+_FIRST_CHARACTER = re.compile(r"\^(?!\.\*)|(?:[A-Z#:]|\\[+{])(?![?*+{])")  # those rare enough to skip to
 _ANY_OPENING = re.compile(r"^\^(?:(?:\\s\+)?\\S|\[\^[^\]]+\])?(?=\.\*).*\.\*(?![^(]*\)) ?")
 _KEEPS_A_NEWLINE = re.compile(r"(?<!\\)\[(?!\^)[^\]]*\\[WDn]")  # such as [\W_], which cannot be rewritten
 _MOST_PASSES = 4

@@ -14,8 +14,15 @@ from cisift.find.records.entries import Entries, Interest
 from cisift.find.records.fields import structured_record
 from cisift.find.records.place import Place
 from cisift.find.records.record import ERROR, Record
-from cisift.find.records.text_formats import LOGFMT_LEVEL, is_quiet_entry, text_formats, text_record, time_in
-from cisift.match.patterns import LineFinder, verbose
+from cisift.find.records.text_formats import (
+    LOGFMT_LEVEL,
+    MAY_BE_LOGFMT,
+    is_quiet_entry,
+    text_formats,
+    text_record,
+    time_in,
+)
+from cisift.match.patterns import LineFinder, compile_pattern, is_in, verbose
 from cisift.match.regex import regex
 from cisift.read.text import Block
 from cisift.read.text.decorations import undecorate
@@ -36,14 +43,18 @@ _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjso
 
 
 @cache
-def _possible_entries() -> LineFinder:
-    """Finds the lines that may hold an entry, so that a build's other output is passed over in one search."""
+def _possible_entries(with_logfmt: bool) -> LineFinder:
+    """Finds the lines that may hold an entry, so that a build's other output is passed over.
+
+    With logfmt the search must read every byte, so that is only for a block that may have some.
+    """
     openings = [
         r'\[$|\["|\[\[?\{|\{',
         verbose(traces.CRASH_OPENING),
         *sorted({each.opening for each in text_formats()}),
     ]
-    return LineFinder("^(?:" + "|".join(openings) + r')|\{ ?".*\}(?:[\] \t\d]*$|[ \t])|' + LOGFMT_LEVEL)
+    pattern = "^(?:" + "|".join(openings) + r')|\{ ?".*\}(?:[\] \t\d]*$|[ \t])'
+    return LineFinder(f"{pattern}|{LOGFMT_LEVEL}" if with_logfmt else pattern)
 
 
 def _only_passes_on(record: Record) -> bool:
@@ -100,7 +111,7 @@ class RecordReader:
                 self._read_line(line, Place(block, index, position))
             position, index = end + 1, index + 1
             if not entries.expects_more(block.interleaved):
-                next_entry = next_entry or _possible_entries().cursor(text)
+                next_entry = next_entry or _possible_entries(is_in(compile_pattern(MAY_BE_LOGFMT), text)).cursor(text)
                 position, index = self._pass_plain_lines(position, index, next_entry(position))
         return entries.error_lines
 

@@ -15,7 +15,8 @@ from cisift.find.records.record import Level, Record, level_named
 from cisift.match.patterns import pattern_set, verbose
 from cisift.match.regex import regex
 
-LOGFMT_LEVEL = r'v(?:el|l|erity)="?(?:[A-Za-z]|[1-6]\d)'  # level, lvl or severity, from a letter that a search skips to
+LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?(?:[A-Za-z]|[1-6]\d)"
+MAY_BE_LOGFMT = "v(?:el|l|erity)="  # from a rare letter, which a search skips to
 
 _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
