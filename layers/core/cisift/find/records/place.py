@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from cisift.read.text import Block
 
 
-class Place(Struct, frozen=True):
+class Place(Struct, frozen=True, gc=False):
     block: Block
     line_index: int
     line_start: int  # in the block's text

@@ -237,7 +237,8 @@ class RecordReader:
     def _read_object(self, fields: dict[str, Any], text: bytes, place: Place) -> None:
         found = documents.read_object(fields, text, place, on_its_own_line=True)
         if found and isinstance(record := found[0], Record):
-            self._glance.learn(fields)
+            if record.level < ERROR:
+                self._glance.learn(fields)
             self.entries.start(record, place)
         elif found:
             self._take([found])

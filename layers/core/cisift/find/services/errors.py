@@ -38,10 +38,6 @@ class _Classified(Struct, frozen=True):
     rule: Rule | None
     crash: bool
 
-    @classmethod
-    def of_rule(cls, rule: Rule, crash: bool = False) -> "_Classified":
-        return cls(fingerprint("error", "rule", rule.id), rule.title, rule, crash)
-
 
 class _Group(Struct):
     candidate: Candidate
@@ -55,9 +51,14 @@ def _built_in() -> RuleSet:
     return RuleSet(service_rules())
 
 
+@lru_cache(maxsize=256)
+def _of_rule(rule: Rule, crash: bool = False) -> _Classified:
+    return _Classified(fingerprint("error", "rule", rule.id), rule.title, rule, crash)
+
+
 @cache
 def _object_gone() -> _Classified:
-    return _Classified.of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
+    return _of_rule(next(rule for rule in service_rules() if rule.id == _OBJECT_GONE))
 
 
 def _tells_of_a_crash(text: str) -> bool:
@@ -72,7 +73,7 @@ def _classify(message: str, error: str, detail: str, crash: bool, own_name: str,
     if rule is None and not crash:
         rule = _built_in().first_match(f"{message}: {error}" if error else message)
     if rule:
-        return _Classified.of_rule(rule, crash)
+        return _of_rule(rule, crash)
     masked, title = cause_of(message, error, crash, own_name, detail)
     return _Classified(fingerprint("error", masked), title, None, crash)
 
@@ -88,14 +89,15 @@ class ErrorGroups:
     def add(self, record: Record) -> None:
         error, incident, subject = error_text(record), incident_of(record), subject_of(record)
         earlier = self._remember(incident)
-        cause = _same_as_earlier(error, earlier) or self._cause(record, error, subject)
+        repeated = _same_as_earlier(error, earlier) if earlier else None
+        cause = repeated or self._cause(record, error, subject)
         group = self._groups.get(cause.fingerprint) or self._new_group(cause)
         candidate = group.candidate
         candidate.records += 1
         if candidate.title != cause.title:
             candidate.title = join_titles(candidate.title, cause.title)
         candidate.crash |= cause.crash or record.level > ERROR
-        is_new_incident = not earlier or all(cause.fingerprint != known.fingerprint for _, known in earlier)
+        is_new_incident = not (repeated or (earlier and _is_among(cause, earlier)))
         if is_new_incident or len(earlier) < 4:
             earlier.append((error[-_LONGEST_CACHED:], cause))
             del earlier[:-16]
@@ -173,6 +175,10 @@ def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Cla
         if error and known and (error.endswith(known) or known.endswith(error)):
             return cause
     return None
+
+
+def _is_among(cause: _Classified, earlier: list[tuple[str, _Classified]]) -> bool:
+    return any(cause.fingerprint == known.fingerprint for _, known in earlier)
 
 
 def _misses_itself(record: Record, error: str, subject: Subject) -> bool:
