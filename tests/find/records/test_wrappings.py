@@ -1,5 +1,7 @@
 """The same records behind prefixes, over several lines, in arrays and in envelopes."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -65,7 +67,52 @@ def google(record):
     return {"severity": "ERROR", "textPayload": as_text(record), "timestamp": record["ts"]}
 
 
+def as_klog(record):
+    return f"{record['level'][0].upper()}0302 10:15:01.123456  1 cart.go:7] {record.get('error', record['msg'])}"
+
+
+def table(header, rows, **dialect):
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n", **dialect).writerows([header, *rows])
+    return text.getvalue()
+
+
+# Each takes lines in any format.
+ENVELOPES = {
+    "an unknown key": lambda log: lines(dump({"_time": "2026-03-02T10:15:04Z", "_msg": line}) for line in log),
+    "an unknown key, in an array": lambda log: dump([{"type": "function", "record": line} for line in log], 2),
+    "OTLP without levels": lambda log: dump({"logRecords": [{"body": {"stringValue": line}} for line in log]}),
+    "Datadog": lambda log: dump([{"status": "info", "service": "a", "message": line, "date": 1} for line in log]),
+    "GELF, from standard error": lambda log: lines(dump({"short_message": line, "level": 3}) for line in log),
+    "the message of a record": lambda log: lines(dump({"level": "info", "msg": line}) for line in log),
+    "a payload's message": lambda log: dump(
+        [{"severity": "ERROR", "jsonPayload": {"message": x}, "t": 1} for x in log]
+    ),
+    "the message of a text record": lambda log: lines(f"2026-03-02 10:15:04 INFO {line}" for line in log),
+    "the message of a logfmt record": lambda log: lines(f"level=info msg={dump(line)}" for line in log),
+    "syslog in CloudWatch": lambda log: dump([{"message": f"Mar  2 10:15:04 n1 shop[7]: {line}"} for line in log], 2),
+    "Compose in Fluent Bit": lambda log: lines(dump({"log": f"api-1  | {line}"}) for line in log),
+    "Fluent Bit's stdout, with words after it": lambda log: lines(
+        f'[0] shop: [[1772446504.1, {{}}], {{"log"=>{dump(line)}}}] (flushed)' for line in log
+    ),
+    "one string a line": lambda log: lines(map(dump, log)),
+    "CSV of Logs Insights": lambda log: table(["@timestamp", "@message"], [["2026-03-02 10:15:04", x] for x in log]),
+    "CSV of one column": lambda log: table(["@message"], [[line] for line in log]),
+    "CSV with newlines": lambda log: table(["timestamp", "message"], [[1772446504000, f"{x}\n"] for x in log]),
+    "CSV for Excel": lambda log: (
+        "sep=;\n"
+        + table(["Line", "labels", "Time"], [[x, '{"a":"b"}', "10:15"] for x in log], delimiter=";", quoting=1)
+    ),
+    "CSV with the level of the stream": lambda log: table(
+        ["severity", "jsonPayload.message", "textPayload", "timestamp"], [["ERROR", "", x, "10:15"] for x in log]
+    ),
+}
+
 WRAPPINGS = {
+    "CSV with levels": lambda log: table(
+        ["Date", "Level", "Message"], [[r["ts"], r["level"], r.get("error", r["msg"])] for r in log]
+    ),
+    "CSV without quotes": lambda log: "time,host,message\n" + lines(f"{r['ts']},n1,{dump(r)}" for r in log),
     "any prefix": lambda log: lines(f"<14>1 node/a [x y] => {dump(r)}" for r in log),
     "some prefixed": lambda log: lines(f"{'Shop.API ' * (n % 2)}{dump(r)}" for n, r in enumerate(log)),
     "prefixed text": lambda log: lines(f"Shop.API_{n}> {as_text(r)}" for n, r in enumerate(log)),
@@ -166,6 +213,54 @@ def test_records_are_found_with_their_positions(name, newline):
     check(WRAPPINGS[name](records()).replace("\n", newline).encode(), 4)
 
 
+@pytest.mark.parametrize("write", [dump, logfmt, as_text, as_klog])
+@pytest.mark.parametrize("name", ENVELOPES)
+def test_an_entry_in_any_format_is_found_in_an_envelope(name, write):
+    check(ENVELOPES[name](list(map(write, records()))).encode(), 4)
+
+
+def test_ansibles_list_of_a_commands_lines_is_read():
+    report = report_of(["ok: [n1] => " + dump({"stdout_lines": list(map(logfmt, records(10)))}, 4)])
+    assert sorted(finding.title for finding in report.findings) == sorted(CAUSES)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_table_keeps_a_trace_with_its_record_as_excel_saves_it(encoding):
+    logged = '2026-03-02 10:15:05 ERROR failed\njava.io.IOException: no room for "carts"\n\tat Cart.save(Cart.java:3)'
+    text = table(["Timestamp", "Message"], [[1, "2026-03-02 10:15:04 INFO up"], [2, logged]], delimiter="\t")
+    (finding,) = report_of(text.replace("\n", "\r\n").encode(encoding)).findings
+    assert (finding.title, finding.evidence[0].first_line) == ('java.io.IOException: no room for "carts"', 3)
+
+
+@pytest.mark.parametrize(
+    "damage", ['1,a 5" disk', '1,"' + "x\n" * 3000 + '"', "no row"], ids=["quote", "long", "short"]
+)
+def test_a_damaged_row_hides_none_after_it(damage):
+    header, _, rows = ENVELOPES["CSV with newlines"](list(map(as_text, records()))).partition("\n")
+    report = report_of(f"{header}\n{damage}\n{rows}".encode(), config=Config(limits=Limits(record_bytes=2500)))
+    assert sorted(finding.title for finding in report.findings) == sorted(CAUSES)
+
+
+def test_a_table_without_levels_says_so():
+    (member,) = report_of(table(["time", "message"], [["10:15:04", "no room"]] * 5).encode()).coverage.members
+    assert "no level" in member.note
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        table(["file", "line", "severity", "message"], [["cart.py", 3, "error", "unused"]] * 3),
+        "building\n" + table(["time", "level", "message"], [["10:15", "error", "a fixture"]] * 3),
+        lines([dump({"Action": "output", "Test": "TestCart", "Output": "2026-03-02 10:15:04 ERROR on purpose\n"})] * 3),
+        lines([dump({"level": "info", "msg": "ERROR is a word: 10:15:04"})] * 3),
+        dump({"hint": "ERROR 10 means no room", "at": "2026-03-02 10:15:04 UTC"}, 2),
+    ],
+    ids=["a linter's table", "a printed table", "a test's output", "prose", "data"],
+)
+def test_what_only_looks_like_an_envelope_holds_no_errors(text):
+    assert report_of(text.encode()).coverage.errors == 0
+
+
 @pytest.mark.parametrize(
     "name",
     ["array", "array over several lines", "array of lines, one a line", "several lines", "CloudWatch, text", "Loki"],
@@ -180,6 +275,8 @@ def test_a_document_goes_on_over_many_blocks(name, monkeypatch):
     [
         "2026-03-02 10:15:04 ERROR the backup failed. STDERR: INFO starting",
         'node-1 {"level":"error","msg":"the backup failed. STDERR: INFO starting"}',
+        dump({"level": "error", "msg": "2026-03-02 10:15:04 INFO starting\nthe backup failed"}),
+        dump({"level": "error", "msg": "2026-03-02 10:15:04 INFO starting", "error": "exit status 1"}),
     ],
 )
 def test_an_error_that_quotes_a_commands_output_stays_an_error(line):
@@ -238,7 +335,6 @@ def test_data_and_build_output_are_no_error_records(output):
         ('  ["1772446504000000000", "no room"],', True),
         ("---\nseverity: ERROR \ntextPayload: no room\ntimestamp: '2026-03-02T10:15:04Z'", True),
         ("---\nseverity: HIGH\ntitle: an old library", False),
-        (dump(dump({"level": "error", "msg": "there is no room on this disk", "ts": 1772446504})), True),
         ("20260302T101504 <FEHLER> kein Platz", True),
         ("[   12.345678] INFO up", True),
         ('  {"when": "10:15:04", "how": "info"},', True),

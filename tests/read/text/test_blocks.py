@@ -20,7 +20,9 @@ def lines_of(data, read_size=None, **options):
     ]
 
 
-@pytest.mark.parametrize("framing", FRAMINGS, ids=lambda framing: framing.sample[:30])
+@pytest.mark.parametrize(
+    "framing", [each for each in FRAMINGS if each.name != "csv"], ids=lambda framing: framing.sample[:30]
+)
 def test_each_framing_unwraps_its_sample(framing):
     first = {"build": "[INFO] Scanning for projects...", "clock": "  indented"}[framing.name] if framing.needs else "hi"
     (block,) = read_blocks([f"{framing.sample.replace('hello', first)}\n{framing.sample}".encode()])
@@ -80,6 +82,14 @@ def test_a_long_progress_bar_is_not_a_cut_line():
 def test_a_log_that_opens_with_a_long_progress_bar_keeps_its_line_numbers(bar):
     data = b"".join(bar % step for step in range(10_000)) + b"\nerror: no space\n"
     assert lines_of(data)[-1][:2] == (b"error: no space", 2)
+
+
+@pytest.mark.parametrize(
+    "line", [b"Compiling part %d", b"10:15:04 INFO 3/9 done, %d%%", b'{"msg":"read 1/2","n":%d}', b"I0302 10:15 %d MB"]
+)
+def test_a_long_log_of_like_lines_with_classic_mac_line_endings_is_no_progress_bar(line):
+    text = b"".join(line % step + b"\n" for step in range(10_000))
+    assert lines_of(text.replace(b"\n", b"\r")) == lines_of(text)
 
 
 def test_a_spinner_leaves_no_trace():

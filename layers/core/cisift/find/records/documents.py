@@ -1,12 +1,13 @@
 """Finds records inside JSON: printed over several lines, in an array, or in a shipper's or a cloud's envelope.
 
-No envelope is known by name. An object is a record, or holds a logged line under one of the usual keys, or is looked
-into. Only one unfinished object is held in memory, however large the document is.
+No envelope is known by name. An object is a record, or holds a logged line, or is looked into. A line is known by a
+usual key, or by being an entry itself. Only one unfinished object is held in memory, however large the document is.
 """
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from cisift.find.records import json_format
 from cisift.find.records.fields import LEVEL_KEYS, is_log_entry, structured_record, time_of
 from cisift.find.records.place import Place
 from cisift.find.records.record import ERROR, Level, Record, level_named
-from cisift.find.records.text_formats import text_record
+from cisift.find.records.text_formats import DOT_NET, text_record
 from cisift.match.regex import regex
 from cisift.read.text.block import STAMP
 
@@ -37,11 +38,17 @@ _SCALARS = _STRING + rb'(?:[ ]*+:[ \t]*+(?:[^\s"{}\[][^\n"{}\],]*+)?)?|[\s,\d.+e
 _TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Loki: ["1772446504000000000", "the line"
 _STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
 _NEXT_STRING = rb"[\s,]*+(?P<line>%s)" % _STRING
+_VALUE = rb'"\s*:\s*(%s)' % _STRING
+WHOLE_STRING = regex(rb" *+(%s),?\s*+\Z" % _STRING)
 _LABELS = regex(rb'"stream"\s*+:\s*+\Z')  # Loki's, which come before the lines that they apply to
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
 _MAY_HOLD_ENTRIES = (
     rb'"(?:%s|values|value|event|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
+    + rb'|"\{ ?\\"|:\d\d:\d\d[^"\s]*+(?:[ ]|(?<=\\)" |\\t)'  # a string that holds JSON, or a time and more
 )
+# Its first colon is a time's or a JSON key's.
+MAY_BE_AN_ENTRY = regex(r'[^:]{1,48}+:(?:(?<=\d:)\d\d|(?<=":))')
+_DOT_NET_ENTRY = regex(DOT_NET.encode())
 _OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
     | \[ \s*+ " (?: \{\\" | [^"\n]{0,60}? (?:\d:\d\d|level=) )   # an array of logged lines
@@ -69,24 +76,62 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
     record = structured_record(fields, text)
     if record and not on_its_own_line and not is_log_entry(record):
         return None
-    if record and "log" not in fields and "textPayload" not in fields and "MESSAGE" not in fields:
+    if not record:
+        keys = _line_keys_of(fields)
+    elif MAY_BE_AN_ENTRY.match(record.message) and passes_on_an_entry(record):
+        fields = record.fields
+        keys = [key for key, value in fields.items() if value == record.message]
+    elif "log" in fields or "textPayload" in fields or "MESSAGE" in fields:
+        keys = _RAW_LINE_KEYS
+    else:
         return record, place
-    keys = _RAW_LINE_KEYS if record else _line_keys_of(fields)
     for key in keys:
         if isinstance(wrapped := fields.get(key), str):
             logged = _without_runtime_header(wrapped.encode("utf-8", "replace"))
             if not record or starts_with_entry(logged) or (record.level < ERROR and _has_json_entry(logged)):
-                value = _compiled(rb'"%s"\s*:\s*(%s)' % (key.encode(), _STRING)).search(text)
+                name = text.find(b'"%s"' % key.encode("utf-8", "replace"))
+                value = _compiled(_VALUE).search(text, name + 1) if name >= 0 else None
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
                 return logged, inside.at(time_of(fields) or place.time)
     return (record, place) if record else None
 
 
-def _line_keys_of(fields: dict[str, Any]) -> tuple[str, ...]:
+def read_string(string: re.Match[bytes], place: Place) -> Iterator[Found]:
+    """A line that is a `WHOLE_STRING`: from `jq` without -r, or in a list that another tool prints."""
+    if _is_entry(logged := _unquoted(string[1]).decode()):
+        yield logged.encode(), _inside(place.right(string.start(1) + 1), string[1])
+
+
+def passes_on_an_entry(record: Record) -> bool:
+    """Whether its message is another program's entry. An error that says more, or has more lines, only quotes one."""
+    return _is_entry(record.message) and not (
+        record.level >= ERROR and (record.error or "\n" in record.message.strip())
+    )
+
+
+def _is_entry(value: object) -> bool:
+    if not isinstance(value, str) or not MAY_BE_AN_ENTRY.match(value):
+        return False
+    return is_unmistakable_entry(_without_runtime_header(value.encode("utf-8", "replace")).partition(b"\n")[0])
+
+
+def is_unmistakable_entry(line: bytes) -> bool:
+    """A level word alone can open any sentence, and any data can have a level."""
+    if line.startswith(b"{"):
+        record = structured_record(json_format.decode(line) or {}, line)
+        return record is not None and is_log_entry(record)
+    record = text_record(line)
+    return record is not None and (record.time is not None or _DOT_NET_ENTRY.match(line) is not None)
+
+
+def _line_keys_of(fields: dict[str, Any]) -> Iterable[str]:
     if fields.get("field") == "@message":  # CloudWatch Logs Insights
         return ("value",)
     is_splunks = not _SPLUNK_KEYS.isdisjoint(fields) and isinstance(fields.get("event"), str)
-    return (*_LINE_KEYS, "event") if is_splunks and not _NAME.fullmatch(fields["event"]) else _LINE_KEYS
+    usual = (*_LINE_KEYS, "event") if is_splunks and not _NAME.fullmatch(fields["event"]) else _LINE_KEYS
+    if "Action" in fields:  # `go test -json`, whose output belongs to its test
+        return usual
+    return chain(usual, (key for key, value in fields.items() if _is_entry(value)))
 
 
 def starts_with_entry(logged: bytes) -> bool:

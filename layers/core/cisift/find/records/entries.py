@@ -17,10 +17,7 @@ _LOGGED = regex(
     | "(?:msg|@?message|textPayload|line)":\s?"[^{}]{0,500}? "(?:ts|@?time(?:stamp)?)":
     | \[\s*"\d{19}",                                                     # Loki"""
 )
-_UNREAD_LAYOUT = regex(
-    rb"""(?xm) ^ severity:\ [A-Z] (?:.*+\n){1,20}? timestamp:\ '\d        # YAML, as `gcloud logging read` prints it
-    | ^ \ *+ "\{\\" .*? \\"(?:ts|@?time(?:stamp)?)\\":                      # JSON as a string, from `jq` without -r"""
-)
+_YAML_ENTRY = regex(rb"(?m)^severity: [A-Z](?:.*+\n){1,20}?timestamp: '\d")  # as `gcloud logging read` prints it
 _STAMPED_FRAMINGS = frozenset({"cri", "docker", "kubectl", "clock"})
 _NEWLINE = ord("\n")  # as a number it is found several times as fast
 _CONTEXT_BYTES = 4096
@@ -79,7 +76,7 @@ class Entries:
         """Its entries carry times, as a logger's do, but none has a level that was understood."""
         if self.count or self._block is None:
             return False
-        if len(_UNREAD_LAYOUT.findall(self._start)) >= _FEWEST_LINES_TO_TELL:
+        if len(_YAML_ENTRY.findall(self._start)) >= _FEWEST_LINES_TO_TELL:
             return True
         lines = [line for line in self._start.split(b"\n")[:-1] if line[:1].strip() and line.strip(b"{},")]
         del lines[_MOST_LINES_TO_TELL:]

@@ -12,6 +12,11 @@ from cisift.find.records.fields import LEVEL_KEYS, MESSAGE_KEYS, level_key_of, l
 from cisift.find.records.record import Level
 from cisift.match.regex import regex
 
+# After these, JSON is what a command or a test says, and nobody has logged it.
+QUOTES_JSON = regex(
+    rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`(,\[]$"""
+    rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
+)
 _PAIR = regex(
     r"""(?x) "([\w.@ -]{1,64})" [ ]?:[ ]?
     (?: "((?:[^"\\]++|\\.)*+)"?           # "msg": "sync fai

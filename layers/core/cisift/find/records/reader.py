@@ -3,15 +3,16 @@
 import io
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from msgspec import MsgspecError
 
 from cisift.find.records import documents, json_format, traces
-from cisift.find.records.documents import Document, Found
+from cisift.find.records.documents import MAY_BE_AN_ENTRY, Document, Found
 from cisift.find.records.entries import Entries, Interest
 from cisift.find.records.fields import structured_record
+from cisift.find.records.json_format import QUOTES_JSON
 from cisift.find.records.place import Place
 from cisift.find.records.record import ERROR, Record
 from cisift.find.records.text_formats import (
@@ -22,6 +23,7 @@ from cisift.find.records.text_formats import (
     text_record,
     time_in,
 )
+from cisift.find.records.unknown_prefixes import LearnedPrefixes
 from cisift.match.patterns import LineFinder, compile_pattern, is_in, verbose
 from cisift.match.regex import regex
 from cisift.read.text import Block
@@ -29,11 +31,6 @@ from cisift.read.text.decorations import undecorate
 from cisift.read.text.lines import RECORD_GAP
 
 _JSON_START = regex(rb'\{ ?"')
-# After these, JSON is what a command or a test says, and nobody has logged it.
-QUOTES_JSON = regex(
-    rb"""(?i)(?<![\w-])(?:echo|printf|assert\w*|expected|received|actual|want|got)(?![\w-])|^[-+] |['"`(,\[]$"""
-    rb"|(?<!\bmsg)(?<!\bmessage)(?<!\blog)(?<!\bline)=$"
-)
 _PASSED_ON = regex(rb" STD(?:OUT|ERR): ")  # Testcontainers logs each line of a container after this
 # Fluent Bit's own way to print a record: [0] shop: [[1772446504.1, {}], {"level"=>"error"}]
 _FLUENT_BIT = regex(rb': \[(?:\d{10}[.\d]*+|\[\d{10}[.\d]*+, \{.{0,1000}?\}\]), (?=\{"[^"]*+"=>)')
@@ -50,6 +47,7 @@ def _possible_entries(with_logfmt: bool) -> LineFinder:
     """
     openings = [
         r'\[$|\["|\[\[?\{|\{',
+        r' *"(?:\{\\"|[^:]+:\d\d:)',
         verbose(traces.CRASH_OPENING),
         *sorted({each.opening for each in text_formats()}),
     ]
@@ -67,6 +65,14 @@ def _is_passed_on(before: bytes, text: bytes) -> bool:
     """Whether `text` is another program's entry, and not the output that an error quotes."""
     outer = None if b'{"' in before else text_record(before)
     return outer is not None and (outer.level < ERROR or text.startswith(b'{"')) and documents.starts_with_entry(text)
+
+
+def _inner_entry(line: bytes, record: Record, place: Place) -> tuple[bytes, Place]:
+    """The entry that is this record's message. Unless it is quoted, the pairs after it are its own."""
+    inner = record.message.encode()
+    column = max(line.rfind(inner), 0)
+    is_quoted = not column or line[column - 1] == ord('"')
+    return inner if is_quoted else line[column:], place.right(column).at(record.time or place.time)
 
 
 def _is_dated_record(text: bytes, words_after: bytes) -> bool:
@@ -145,7 +151,7 @@ class RecordReader:
         """The hot loop: counts the JSON records that need only a glance, and yields the rest, numbered."""
         interest, entries, glance = self._interest, self.entries, self._glance
         dull_messages, is_notable, objects = interest.dull_messages, interest.is_notable, interest.objects
-        decode, quiet_levels = glance.decode, glance.quiet_levels
+        decode, quiet_levels, may_be_entry = glance.decode, glance.quiet_levels, MAY_BE_AN_ENTRY.match
         counted, number, is_unfinished = 0, -1, True
         for number, text in enumerate(texts):
             try:
@@ -159,7 +165,7 @@ class RecordReader:
                         seen = decode(text)
                 if (
                     seen.level in quiet_levels
-                    and (seen.message in dull_messages or not is_notable(seen.message))
+                    and (seen.message in dull_messages or not (may_be_entry(seen.message) or is_notable(seen.message)))
                     and not (seen.name in objects and seen.namespace in objects[seen.name])
                 ):
                     continue
@@ -178,6 +184,8 @@ class RecordReader:
             fields = json_format.decode(line) if len(line) < _LONGEST_SINGLE_RECORD else None
             self._read_object(fields, line, place) if fields else self._read_run_together(line, place)
             return
+        if (string := documents.WHOLE_STRING.match(line)) and self._take(documents.read_string(string, place)):
+            return
         passed = _PASSED_ON.search(line, 0, _HEAD_BYTES)
         if passed and _is_passed_on(line[: passed.end()], line[passed.end() :]):
             line, place = line[passed.end() :], place.right(passed.end()).at(time_in(line) or place.time)
@@ -186,6 +194,9 @@ class RecordReader:
             self._read_run_together(line, place)
             return
         record = text_record(line)
+        if record and documents.passes_on_an_entry(record):
+            line, place = _inner_entry(line, record, place)
+            brace, record = _JSON_START.search(line), text_record(line)
         if (
             brace
             and (record is None or _only_passes_on(record))
@@ -204,6 +215,7 @@ class RecordReader:
         prefix, text, trailer = line[:column], line[column:end], line[end:].rstrip(_TRAILER)
         if fluent_bit or text.startswith(b'{"log"=>'):
             text = text.replace(b'"=>', b'": ')
+        trailer = b"" if fluent_bit else trailer
         if not text or QUOTES_JSON.search(prefix[-_HEAD_BYTES:]) or (trailer and not _is_dated_record(text, trailer)):
             return False
         place = place.after(prefix).at(time_in(prefix) or place.time)
@@ -280,5 +292,9 @@ class RecordReader:
                 self.entries.start(item, place)
             else:
                 for line in undecorate(item).removesuffix(b"\n").split(b"\n"):
-                    self._read_line(line, place)
+                    self._read_line(self._prefixes_in_envelopes.strip(line), place)
         return taken
+
+    @cached_property
+    def _prefixes_in_envelopes(self) -> LearnedPrefixes:
+        return LearnedPrefixes()

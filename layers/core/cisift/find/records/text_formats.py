@@ -17,12 +17,14 @@ from cisift.match.regex import regex
 
 LOGFMT_LEVEL = r"(?:^|[\s:|\]])(?:level|lvl|severity)=\"?(?:[A-Za-z]|[1-6]\d)"
 MAY_BE_LOGFMT = "v(?:el|l|erity)="  # from a rare letter, which a search skips to
+DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
 
 _PART = regex(r"<<(\w+)>>")
 _PAIR = regex(r'(?<!\S)([\w.@/-]{1,64})=(?:"((?:[^"\\]++|\\.)*+)"?|(\S*+))')  # pod=web, err="disk full"
 _QUOTED = regex(r'"((?:[^"\\]++|\\.)*+)"')
 _BETWEEN_BRACKETS = regex(r'("(?:[^"\\]++|\\.)*+"?)|\] \[')  # or a quoted string, which may hold the same
 _CLOCK = regex(rb":\d\d")  # a quick look for what every time has
+_FULL_CLOCK = regex(rb":\d\d:\d\d")
 _OTHER_STAMP = regex(
     rb"""(?x) ts= | time= | \[? (?: \d{10}(?:\d{3})?\b       # seconds since the epoch
     | 20\d\d\W?\d\d\W?\d\d [T_ -]? \d\d[:.-]?\d\d          # no seconds, or no colons
@@ -121,15 +123,20 @@ def time_in(prefix: bytes) -> str | None:
 
 def is_quiet_entry(line: bytes) -> bool:
     """True if the start of a line already shows an entry below warning level. Few starts differ in more than digits."""
-    is_quiet = _is_quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
-    # With these it may pass another entry on. `in` is half as fast on bytes.
-    return is_quiet and line.find(b'{"') < 0 and line.find(b" STD") < 0
+    after_time = _quiet_shape(line[:_SHAPE_BYTES].translate(_ANY_DIGIT))
+    # With JSON, a stream's name or another time it may pass an entry on. `in` is half as fast on bytes.
+    if after_time is None or line.find(b'{"') >= 0 or line.find(b" STD") >= 0:
+        return False
+    return not _FULL_CLOCK.search(line, after_time, _PREFIX_BYTES)
 
 
 @lru_cache(maxsize=4096)
-def _is_quiet_shape(shape: bytes) -> bool:
+def _quiet_shape(shape: bytes) -> int | None:
+    """From where on a time is not the entry's own. None unless it is a quiet entry."""
     record = text_record(shape.rpartition(b" ")[0] + b" ")  # without a last word that may be half of one
-    return record is not None and record.level is Level.INFO and not _NUMBERED_LEVEL.search(shape)
+    if record is None or record.level is not Level.INFO or _NUMBERED_LEVEL.search(shape):
+        return None
+    return shape.find(b":") + 1 if record.time else 0
 
 
 def _pairs(text: str) -> dict[str, Any]:
@@ -148,7 +155,8 @@ def _with_pairs(rest: str) -> tuple[str, dict[str, Any]]:
         return rest, {}
     fields = _pairs(rest[first.start() :])
     prose_follows = _PAIR.sub("", rest[first.start() :]).strip()
-    ends_message = not prose_follows and ("error" in fields or "err" in fields)
+    is_entry = not first.start() and "level" in fields and "msg" in fields
+    ends_message = not (prose_follows or is_entry) and ("error" in fields or "err" in fields)
     return rest[: first.start()].rstrip() if ends_message else rest, fields
 
 

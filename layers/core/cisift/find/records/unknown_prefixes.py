@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from cisift.find.records.documents import WHOLE_STRING, is_unmistakable_entry
 from cisift.find.records.fields import LEVEL_KEYS
-from cisift.find.records.reader import QUOTES_JSON
-from cisift.find.records.text_formats import is_quiet_entry, is_stamped, text_record
+from cisift.find.records.json_format import QUOTES_JSON
+from cisift.find.records.text_formats import DOT_NET, is_quiet_entry, is_stamped, text_record
 from cisift.match.patterns import LineFinder
 from cisift.match.regex import regex
 from cisift.read.text import Block
@@ -23,7 +24,6 @@ _MOST_MISSES = 50  # lines with a time but no entry: room for a banner, where th
 _MISSES_PER_PREFIX = 5
 
 _NOTHING = regex(rb"(?!)")
-_DOT_NET = r"(?:info|warn|fail|crit): \S+\[\d"  # the one format that needs no time
 _WORD_START = regex(rb"(?<=[\s|>\])])(?=\S)|(?<=\D:)(?:\d++:)?(?=\S)")  # also after grep's "api.log:12:"
 _BEFORE_FIELDS = regex(rb'[^={]{1,%d}(?<=[\s|>\]:])(?=\{"|time=|ts=)' % _PREFIX_BYTES)
 _IS_NO_PREFIX = regex(
@@ -43,7 +43,7 @@ def without_unknown_prefixes(blocks: Iterator[Block]) -> Iterator[Block]:
     first = next(blocks, None)
     if first is None:
         return
-    prefixes = _LearnedPrefixes()
+    prefixes = LearnedPrefixes()
     if not prefixes.are_on_most_lines(first):
         yield first
         yield from blocks
@@ -54,10 +54,11 @@ def without_unknown_prefixes(blocks: Iterator[Block]) -> Iterator[Block]:
         yield prefixes.remove(block)
 
 
-class _LearnedPrefixes:
+class LearnedPrefixes:
     def __init__(self) -> None:
         self._patterns: list[bytes] = []
         self._any = _NOTHING
+        self._misses = 0
 
     def are_on_most_lines(self, block: Block) -> bool:
         """Learns from the block. Lines of JSON or logfmt, which are read after anything, do not count against it."""
@@ -72,10 +73,23 @@ class _LearnedPrefixes:
         return prefixed >= 2 and prefixed + len(_STRUCTURED.findall(text)) >= block.line_count / 2
 
     def learn(self, text: bytes) -> None:
-        misses = 0
+        self._misses = 0
+        self._go_on_learning(text)
+
+    def strip(self, line: bytes) -> bytes:
+        """For lines that come one at a time, out of an envelope. Only the first ones teach."""
+        if not self._has_given_up:
+            self._go_on_learning(line + b"\n")
+        return self._any.sub(b"", line) if self._patterns else line
+
+    @property
+    def _has_given_up(self) -> bool:
+        known = len(self._patterns)
+        return self._misses >= _MOST_MISSES + _MISSES_PER_PREFIX * known or known >= _MOST_PREFIXES
+
+    def _go_on_learning(self, text: bytes) -> None:
         for start in _possible_entries().starts(text):
-            known = len(self._patterns)
-            if misses >= _MOST_MISSES + _MISSES_PER_PREFIX * known or known >= _MOST_PREFIXES:
+            if self._has_given_up:
                 return
             if self._any.match(text, start):
                 continue
@@ -86,7 +100,7 @@ class _LearnedPrefixes:
                 self._patterns.sort(key=len, reverse=True)  # one can be the start of another
                 self._any = re.compile(rb"(?m)^(?:%s)" % b"|".join(self._patterns))
             else:
-                misses += 1
+                self._misses += 1
 
     def remove(self, block: Block) -> Block:
         block.prefixed, block.text = block.prefixed or block.text, self._any.sub(b"", block.text)
@@ -106,9 +120,9 @@ def _prefix_at(text: bytes, start: int) -> bytes:
             prefix = line[:-1][: len(name) + 1] if _LEVEL_KEY.search(below) else b""
     elif before := _before_timed_fields(line):
         prefix = before
-    elif not text_record(line):
+    elif not text_record(line) and not WHOLE_STRING.match(line):
         cuts = (word.end() for word in _WORD_START.finditer(line[:_PREFIX_BYTES].partition(b'{"')[0]))
-        prefix = next((line[:cut] for cut in cuts if _is_unmistakable_entry(line[cut:])), b"")
+        prefix = next((line[:cut] for cut in cuts if is_unmistakable_entry(line[cut:])), b"")
     return b"" if _IS_NO_PREFIX.match(prefix) else prefix
 
 
@@ -124,11 +138,6 @@ def _shape(text: bytes) -> bytes:
     return text.translate(None, b"0123456789")
 
 
-def _is_unmistakable_entry(text: bytes) -> bool:
-    record = text_record(text)
-    return record is not None and (record.time is not None or re.match(_DOT_NET.encode(), text) is not None)
-
-
 @cache
 def _possible_entries() -> LineFinder:
-    return LineFinder(rf'\d:\d\d[:AP ]|\{{[ \t]*$|"(?:ts|time)": ?\d|{_DOT_NET}')
+    return LineFinder(rf'\d:\d\d[:AP ]|\{{[ \t]*$|"(?:ts|time)": ?\d|{DOT_NET}')

@@ -14,7 +14,7 @@ GITLAB_HEADER = STAMP + rb" ([0-9a-f]{2}[OE])([ +]|(?=\r?$))"
 DOCKER_HEADER = rb'\{ ?"(?:log": ?".*"stream"|stream": ?"std(?:out|err)".*"log"|log": ?"[^\n]{4000})'
 
 
-class _Line(Struct):
+class JoinedLine(Struct):
     stream: bytes
     origin: Origin
     text: bytearray
@@ -26,8 +26,8 @@ class Joiner(ABC):
 
     def __init__(self, record_bytes: int) -> None:
         self._record_bytes = record_bytes
-        self._done: list[_Line] = []
-        self._open: dict[bytes, _Line] = {}
+        self._done: list[JoinedLine] = []
+        self._open: dict[bytes, JoinedLine] = {}
 
     def unwrap(self, block: Block, last: bool) -> None:
         for index, line in enumerate(block.text.split(b"\n")[:-1]):
@@ -41,26 +41,26 @@ class Joiner(ABC):
     @abstractmethod
     def _read(self, line: bytes, origin: Origin) -> None: ...
 
-    def _release(self, last: bool) -> list[_Line]:
+    def _release(self, last: bool) -> list[JoinedLine]:
         if last:
             self._done += self._open.values()
         ready, self._done = self._done, []
         return ready
 
     def _add(self, stream: bytes, origin: Origin, text: bytes, ends: bool) -> None:
-        line = self._open.pop(stream, None) or _Line(stream, origin, bytearray())
+        line = self._open.pop(stream, None) or JoinedLine(stream, origin, bytearray())
         overflows = len(line.text) + len(text) > self._record_bytes
         # Once a line is cut, searching it again for each further fragment would cost its whole length.
         if overflows and not line.cut and (gap := last_record_gap(line.text, len(line.text))):
-            self._done.append(_Line(stream, line.origin, line.text[:gap]))
-            line = _Line(stream, origin, line.text[gap:])
+            self._done.append(JoinedLine(stream, line.origin, line.text[:gap]))
+            line = JoinedLine(stream, origin, line.text[gap:])
         self._extend(line, text)
         if ends:
             self._done.append(line)
         else:
             self._open[stream] = line
 
-    def _extend(self, line: _Line, text: bytes) -> None:
+    def _extend(self, line: JoinedLine, text: bytes) -> None:
         room = self._record_bytes - len(line.text)
         line.cut |= len(text) > room
         line.text += text[:room]
@@ -106,9 +106,9 @@ class GitLabJoiner(Joiner):
                 if earlier.stream == stream:
                     self._extend(earlier, text)
                     return
-        self._done.append(_Line(stream, origin, bytearray(text)))
+        self._done.append(JoinedLine(stream, origin, bytearray(text)))
 
-    def _release(self, last: bool) -> list[_Line]:
+    def _release(self, last: bool) -> list[JoinedLine]:
         held = len(self._done) if last else max(0, len(self._done) - self._REACH)
         ready, self._done = self._done[:held], self._done[held:]
         return ready

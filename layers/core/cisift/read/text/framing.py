@@ -19,6 +19,7 @@ from cisift.read.text.fragments import (
     DockerJoiner,
     GitLabJoiner,
 )
+from cisift.read.text.tables import CSV_HEADER, MAY_BE_CSV, CsvJoiner
 
 _HEAD_LINES = 60
 _MAX_LAYERS = 3
@@ -78,7 +79,7 @@ class _Prefix:
 class Framing(Struct, frozen=True):
     name: str
     header: bytes
-    sample: str  # a framed line whose text is "hello"
+    sample: str  # a framed line whose text is "hello", or the header of a table
     gate: bytes  # the first bytes that a framed line can have, to skip compiling the rest
     share: float = 0.6  # of the first lines that must have the header
     unless: bytes = b""  # a header that this follows does not count towards the share
@@ -106,6 +107,7 @@ _CLOCK_BYTES = b"012[(JFMASOND"
 _NAME_BYTES = bytes(range(33, 256)).replace(b"{", b"")
 
 FRAMINGS = (
+    Framing("csv", CSV_HEADER, "timestamp,message", _NAME_BYTES, 0.01, joiner=CsvJoiner),
     Framing("cri", CRI_HEADER, "2026-03-02T10:15:04.123456789Z stdout F hello", b"12", 0.3, joiner=CriJoiner),
     Framing("docker", DOCKER_HEADER, '{"log":"hello\\n","stream":"stdout"}', b"{", 0.3, joiner=DockerJoiner),
     Framing("gitlab", GITLAB_HEADER, "2026-03-02T10:15:04.123456Z 01O hello", b"12", 0.3, joiner=GitLabJoiner),
@@ -139,7 +141,7 @@ _MAY_BE_FRAMED = r'^(?:[012\[(\x1b\xef]|\{ ?"(?:log|stream)"|Started by |\w+ +\d
 
 @cache
 def _may_be_framed() -> LineFinder:
-    return LineFinder(_MAY_BE_FRAMED)
+    return LineFinder(f"{_MAY_BE_FRAMED}|^{MAY_BE_CSV}")
 
 
 def detect(head: bytes, record_bytes: int) -> list[Framing]:

@@ -3,16 +3,19 @@
 from collections.abc import Iterable, Iterator
 from itertools import chain
 
+from cisift.match.regex import regex
 from cisift.read.text.block import Block, RawLines
 from cisift.read.text.decorations import undecorate
 from cisift.read.text.encoding import as_utf8, sniff_encoding
-from cisift.read.text.framing import detect
+from cisift.read.text.framing import LEVEL, detect
 from cisift.read.text.lines import LineCutter, count_lines
 from cisift.read.text.prefixes import Prefixes
 
 _HEAD_BYTES = 1 << 16
 _END = RawLines(b"", 1, 0)  # flushes the fragments that layers still hold
 _PROGRESS_BYTES = b"0123456789 .,:%#=>-|/\\[]()kKMGiB"
+_MEASURES_PROGRESS = regex(rb"\d ?/ ?\d|\d ?[kKMG]|/s\b|[#=.]{3}|(?<!\S)[|/\\-](?!\S)|^\W*$")
+_IS_LOGGED = regex(rb'\{"|^[IWEF]\d{4} |\b%s\b' % LEVEL)
 
 
 def read_blocks(chunks: Iterable[bytes], *, record_bytes: int = 1 << 20, block_bytes: int = 1 << 18) -> Iterator[Block]:
@@ -60,4 +63,6 @@ def _ends_lines_with_returns(head: bytes) -> bool:
         return False
     if len(head) < _HEAD_BYTES:  # the whole file, so no newline follows
         return True
-    return len(set(head.translate(None, _PROGRESS_BYTES).split(b"\r"))) > 3 and b"%" not in head.split(b"\r", 2)[1]
+    frame, shapes = head.split(b"\r", 2)[1], set(head.translate(None, _PROGRESS_BYTES).split(b"\r"))
+    is_bar = b"%" in frame or (len(shapes) <= 3 and _MEASURES_PROGRESS.search(frame))
+    return not is_bar or _IS_LOGGED.search(frame) is not None
