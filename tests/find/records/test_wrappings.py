@@ -219,6 +219,10 @@ def test_an_entry_in_any_format_is_found_in_an_envelope(name, write):
     check(ENVELOPES[name](list(map(write, records()))).encode(), 4)
 
 
+def test_an_entry_that_is_passed_on_again_counts_again():
+    assert report_of([dump({"level": "info", "msg": "10:15:04 ERROR the disk is full"})] * 3).coverage.errors == 3
+
+
 def test_ansibles_list_of_a_commands_lines_is_read():
     report = report_of(["ok: [n1] => " + dump({"stdout_lines": list(map(logfmt, records(10)))}, 4)])
     assert sorted(finding.title for finding in report.findings) == sorted(CAUSES)

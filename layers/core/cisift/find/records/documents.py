@@ -46,8 +46,8 @@ _MAY_HOLD_ENTRIES = (
     rb'"(?:%s|values|value|event|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
     + rb'|"\{ ?\\"|:\d\d:\d\d[^"\s]*+(?:[ ]|(?<=\\)" |\\t)'  # a string that holds JSON, or a time and more
 )
-# Its first colon is a time's or a JSON key's.
-MAY_BE_AN_ENTRY = regex(r'[^:]{1,48}+:(?:(?<=\d:)\d\d|(?<=":))')
+_FIRST_COLON = 48  # an entry has one by then, in its time or after a JSON key
+MAY_BE_AN_ENTRY = regex(rf'[^:]{{1,{_FIRST_COLON - 1}}}+:(?:(?<=\d:)\d\d|(?<=":))')
 _DOT_NET_ENTRY = regex(DOT_NET.encode())
 _OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
@@ -78,7 +78,7 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
         return None
     if not record:
         keys = _line_keys_of(fields)
-    elif MAY_BE_AN_ENTRY.match(record.message) and passes_on_an_entry(record):
+    elif record.message.find(":", 0, _FIRST_COLON) > 0 and passes_on_an_entry(record):
         fields = record.fields
         keys = [key for key, value in fields.items() if value == record.message]
     elif "log" in fields or "textPayload" in fields or "MESSAGE" in fields:

@@ -30,7 +30,7 @@ _MOST_LINES_TO_TELL = 20
 class Interest(Protocol):
     """What the reader's client wants besides every error."""
 
-    dull_messages: Container[str]  # a cache: `is_notable` has said no to these
+    dull_messages: Container[str]  # a cache: these are never notable, and hold no other entry
     objects: Mapping[str, Container[str]]  # records about these: names, each with its namespaces
     object_keys: tuple[str, str]  # the fields that hold a name and a namespace
 

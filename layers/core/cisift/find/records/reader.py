@@ -165,7 +165,7 @@ class RecordReader:
                         seen = decode(text)
                 if (
                     seen.level in quiet_levels
-                    and (seen.message in dull_messages or not (may_be_entry(seen.message) or is_notable(seen.message)))
+                    and (seen.message in dull_messages or not (is_notable(seen.message) or may_be_entry(seen.message)))
                     and not (seen.name in objects and seen.namespace in objects[seen.name])
                 ):
                     continue

@@ -8,6 +8,7 @@ from pathlib import Path
 import rtoml
 from msgspec import Struct
 
+from cisift.find.records.documents import MAY_BE_AN_ENTRY
 from cisift.find.services.subjects import kind_in
 from cisift.match.patterns import pattern_set, verbose
 from cisift.match.regex import regex
@@ -40,7 +41,7 @@ class Says(Struct, frozen=True):
 
 
 _said: dict[str, Says] = {}  # across members, since the pods of one service say the same things
-dull_messages: set[str] = set()  # those of them that say nothing
+dull_messages: set[str] = set()  # those of them that say nothing, and pass no other entry on
 
 
 def says(message: str) -> Says:
@@ -50,7 +51,7 @@ def says(message: str) -> Says:
             dull_messages.clear()
             _said.clear()
         said = _said[start] = _read(start)
-        if said == Says():
+        if said == Says() and not MAY_BE_AN_ENTRY.match(start):
             dull_messages.add(start)
     return said
 
