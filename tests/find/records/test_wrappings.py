@@ -81,6 +81,8 @@ def table(header, rows, **dialect):
 ENVELOPES = {
     "an unknown key": lambda log: lines(dump({"_time": "2026-03-02T10:15:04Z", "_msg": line}) for line in log),
     "an unknown key, in an array": lambda log: dump([{"type": "function", "record": line} for line in log], 2),
+    "an odd key, after a value like it": lambda log: lines(dump({"kind": "a(", "a(": line}) for line in log),
+    "a list beside a copy of its first": lambda log: dump({"first": log[0], "all": log}, 2),
     "OTLP without levels": lambda log: dump({"logRecords": [{"body": {"stringValue": line}} for line in log]}),
     "Datadog": lambda log: dump([{"status": "info", "service": "a", "message": line, "date": 1} for line in log]),
     "GELF, from standard error": lambda log: lines(dump({"short_message": line, "level": 3}) for line in log),
@@ -223,6 +225,14 @@ def test_an_entry_that_is_passed_on_again_counts_again():
     assert report_of([dump({"level": "info", "msg": "10:15:04 ERROR the disk is full"})] * 3).coverage.errors == 3
 
 
+@pytest.mark.parametrize(("depth", "errors"), [(8, 1), (300, 0)])
+def test_envelopes_within_envelopes_have_a_limit(depth, errors):
+    line = "10:15:04 ERROR the disk is full"
+    for _ in range(depth):
+        line = '{"log":"' + line.replace("\\", "\\u005c").replace('"', "\\u0022") + '"}'
+    assert report_of([line]).coverage.errors == errors
+
+
 def test_ansibles_list_of_a_commands_lines_is_read():
     report = report_of(["ok: [n1] => " + dump({"stdout_lines": list(map(logfmt, records(10)))}, 4)])
     assert sorted(finding.title for finding in report.findings) == sorted(CAUSES)
@@ -231,7 +241,7 @@ def test_ansibles_list_of_a_commands_lines_is_read():
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_table_keeps_a_trace_with_its_record_as_excel_saves_it(encoding):
     logged = '2026-03-02 10:15:05 ERROR failed\njava.io.IOException: no room for "carts"\n\tat Cart.save(Cart.java:3)'
-    text = table(["Timestamp", "Message"], [[1, "2026-03-02 10:15:04 INFO up"], [2, logged]], delimiter="\t")
+    text = table(["Timestamp ", " Message"], [[1, "2026-03-02 10:15:04 INFO up"], [2, logged]], delimiter="\t")
     (finding,) = report_of(text.replace("\n", "\r\n").encode(encoding)).findings
     assert (finding.title, finding.evidence[0].first_line) == ('java.io.IOException: no room for "carts"', 3)
 

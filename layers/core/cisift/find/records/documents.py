@@ -38,16 +38,15 @@ _SCALARS = _STRING + rb'(?:[ ]*+:[ \t]*+(?:[^\s"{}\[][^\n"{}\],]*+)?)?|[\s,\d.+e
 _TIMED_LINE = rb'\[\s*+"(?P<time>\d{19})"\s*+,\s*+(?P<line>%s)' % _STRING  # Loki: ["1772446504000000000", "the line"
 _STEP = rb"(?:%s)*+(?:%s|(?P<bracket>[\[\]{}]))?" % (_SCALARS, _TIMED_LINE)
 _NEXT_STRING = rb"[\s,]*+(?P<line>%s)" % _STRING
-_VALUE = rb'"\s*:\s*(%s)' % _STRING
 WHOLE_STRING = regex(rb" *+(%s),?\s*+\Z" % _STRING)
 _LABELS = regex(rb'"stream"\s*+:\s*+\Z')  # Loki's, which come before the lines that they apply to
 _ONLY_JSON = rb"(?:%s|[\[\]{}])*+\Z" % _SCALARS
 _MAY_HOLD_ENTRIES = (
     rb'"(?:%s|values|value|event|msg|lines|logs)"\s*:' % "|".join(map(re.escape, LEVEL_KEYS + _LINE_KEYS)).encode()
-    + rb'|"\{ ?\\"|:\d\d:\d\d[^"\s]*+(?:[ ]|(?<=\\)" |\\t)'  # a string that holds JSON, or a time and more
+    + rb'|"\{ ?\\"|:\d\d:[\d.,:Z+-]++(?:[^"]{5}|\\")'  # a string that holds JSON, or a time and more
 )
-_FIRST_COLON = 48  # an entry has one by then, in its time or after a JSON key
-MAY_BE_AN_ENTRY = regex(rf'[^:]{{1,{_FIRST_COLON - 1}}}+:(?:(?<=\d:)\d\d|(?<=":))')
+_FIRST_COLON = 48  # an entry has one by then: after a JSON key, or in a time that words follow
+MAY_BE_AN_ENTRY = regex(rf'[^:]{{1,{_FIRST_COLON - 1}}}+:(?:(?<=\d:)\d[\d:.,Z+-]++.{{5}}|(?<=":))')
 _DOT_NET_ENTRY = regex(DOT_NET.encode())
 _OPENS = regex(
     rb"""(?x) \[ \s*+ (?:\[\s*+)? \{ \s*+ "                 # an array of objects
@@ -89,24 +88,23 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
         if isinstance(wrapped := fields.get(key), str):
             logged = _without_runtime_header(wrapped.encode("utf-8", "replace"))
             if not record or starts_with_entry(logged) or (record.level < ERROR and _has_json_entry(logged)):
-                name = text.find(b'"%s"' % key.encode("utf-8", "replace"))
-                value = _compiled(_VALUE).search(text, name + 1) if name >= 0 else None
+                value = re.search(rb'"%s"\s*:\s*(%s)' % (re.escape(key).encode(), _STRING), text)
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
                 return logged, inside.at(time_of(fields) or place.time)
     return (record, place) if record else None
 
 
-def read_string(string: re.Match[bytes], place: Place) -> Iterator[Found]:
-    """A line that is a `WHOLE_STRING`: from `jq` without -r, or in a list that another tool prints."""
-    if _is_entry(logged := _unquoted(string[1]).decode()):
-        yield logged.encode(), _inside(place.right(string.start(1) + 1), string[1])
+def read_string(line: bytes, place: Place) -> Found | None:
+    """The entry in a line that is one JSON string: from `jq` without -r, or in a list that another tool prints."""
+    if (string := WHOLE_STRING.match(line)) and _is_entry((logged := _unquoted(string[1])).decode()):
+        return logged, _inside(place.right(string.start(1) + 1), string[1])
+    return None
 
 
 def passes_on_an_entry(record: Record) -> bool:
     """Whether its message is another program's entry. An error that says more, or has more lines, only quotes one."""
-    return _is_entry(record.message) and not (
-        record.level >= ERROR and (record.error or "\n" in record.message.strip())
-    )
+    is_quoting = record.level >= ERROR and (record.error or "\n" in record.message.strip())
+    return not is_quoting and _is_entry(record.message)
 
 
 def _is_entry(value: object) -> bool:
@@ -131,7 +129,14 @@ def _line_keys_of(fields: dict[str, Any]) -> Iterable[str]:
     usual = (*_LINE_KEYS, "event") if is_splunks and not _NAME.fullmatch(fields["event"]) else _LINE_KEYS
     if "Action" in fields:  # `go test -json`, whose output belongs to its test
         return usual
-    return chain(usual, (key for key, value in fields.items() if _is_entry(value)))
+    return chain(usual, _keys_of_entries(fields))
+
+
+def _keys_of_entries(fields: dict[str, Any]) -> Iterator[str]:
+    """None beside a list that may hold more of them: that object has to be looked into."""
+    firsts = [value[0] for value in fields.values() if isinstance(value, list) and value]
+    if not any(isinstance(first, dict) or _is_entry(first) for first in firsts):
+        yield from (key for key, value in fields.items() if _is_entry(value))
 
 
 def starts_with_entry(logged: bytes) -> bool:

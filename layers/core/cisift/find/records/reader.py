@@ -36,6 +36,7 @@ _PASSED_ON = regex(rb" STD(?:OUT|ERR): ")  # Testcontainers logs each line of a 
 _FLUENT_BIT = regex(rb': \[(?:\d{10}[.\d]*+|\[\d{10}[.\d]*+, \{.{0,1000}?\}\]), (?=\{"[^"]*+"=>)')
 _TRAILER = b"] \t\r0123456789"  # Fluent Bit's `tag: [time, {...}]`; the last column of the AWS CLI's text output
 _HEAD_BYTES = 4096
+_MOST_ENVELOPES = 8
 _LONGEST_SINGLE_RECORD = 1 << 16  # a longer line is most likely many, and orjson would reserve memory for all of it
 
 
@@ -90,12 +91,13 @@ class RecordReader:
         self._document: Document | None = None  # one that began in an earlier block
         self._document_has_entries = False
         self._document_lines = 0  # that have not been counted yet
+        self._envelopes = 0  # around the line that is being read
         self._block: Block
 
     def feed(self, block: Block) -> set[int]:
         """Returns the indexes of the block's lines that belong to error records."""
         self._block = block
-        entries, text, may_be_notable = self.entries, block.text, self._interest.may_be_notable
+        entries, text = self.entries, block.text
         entries.begin_block(block)
         next_entry = None
         position, index = self._read_document(0, 0) if self._document else (0, 0)
@@ -111,10 +113,7 @@ class RecordReader:
             if line.startswith((b"{", b"[")) and documents.opens_document(line, text, position):
                 position, index = self._read_document(position, index)
                 continue
-            if not line.startswith(b"{") and is_quiet_entry(line) and not may_be_notable(line):
-                entries.count_quiet(1)
-            else:
-                self._read_line(line, Place(block, index, position))
+            self._read_line(line, Place(block, index, position))
             position, index = end + 1, index + 1
             if not entries.expects_more(block.interleaved):
                 next_entry = next_entry or _possible_entries(is_in(compile_pattern(MAY_BE_LOGFMT), text)).cursor(text)
@@ -183,9 +182,14 @@ class RecordReader:
         if line.startswith((b'{"', b'{ "')):
             fields = json_format.decode(line) if len(line) < _LONGEST_SINGLE_RECORD else None
             self._read_object(fields, line, place) if fields else self._read_run_together(line, place)
-            return
-        if (string := documents.WHOLE_STRING.match(line)) and self._take(documents.read_string(string, place)):
-            return
+        elif is_quiet_entry(line) and not self._interest.may_be_notable(line):
+            self.entries.count_quiet(1)
+        elif found := documents.read_string(line, place):
+            self._take([found])
+        else:
+            self._read_text(line, place)
+
+    def _read_text(self, line: bytes, place: Place) -> None:
         passed = _PASSED_ON.search(line, 0, _HEAD_BYTES)
         if passed and _is_passed_on(line[: passed.end()], line[passed.end() :]):
             line, place = line[passed.end() :], place.right(passed.end()).at(time_in(line) or place.time)
@@ -290,9 +294,13 @@ class RecordReader:
             taken = True
             if isinstance(item, Record):
                 self.entries.start(item, place)
+            elif self._envelopes == _MOST_ENVELOPES:
+                self.entries.count_plain(1)
             else:
+                self._envelopes += 1
                 for line in undecorate(item).removesuffix(b"\n").split(b"\n"):
                     self._read_line(self._prefixes_in_envelopes.strip(line), place)
+                self._envelopes -= 1
         return taken
 
     @cached_property

@@ -78,7 +78,7 @@ class LearnedPrefixes:
 
     def strip(self, line: bytes) -> bytes:
         """For lines that come one at a time, out of an envelope. Only the first ones teach."""
-        if not self._has_given_up:
+        if b":" in line and not self._has_given_up:
             self._go_on_learning(line + b"\n")
         return self._any.sub(b"", line) if self._patterns else line
 

@@ -162,17 +162,17 @@ KINDS = (
     ),
     _command(
         "a secret that is being stored",
-        r"secrets? set|put-parameter|create secret",
+        r"secrets? (?:set|put)|put-parameter|create secret",
         r" (?:(?:-b|--body|--value)(?: |=)|--from-literal(?: |=)[\w.-]+=)",
         secrets=(
             "gh secret set DSN --body {word}; aws ssm put-parameter --value '{word}'",
-            "kubectl create secret generic db --from-literal=dsn={word}",
+            "kubectl create secret generic db --from-literal=dsn={word}; wrangler secret put DSN --value {word}",
         ),
         harmless=("kubectl create secret tls shop --cert=tls.crt",),
     ),
     _command(
         "token as the first argument",
-        r"(?:cargo|vault|wandb) login|snyk auth|set[Aa]pi[Kk]ey|add-authtoken|ConvertTo-SecureString"
+        r"(?:cargo|vault|wandb) login|snyk auth|set[Aa]pi[Kk]ey|(?:add-|ngrok )authtoken|ConvertTo-SecureString"
         r"|operator unseal|set-initial-password|openssl passwd|nuget push [^\s,]+|github-oauth[a-z.]+|conda token set",
         r"\A(?: -[\w=-]+)* (?![a-z]+\b[^-])",
         secrets=(
@@ -180,19 +180,20 @@ KINDS = (
             "neo4j-admin set-initial-password {short}; conda token set {short}",
             "[\n  'cargo',\n  'login',\n  '{short}'\n]",
             "vault operator unseal {short}; openssl passwd -6 {short}; nuget push a.nupkg {short}",
-            "composer config github-oauth.github.com {short}",
+            "composer config github-oauth.github.com {short}; ngrok authtoken {short}",
             "nuget setApiKey {short}; ngrok config add-authtoken {short}; ConvertTo-SecureString -String '{short}'",
         ),
         harmless=("vault login failed: permission denied", "vault login -method=aws role=ci"),
     ),
     _command(
         "password after a user's name",
-        r"rabbitmqctl (?:add_user|change_password)|cf auth|http-basic\.[\w.-]+|mc alias set|net user"
+        r"rabbitmqctl (?:add_user|change_password)|cf auth|\+login|http-basic\.[\w.-]+|mc alias set|net user"
         r"|htpasswd -[a-zA-Z]*(?:nb|b[A-Z]?n|n[A-Z]b)[a-zA-Z]*|(?:ht|mosquitto_)passwd -[a-zA-Z]*b[a-zA-Z]* [^\s,]+",
         r"\A(?: [\w-]+ https?:ARGUMENT)? ARGUMENT (?!/)",
         secrets=(
             "rabbitmqctl add_user ci {word}; poetry config http-basic.shop ci {word}; cf auth ci {word}",
             "rabbitmqctl change_password ci {word}; net user ci {word} /add; mosquitto_passwd -b passwd ci {word}",
+            "steamcmd +login ci {word} +quit",
             "htpasswd -Bbn ci {word}; htpasswd -bc ./users ci {word}; mc alias set s3 http://minio:9000 ci {word}",
         ),
         harmless=("rabbitmqctl add_user ci $PASSWORD",),

@@ -14,7 +14,7 @@ _TEXT = (*_ONLY_IN_LOGS, "message", "jsonpayload.message", "msg", "content", "lo
 _LEVEL = r"level|severity|log.?level"
 _TIME = r"[@_]?(?:time(?:stamp|generated)?|date|ts)(?: \[\w+\])?"
 _NAMES = r'[\w@.,;\t" \[\]/-]'
-_COLUMN = rf'(?:{_NAMES}*[,;\t])?"?(?i:%s)"?(?:[,;\t]|\r?$)'
+_COLUMN = rf'(?:{_NAMES}*[,;\t])? *"?(?i:%s)"? *(?:[,;\t]|\r?$)'
 _LINE_OVERHEAD = 200  # in memory, while its row is open
 
 MAY_BE_CSV = _COLUMN % "|".join((_TIME, *_ONLY_IN_LOGS))
@@ -75,5 +75,5 @@ class CsvJoiner(Joiner):
 
 
 def _usual_name(column: str) -> str:
-    name = column.lower()
+    name = column.strip(' "').lower()
     return "timestamp" if re.fullmatch(_TIME, name) else "level" if re.fullmatch(_LEVEL, name) else name
