@@ -8,7 +8,7 @@ from cisift.read.text.block import RawLines
 from cisift.read.text.encoding import stored_length
 
 # Inside a JSON string a quote is escaped, so this can only be the gap between two records.
-RECORD_GAP = regex(rb'\}[ \t\x1e]{0,8}(?=\{ ?"[\w@])')
+RECORD_GAP = regex(rb'\}[ \t\x1e]{0,8}+(?=\{ ?+"[\w@])')
 # A line that is one long JSON list is read in pieces too, unless the list is a field of one record.
 _OPENS_LIST = regex(rb'\[\[?\{ ?"|\{(?:(?!"(?:level|severity|msg))[^\n]){0,2000}?\[[\[{]')
 _ELEMENT_GAP = regex(rb'[}\]],(?= ?[\[{] ?"[\w@])')
