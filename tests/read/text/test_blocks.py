@@ -92,6 +92,13 @@ def test_a_long_log_of_like_lines_with_classic_mac_line_endings_is_no_progress_b
     assert lines_of(text.replace(b"\n", b"\r")) == lines_of(text)
 
 
+@pytest.mark.parametrize("start", [b"", b"x" * 150_000])
+def test_a_block_of_very_short_lines_holds_a_bounded_number_of_them(start):
+    data = start + b"\n" * 300_000 + b"the end"
+    assert max(block.line_count for block in read_blocks([data])) <= 1 << 15
+    assert lines_of(data)[-1] == (b"the end", 300_001, len(start) + 300_000)
+
+
 def test_a_spinner_leaves_no_trace():
     assert [line for line, _, _ in lines_of(b"Solving: - \b\b| \b\bfailed\n\bnext\n")] == [b"Solving: failed", b"next"]
 

@@ -14,6 +14,7 @@ _OPENS_LIST = regex(rb'\[\[?\{ ?"|\{(?:(?!"(?:level|severity|msg))[^\n]){0,2000}
 _ELEMENT_GAP = regex(rb'[}\]],(?= ?[\[{] ?"[\w@])')
 _GAP_BYTES = 16
 _SEARCH_STEP = 1 << 14
+_MOST_LINES = 1 << 15  # of a run: each costs its readers hundreds of bytes, however short it is
 
 
 def last_record_gap(data: bytes | bytearray, end: int, between: re.Pattern[bytes] = RECORD_GAP) -> int:
@@ -57,12 +58,12 @@ class LineCutter:
     def _end_block(self, chunk: bytes, start: int, stop: int) -> Iterator[tuple[RawLines, int]]:
         buffer, view, end = self._buffer, memoryview(chunk), chunk.rfind(b"\n", start, stop) + 1
         if end and not self._skipping and len(buffer) + end - start <= self._record_bytes:
-            yield self._run_of(b"".join((buffer, view[start:end])))  # the same as below, with one copy instead of two
+            yield from self._runs_of(b"".join((buffer, view[start:end])))  # as below, with one copy instead of two
             buffer[:] = view[end:stop]
             return
         buffer += view[start:stop]
         if not self._skipping and 0 < (end := buffer.rfind(b"\n") + 1) <= self._record_bytes:
-            yield self._take(end)
+            yield from self._take(end)
         else:
             yield from self._drain(keep=self._record_bytes + _GAP_BYTES)
 
@@ -74,27 +75,27 @@ class LineCutter:
                 continue
             end = buffer.rfind(b"\n", 0, self._block_bytes) + 1 or buffer.find(b"\n", 0, self._record_bytes + 1) + 1
             if end:
-                yield self._take(end)
+                yield from self._take(end)
             elif len(buffer) <= self._record_bytes:
-                yield self._take(len(buffer))
+                yield from self._take(len(buffer))
             else:
                 yield from self._shorten_line()
 
     def _shorten_line(self) -> Iterator[tuple[RawLines, int]]:
         limit = self._record_bytes
         if gap := last_record_gap(self._buffer, limit):
-            yield self._take(gap)
+            yield from self._take(gap)
         elif (self._list_line == self._line or _OPENS_LIST.match(self._buffer)) and (
             gap := last_record_gap(self._buffer, limit, _ELEMENT_GAP)
         ):
             self._list_line = self._line
-            yield self._take(gap)
+            yield from self._take(gap)
         elif (overwritten := self._buffer.rfind(b"\r", 0, limit - 1) + 1) > 1:
             self._drop(overwritten)  # a progress bar: nobody saw this part
         else:
             self._skipping = True
             self._skipping_json = self._buffer.startswith(b"{")
-            lines, count = self._take(limit)
+            ((lines, count),) = self._take(limit)
             lines.cut = True
             yield lines, count
 
@@ -112,19 +113,23 @@ class LineCutter:
             return
         self._skipping = False
 
-    def _take(self, size: int) -> tuple[RawLines, int]:
+    def _take(self, size: int) -> Iterator[tuple[RawLines, int]]:
         with memoryview(self._buffer) as view:
             data = bytes(view[:size])
         del self._buffer[:size]
-        return self._run_of(data)
+        return self._runs_of(data)
 
-    def _run_of(self, data: bytes) -> tuple[RawLines, int]:
-        ended = data.endswith(b"\n")
+    def _runs_of(self, data: bytes) -> Iterator[tuple[RawLines, int]]:
+        newlines, ended = count_lines(data), data.endswith(b"\n")
+        if newlines > _MOST_LINES:
+            cut = data.rfind(b"\n", 0, len(data) // 2) + 1 or data.index(b"\n") + 1
+            yield from self._runs_of(data[:cut])
+            yield from self._runs_of(data[cut:])
+            return
         lines = RawLines(data if ended else data + b"\n", self._line, self._offset, self._encoding)
-        newlines = count_lines(data)
         self._line += newlines
         self._offset += stored_length(data, self._encoding)
-        return lines, newlines + (not ended)
+        yield lines, newlines + (not ended)
 
     def _drop(self, size: int) -> None:
         self._offset += stored_length(self._buffer[:size], self._encoding)
