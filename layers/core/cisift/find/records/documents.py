@@ -6,7 +6,7 @@ usual key, or by being an entry itself. Only one unfinished object is held in me
 
 import re
 from collections.abc import Generator, Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -88,7 +88,7 @@ def read_object(fields: dict[str, Any], text: bytes, place: Place, *, on_its_own
         if isinstance(wrapped := fields.get(key), str):
             logged = _without_runtime_header(wrapped.encode("utf-8", "replace"))
             if not record or starts_with_entry(logged) or (record.level < ERROR and _has_json_entry(logged)):
-                value = re.search(rb'"%s"\s*:\s*(%s)' % (re.escape(key).encode(), _STRING), text)
+                value = _string_under(key).search(text)
                 inside = _inside(place.after(text[: value.start(1) + 1]), value[1]) if value else _inside(place, text)
                 return logged, inside.at(time_of(fields) or place.time)
     return (record, place) if record else None
@@ -273,6 +273,11 @@ def _object_pattern() -> re.Pattern[bytes]:
     for _ in range(_DEEPEST):
         inside = rb"\{(?:%s|[\[\]]|%s)*+\}" % (_SCALARS, inside)
     return re.compile(inside.removesuffix(rb"\}") + rb"(?P<closed>\})?")
+
+
+@lru_cache(maxsize=64)  # bounded, since the log chooses the key
+def _string_under(key: str) -> re.Pattern[bytes]:
+    return re.compile(rb'"%s"\s*:\s*(%s)' % (re.escape(key).encode(), _STRING))
 
 
 @cache

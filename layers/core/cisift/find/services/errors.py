@@ -89,15 +89,14 @@ class ErrorGroups:
     def add(self, record: Record) -> None:
         error, incident, subject = error_text(record), incident_of(record), subject_of(record)
         earlier = self._remember(incident)
-        repeated = _same_as_earlier(error, earlier) if earlier else None
-        cause = repeated or self._cause(record, error, subject)
+        cause = _same_as_earlier(error, earlier) or self._cause(record, error, subject)
         group = self._groups.get(cause.fingerprint) or self._new_group(cause)
         candidate = group.candidate
         candidate.records += 1
         if candidate.title != cause.title:
             candidate.title = join_titles(candidate.title, cause.title)
         candidate.crash |= cause.crash or record.level > ERROR
-        is_new_incident = not (repeated or (earlier and _is_among(cause, earlier)))
+        is_new_incident = not earlier or all(cause.fingerprint != known.fingerprint for _, known in earlier)
         if is_new_incident or len(earlier) < 4:
             earlier.append((error[-_LONGEST_CACHED:], cause))
             del earlier[:-16]
@@ -175,10 +174,6 @@ def _same_as_earlier(error: str, earlier: list[tuple[str, _Classified]]) -> _Cla
         if error and known and (error.endswith(known) or known.endswith(error)):
             return cause
     return None
-
-
-def _is_among(cause: _Classified, earlier: list[tuple[str, _Classified]]) -> bool:
-    return any(cause.fingerprint == known.fingerprint for _, known in earlier)
 
 
 def _misses_itself(record: Record, error: str, subject: Subject) -> bool:
